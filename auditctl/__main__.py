@@ -1,0 +1,3 @@
+from auditctl.cli.main import main
+
+main()

@@ -1,0 +1,75 @@
+"""The public function."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+
+from auditctl import settings
+from auditctl.errors import UsageError
+from auditctl.inspection.run import run
+from auditctl.report import Report
+
+StrPath = str | os.PathLike[str]
+
+
+def inspect(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    public_keys: StrPath | Iterable[StrPath] = (),
+    hmac_key_files: StrPath | Iterable[StrPath] = (),
+    fingerprints: str | Iterable[str] = (),
+    trust: StrPath | None = None,
+    run_id: str | None = None,
+    tenant: str | None = None,
+    project: str | None = None,
+    policy: StrPath | None = None,
+    checkpoint: StrPath | None = None,
+    allow: str | Iterable[str] = (),
+    strict: bool = False,
+    kinds: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    now: datetime | int | None = None,
+    show_text: bool = False,
+    details: bool = False,
+    signatures: Literal["all", "last"] = "all",
+    storage: bool = False,
+    backend: Literal["shared", "local"] | None = None,
+    jobs: int = 1,
+) -> Report:
+    """Inspect files and directories as `auditctl inspect` does. Each argument is the flag of that name.
+
+    Bad evidence gives findings, never an exception. What the command calls a usage error raises ValueError.
+    With `jobs` above 1 the process forks, which is safe only while it has no other threads.
+    """
+    if signatures not in ("all", "last") or backend not in (None, "shared", "local") or jobs < 1:
+        raise UsageError("signatures is 'all' or 'last', backend is 'shared' or 'local', and jobs is 1 or more")
+    keys = settings.flagged_keys(_several(public_keys), _several(hmac_key_files), _several(fingerprints))
+    context = settings.make_context(
+        settings.make_trust(keys, _path(trust), run_id, tenant, project),
+        policy=_path(policy),
+        checkpoint=_path(checkpoint),
+        allow=_several(allow),
+        strict=strict,
+        now=now.isoformat() if isinstance(now, datetime) else None if now is None else str(now),
+        show_text=show_text,
+    )._replace(
+        kinds=settings.parse_kinds(_several(kinds)),
+        exclude=tuple(_several(exclude)),
+        details=details,
+        last_signature_only=signatures == "last",
+        storage=storage,
+        backend=backend,
+        jobs=jobs,
+    )
+    return run(_several(paths), context)
+
+
+def _several(value: StrPath | Iterable[StrPath]) -> list[str]:
+    return [os.fspath(value)] if isinstance(value, str | os.PathLike) else [os.fspath(item) for item in value]
+
+
+def _path(value: StrPath | None) -> str | None:
+    return None if value is None else os.fspath(value)

@@ -1,0 +1,65 @@
+"""The entry point, which owns the exit codes: Typer's own 1 and 2 would read as verdicts."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+USAGE = 64
+INTERNAL = 70
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    # Parsing makes millions of objects and no cycles; the default thresholds would spend a third of the time on them.
+    gc.set_threshold(200_000, 50, 100)
+    code = run(sys.argv[1:])
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(code)  # an orderly exit would flush a closed pipe again, and change the code to 120
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(list(arguments))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        from auditctl.cli.output import complain
+        from auditctl.errors import Failure, UsageError, describe_bug
+
+        if isinstance(error, UsageError | Failure):
+            complain(str(error))
+            return USAGE if isinstance(error, UsageError) else INTERNAL
+        complain("out of memory" if isinstance(error, MemoryError) else f"internal error: {describe_bug(error)}")
+        return INTERNAL
+
+
+def _dispatch(arguments: list[str]) -> int:
+    import typer
+
+    from auditctl.cli.app import build_app
+    from auditctl.cli.output import complain
+
+    name = "agent-auditctl" if os.path.basename(sys.argv[0]) == "agent-auditctl" else "auditctl"
+    command = typer.main.get_command(build_app(arguments[:2]))
+    try:
+        code = command.main(arguments, prog_name=name, standalone_mode=False)
+    except typer.Abort:
+        return INTERRUPTED
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        if context and type(error).__name__ == "NoArgsIsHelpError":
+            print(context.get_help(), file=sys.stderr)
+        else:
+            message = getattr(error, "format_message", error.__str__)()
+            complain(message, f"Try '{context.command_path if context else name} --help'.")
+        return USAGE
+    except SystemExit as stop:  # shell completion, or help written to a closed pipe
+        return 0 if not stop.code or isinstance(stop.__context__, BrokenPipeError) else USAGE
+    return code if isinstance(code, int) else 0

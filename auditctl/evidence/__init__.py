@@ -1,0 +1,1 @@
+"""Reads files, directories, pipes and archives under limits. Nothing else opens evidence."""

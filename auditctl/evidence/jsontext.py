@@ -1,0 +1,154 @@
+"""Reads JSON once, leniently, and notes its quirks for each kind to judge.
+
+orjson is the fast path. It keeps the last of two members, rounds long integers and refuses what some producers write,
+so its answer is used only where it provably lost nothing. Otherwise the standard `json` reads the text.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from auditctl import rules
+from auditctl.errors import Unreadable
+from auditctl.evidence import limits
+from auditctl.evidence.text import to_utf8, wide_encoding
+from auditctl.validators.pointers import Path, containers
+
+_LONGEST_INTEGER = 4300
+_NUMBER_CLASSES = bytes.maketrans(b"123456789,[]} \t\r\n-", b"0" * 9 + b":" * 9)
+_LONG_INTEGER = re.compile(b":0000000000000000000+(?::|$)")
+# orjson reserves twelve times its input before it starts, so the standard reader is the leaner one for large texts.
+_FAST_BYTES = 8 * limits.MIB
+
+
+class Parsed:
+    """A JSON value, in which the last of two members of one name stands."""
+
+    def __init__(self, value: Any = None, mark: str | None = None) -> None:
+        self.value = value
+        self.mark = mark
+        self.constant: str | None = None  # NaN or Infinity, which are not JSON
+        self.huge_integer = False  # past 4,300 digits; it is read as an infinity
+        self._repeats: dict[int, tuple[object, list[str]]] = {}
+
+    def duplicates(self) -> Iterator[Path]:
+        """The path of each member whose name its object repeats."""
+        for path, container in containers(self.value) if self._repeats else ():
+            if id(container) in self._repeats:
+                yield from ((*path, name) for name in self._repeats[id(container)][1])
+
+    def strict(self) -> Parsed:
+        """For formats that are JSON by RFC 8259."""
+        if self.constant:
+            raise Unreadable(rules.SYNTAX, f"not JSON: it has the value {self.constant}")
+        return self
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        if len(members) < len(pairs):
+            repeated = [name for name, times in Counter(name for name, _ in pairs).items() if times > 1]
+            self._repeats[id(members)] = members, repeated  # held, so that no other object gets its id
+        return members
+
+    def _constant(self, name: str) -> float:
+        self.constant = name
+        return float(name)
+
+    def _integer(self, digits: str) -> float:
+        if len(digits.lstrip("-")) <= _LONGEST_INTEGER:
+            return int(digits)
+        self.huge_integer = True
+        return -math.inf if digits[0] == "-" else math.inf
+
+
+def parse_json(data: bytes) -> Parsed:
+    """Raises Unreadable, with the line where there is one."""
+    if wide := wide_encoding(data):
+        raise Unreadable(rules.SYNTAX, f"not JSON: it is saved as {wide}", advice="Save it as UTF-8.")
+    try:
+        data, mark = to_utf8(data)
+        if len(data) <= _FAST_BYTES and (exact := _parse_exactly(data)):
+            return Parsed(exact[0], mark)
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        message = f"not JSON: byte {error.start:,} is not valid {error.encoding.upper()}"
+        advice = "It is a binary file, or was saved in another encoding. Get the original, or save it as UTF-8."
+        raise Unreadable(rules.SYNTAX, message, advice=advice) from None
+    parsed = _parse_leniently(text)
+    parsed.mark = mark
+    return parsed
+
+
+def _parse_exactly(data: bytes) -> tuple[Any] | None:
+    try:
+        value = orjson.loads(data)
+        dump = orjson.dumps(value)  # refuses 255 levels, so what passes is within our limit
+    except (ValueError, TypeError):
+        return None
+    if dump == data:
+        return (value,)
+    # A member that was dropped takes its colon with it, and only an escape could make up for that.
+    if dump.count(b":") != data.count(b":") or b"\\u003a" in data or b"\\u003A" in data:
+        return None
+    return None if _LONG_INTEGER.search(b":" + data.translate(_NUMBER_CLASSES)) else (value,)
+
+
+def _parse_leniently(text: str) -> Parsed:
+    import json
+
+    parsed = Parsed()
+    try:
+        parsed.value = json.loads(
+            text, object_pairs_hook=parsed._object, parse_constant=parsed._constant, parse_int=parsed._integer
+        )
+    except json.JSONDecodeError as error:
+        raise Unreadable(
+            rules.SYNTAX, f"not JSON: {_diagnose(text, error.msg, error.pos)}", line=error.lineno
+        ) from None
+    except RecursionError:
+        raise _too_deep() from None
+    level = [parsed.value] if type(parsed.value) in (dict, list) else []
+    for _ in range(limits.NESTING):
+        level = [
+            item
+            for container in level
+            for item in (container.values() if type(container) is dict else container)
+            if type(item) is dict or type(item) is list
+        ]
+        if not level:
+            return parsed
+    raise _too_deep()
+
+
+def _too_deep() -> Unreadable:
+    return Unreadable(rules.LIMIT, f"the JSON is nested more than {limits.NESTING} levels deep")
+
+
+def _diagnose(text: str, problem: str, position: int) -> str:
+    start = text[:200].lstrip()
+    if start.startswith("<"):
+        return "it is HTML or XML, perhaps an error page saved in its place"
+    if start.startswith("version https://git-lfs"):
+        return "it is a Git LFS pointer, and the file itself was not fetched"
+    if problem.startswith("Unterminated") or not text[position:].strip():
+        return "it ends in the middle of a value, so it was cut short"
+    column = position - text.rfind("\n", 0, position)
+    if problem == "Extra data":
+        return f"more text follows the first value, at column {column:,}"
+    return f"{problem.removesuffix(' at').lower()} at column {column:,}"
+
+
+def first_value(text: str) -> Any:
+    """The JSON value that the text starts with, or an array's first item. None if there is none."""
+    import json
+
+    try:
+        return json.JSONDecoder().raw_decode(text.lstrip().removeprefix("[").lstrip())[0]
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,212 @@
+"""What a kind reads from: a file, a directory, a pipe, an archive's member or plain bytes."""
+
+from __future__ import annotations
+
+import io
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum
+from hashlib import sha256
+from typing import IO, cast
+
+from auditctl import rules
+from auditctl.errors import Unreadable
+from auditctl.evidence import limits
+from auditctl.evidence.jsontext import Parsed, parse_json
+from auditctl.wording import size
+
+_GZIP = b"\x1f\x8b"
+
+
+class Form(Enum):
+    FILE = "a regular file"
+    DIRECTORY = "a directory"
+    LINK = "a symbolic link"
+    OTHER = "a pipe, socket or device"
+    ABSENT = "absent"
+
+
+class Source(ABC):
+    """`path` is what the report calls it. A gzip file is read as its content."""
+
+    archived = False  # a member of an archive
+
+    def __init__(self, path: str, form: Form) -> None:
+        self.path = path
+        self.form = form
+        self._content: bytes | None = None
+        self._parsed: Parsed | None = None
+        self._sha256: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @abstractmethod
+    def _open(self) -> IO[bytes]:
+        """The stored bytes, from the start."""
+
+    def stored_size(self) -> int | None:
+        return None
+
+    def parent(self) -> Source | None:
+        return None
+
+    def children(self) -> dict[str, Source]:
+        """Raises Unreadable if this directory cannot be listed."""
+        return {}
+
+    def child(self, name: str) -> Source | None:
+        """A link is returned as a link, never followed."""
+        return self.children().get(name)
+
+    def changed(self) -> bool:
+        """Whether the file is no longer as it was when it was opened."""
+        return False
+
+    def modified_ms(self) -> float | None:
+        return None
+
+    def writable(self) -> bool:
+        return False
+
+    def locked(self) -> bool:
+        """Whether a running process holds a lock on it. No lock is taken to find out."""
+        return False
+
+    def exposure(self) -> str | None:
+        """Why this is not a private file in a private directory, or None."""
+        return "it is a copy, not a file on disk"
+
+    def related(self, *steps: str) -> Source | None:
+        """The regular file at these steps from this file's directory, also with `.gz`. No link is followed."""
+        folder = self.parent()
+        for step in steps[:-1]:
+            folder = folder and (folder.parent() if step == ".." else folder.child(step))
+            if folder is None or folder.form is not Form.DIRECTORY:
+                return None
+        for name in (steps[-1], steps[-1] + ".gz"):
+            found = folder and folder.child(name)
+            if found and found.form is Form.FILE:
+                return found
+        return None
+
+    @contextmanager
+    def stream(self, *, inflate: bool = True) -> Iterator[IO[bytes]]:
+        try:
+            with self._open() as stored:
+                compressed = stored.read(2) == _GZIP and inflate
+                stored.seek(0)
+                if not compressed:
+                    yield stored
+                    return
+                import gzip
+
+                try:
+                    yield cast("IO[bytes]", gzip.GzipFile(fileobj=stored))
+                except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                    how = "ends early" if isinstance(error, EOFError) else "is damaged"
+                    raise Unreadable(rules.SYNTAX, f"the gzip stream {how}") from None
+        except OSError as error:
+            raise refusal(error) from None
+
+    def head(self) -> bytes:
+        """Enough to recognise the file by."""
+        if self._content is None:
+            with self.stream() as stream:
+                data = take(stream, limits.HEAD_BYTES + 1)
+            if len(data) > limits.HEAD_BYTES:
+                return data[:-1]
+            self._content = data
+        return self._content[: limits.HEAD_BYTES]
+
+    def read(self, limit: int) -> bytes:
+        if self._content is None:
+            self._content = self._read(limit, inflate=True)
+        if len(self._content) > limit:
+            raise _too_large(limit)
+        return self._content
+
+    def read_stored(self, limit: int) -> bytes:
+        """The exact bytes, even if they look like gzip."""
+        return self._read(limit, inflate=False)
+
+    def _read(self, limit: int, inflate: bool) -> bytes:
+        if (self.stored_size() or 0) > limit:
+            raise _too_large(limit)
+        with self.stream(inflate=inflate) as stream:
+            data = take(stream, limit + 1)
+        if len(data) > limit:
+            raise _too_large(limit)
+        return data
+
+    def json(self, limit: int = limits.FILE_BYTES) -> Parsed:
+        data = self.read(limit)
+        if self._parsed is None:
+            self._parsed = parse_json(data)
+        return self._parsed
+
+    def sha256(self) -> str | None:
+        """Of the content, once that has been read whole."""
+        if self._sha256 is None and self._content is not None:
+            self._sha256 = sha256(self._content).hexdigest()
+        return self._sha256
+
+    def release(self) -> None:
+        """Forget the content, so that a search holds one file at a time."""
+        self._content = self._parsed = None
+
+
+class Piped(Source):
+    """A stream that can be read only once, so what has come is kept. It has no neighbours."""
+
+    def __init__(self, path: str, stream: IO[bytes]) -> None:
+        super().__init__(path, Form.FILE)
+        self._stream, self._seen = stream, bytearray()
+
+    def _open(self) -> IO[bytes]:
+        return io.BufferedReader(_Replay(self._stream, self._seen))
+
+
+class _Replay(io.RawIOBase):
+    def __init__(self, stream: IO[bytes], seen: bytearray) -> None:
+        self._stream, self._seen, self._position = stream, seen, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = offset + (self._position if whence else 0)
+        return self._position
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        if self._position == len(self._seen):
+            self._seen += self._stream.read(len(buffer))
+        piece = self._seen[self._position : self._position + len(buffer)]
+        buffer[: len(piece)] = piece
+        self._position += len(piece)
+        return len(piece)
+
+
+def take(stream: IO[bytes], most: int) -> bytes:
+    """Up to `most` bytes. It reads in pieces, because `read(n)` reserves n bytes however few there are."""
+    gathered, piece = io.BytesIO(), 1 << 16
+    while data := stream.read(min(piece, most - gathered.tell())):
+        gathered.write(data)
+        piece = min(piece * 4, limits.MIB)
+    return gathered.getvalue()
+
+
+def refusal(error: OSError) -> Unreadable:
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        return Unreadable(rules.MISSING, "there is no such file or directory")
+    return Unreadable(rules.ACCESS, f"it cannot be read: {(error.strerror or 'input/output error').lower()}")
+
+
+def _too_large(limit: int) -> Unreadable:
+    return Unreadable(rules.LIMIT, f"the content is larger than the limit of {size(limit)}")

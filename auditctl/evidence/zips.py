@@ -1,0 +1,110 @@
+"""Zip files, read in memory. No entry is inflated past the size that the directory declares."""
+
+from __future__ import annotations
+
+import io
+import struct
+import zipfile
+import zlib
+from typing import NamedTuple
+
+from auditctl import rules
+from auditctl.errors import Unreadable
+
+_LOCAL_HEADER = struct.Struct("<4s2xH18xHH")
+_UTF8_NAME = 0x800
+
+
+class Damaged(ValueError):
+    """An entry does not inflate to what the directory says."""
+
+
+class Entry(NamedTuple):
+    name: str  # as stored: `zipfile` would cut it at a NUL
+    size: int
+    compressed_size: int
+    method: int
+    encrypted: bool
+    link: bool
+    crc: int
+    offset: int
+
+    @property
+    def supported(self) -> bool:
+        return self.method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+class Zip:
+    """`entries` has every entry of the directory, those of one name too."""
+
+    def __init__(self, data: bytes, most_entries: int) -> None:
+        self._data = data
+        # `zipfile` builds an object for each entry, so their number is bounded before it starts.
+        if _entries_at_least(data, most_entries + 1):
+            raise Unreadable(rules.LIMIT, f"the zip has more than {most_entries:,} entries")
+        try:
+            listed = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        except (zipfile.BadZipFile, ValueError, OSError, NotImplementedError, struct.error, OverflowError):
+            raise Unreadable(rules.SYNTAX, "the zip's directory cannot be read: it is cut short or damaged") from None
+        if len(listed) > most_entries:
+            raise Unreadable(rules.LIMIT, f"the zip has more than {most_entries:,} entries")
+        self.entries = [
+            Entry(
+                info.orig_filename,
+                info.file_size,
+                info.compress_size,
+                info.compress_type,
+                bool(info.flag_bits & 1),
+                info.external_attr >> 28 == 0xA,
+                info.CRC,
+                info.header_offset,
+            )
+            for info in listed
+        ]
+
+    def inflate(self, entry: Entry) -> bytes:
+        if entry.encrypted or not entry.supported:
+            raise Damaged(
+                "it is encrypted" if entry.encrypted else f"its compression method {entry.method} is not read"
+            )
+        stored = self._stored(entry)
+        if entry.method == zipfile.ZIP_STORED:
+            content = bytes(stored[: entry.size + 1])
+        else:
+            try:
+                content = zlib.decompressobj(-zlib.MAX_WBITS).decompress(stored, entry.size + 1)
+            except zlib.error:
+                raise Damaged("its compressed data is damaged") from None
+        if len(content) != entry.size:
+            raise Damaged(f"it does not inflate to the {entry.size:,} bytes that the directory declares")
+        if zlib.crc32(content) != entry.crc:
+            raise Damaged("its CRC does not match its content")
+        return content
+
+    def _stored(self, entry: Entry) -> memoryview:
+        if not 0 <= entry.offset <= len(self._data) - _LOCAL_HEADER.size:
+            raise Damaged("its local header lies outside the file")
+        magic, flags, name_length, extra_length = _LOCAL_HEADER.unpack_from(self._data, entry.offset)
+        start = entry.offset + _LOCAL_HEADER.size
+        name = self._data[start : start + name_length].decode("utf-8" if flags & _UTF8_NAME else "cp437", "replace")
+        if magic != b"PK\x03\x04" or name != entry.name:
+            raise Damaged("its local header is missing, or has another name")
+        start += name_length + extra_length
+        # Deflate never grows data by this much. The bound keeps entries that overlap from costing quadratic time.
+        return memoryview(self._data)[start : start + min(entry.compressed_size, 2 * entry.size + 65536)]
+
+
+def _entries_at_least(data: bytes, number: int) -> bool:
+    """Whether so many directory headers follow one another. A zip stored inside this one has fewer, or is a bomb."""
+    if data.count(b"PK\x01\x02") < number:
+        return False
+    position = data.find(b"PK\x01\x02")
+    while position >= 0:
+        run = 0
+        while data.startswith(b"PK\x01\x02", position) and position + 46 <= len(data) and run < number:
+            position += 46 + sum(struct.unpack_from("<HHH", data, position + 28))
+            run += 1
+        if run >= number:
+            return True
+        position = data.find(b"PK\x01\x02", position + (not run))
+    return False

@@ -1,0 +1,1 @@
+"""A signed, hash-chained run journal of the Symbiont runtime."""

@@ -1,0 +1,197 @@
+"""Checks one journal.
+
+- Signatures are verified over the stored bytes, under one key that the caller gave.
+- Facts describe only the records before the break, and nothing is concluded from a broken journal.
+- `--signatures last` is a shortcut to a sound result only: any error is found again with every signature verified.
+"""
+
+from __future__ import annotations
+
+from auditctl import rules as general
+from auditctl.context import Context, Json, Outcome
+from auditctl.errors import Unreadable
+from auditctl.evidence.source import Source
+from auditctl.findings import Findings
+from auditctl.kinds import marks
+from auditctl.kinds.journal import outcome, records, rules, signatures
+from auditctl.kinds.journal.facts import run_facts
+from auditctl.kinds.journal.invocation import Invocation
+from auditctl.kinds.journal.lines import STORED_BYTES, Restored, restore
+from auditctl.kinds.journal.replay import Run, replay
+from auditctl.report import Authenticity
+from auditctl.trust.keys import Key
+from auditctl.validators.pointers import dig
+from auditctl.wording import count
+
+Identity = tuple[str, str | None]
+
+# Faults of what a record says. The others are faults of the signed chain itself.
+_CONTENT_FAULTS = (rules.START, rules.AFTER_END, rules.EFFECT, rules.APPROVAL, rules.LEDGER)
+_NEED_A_LOOK = {rule.code for rule in rules.SETTLED_BY_RESOLUTION if rule is not rules.STOPPED}
+
+
+def check_journal(source: Source, context: Context, out: Findings) -> Outcome:
+    try:
+        data = source.read(STORED_BYTES)
+        restored = restore(data, records.is_record)
+        if data and not restored.lines:
+            raise Unreadable(rules.NO_RECORDS, f"it has {count(len(data), 'byte')}, and no complete record")
+        if context.last_signature_only and (quick := _by_last_signature(source, restored, context, out)):
+            return quick
+        key = signatures.find_key(restored.lines, context.trust.candidates("ed25519")) if data else None
+        return _check(source, restored, key, context, out, every_signature=True)
+    except Unreadable as refusal:
+        out.add_refusal(refusal)
+        return Outcome(authenticity=Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
+
+
+def _by_last_signature(source: Source, restored: Restored, context: Context, out: Findings) -> Outcome | None:
+    keys, lines = context.trust.candidates("ed25519"), restored.lines
+    key = (keys[0] if len(keys) == 1 else signatures.find_key(lines, keys)) if lines else None
+    if key is None or not signatures.is_signed(lines[-1], key):
+        return None
+    try:
+        found = _check(source, restored, key, context, out, every_signature=False)
+        if not out.errors:
+            return found
+    except Unreadable:
+        pass
+    out.clear()
+    return None
+
+
+def _check(
+    source: Source, restored: Restored, key: Key | None, context: Context, out: Findings, *, every_signature: bool
+) -> Outcome:
+    unsigned = signatures.first_unsigned(restored.lines, key, context.jobs) if key and every_signature else None
+    run, fault = replay(restored, unsigned, key.material.hex() if key else None, context)
+    sound = len(run.timestamps)
+    identity = _identity(source, run, restored)
+    if fault:
+        from auditctl.kinds.journal.diagnosis import describe
+
+        out.add(fault.rule, describe(fault, restored, key), fault.at, line=restored.numbers[fault.index])
+    authenticity = _authenticity(restored, run, key, context, out)
+    if authenticity is Authenticity.VERIFIED and fault and fault.rule not in _CONTENT_FAULTS:
+        authenticity = Authenticity.FAILED
+    if identity:
+        _check_identity(source, identity, context, out)
+        _check_checkpoint(identity, restored.lines[:sound], context, out)
+    _check_copy(source, restored, context, out)
+
+    invocation = Invocation(dig(run.started, "execution_context", "invocation"))
+    ending = None if fault else outcome.ending(run, restored)
+    if ending and identity:
+        invocation.read(source, None if restored.lines else identity[1], context, out)
+    changed = source.changed()
+    if changed:
+        out.add(rules.CHANGED, "the file's size or time changed while it was read")
+    if ending and identity:
+        invocation.check_claim(identity, key, ending.requires_reconciliation and not changed, out)
+        if not changed:
+            _check_resolution(source, restored, invocation, key, context, out)
+        _report_run(source, restored, run, invocation, context, out)
+
+    facts: Json = {
+        "version": run.first and run.first["version"],
+        "run_id": identity and identity[1],
+        "agent_id": identity and identity[0],
+        "key": key and key.material.hex(),
+        "records": sound,
+        "head": records.line_hash(restored.lines[sound - 1]) if sound else None,
+        "tail_bytes": 0 if fault else len(restored.fragment),
+        "signatures_checked": 0 if not key else sound if every_signature else 1,
+        "break_line": fault and restored.numbers[fault.index],
+        "status": ending and ending.status,
+        "requires_reconciliation": ending and ending.requires_reconciliation,
+        "side_effects": ending and ending.side_effects,
+        "invocation": invocation.facts(),
+        **run_facts(run, context),
+    }
+    if ending and (demands := context.policy.section("journal")):
+        from auditctl.kinds.journal.gate import gate
+
+        gate(run, facts, demands, out)
+        if invocation.settled and demands.get("accept_reconciled"):
+            out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, general.POLICY_STATUS)})
+    return Outcome(facts, authenticity, key.name if key else None)
+
+
+def _identity(source: Source, run: Run, restored: Restored) -> Identity | None:
+    if run.first:
+        return run.first["entry"]["agent_id"], run.first.get("run_id")
+    return None if restored.lines else marks.journal_name(source)
+
+
+def _authenticity(restored: Restored, run: Run, key: Key | None, context: Context, out: Findings) -> Authenticity:
+    if key:
+        key.judge(run.timestamps[-1] if run.timestamps else None, out, run.line or None)
+        return Authenticity.VERIFIED
+    if not context.trust.has_key("ed25519"):
+        out.add(rules.NO_KEY, "no key was given, so the signatures were not checked and all that is shown is a claim")
+        return Authenticity.NO_KEY
+    if not restored.lines:
+        return Authenticity.UNSIGNED
+    # Where neither line is a record there is no signature to blame a key for, and the break says all.
+    if records.is_framed(restored.lines[0]) or records.is_framed(restored.lines[-1]):
+        given = [f"{known.name or known.material.hex()[:16]}" for known in context.trust.candidates("ed25519")]
+        tried = f"the key {given[0]} verifies" if len(given) == 1 else f"the {len(given)} keys verify"
+        out.add(rules.UNTRUSTED_KEY, f"{tried} neither the first record nor the last", line=restored.numbers[0])
+    return Authenticity.FAILED
+
+
+def _check_identity(source: Source, identity: Identity, context: Context, out: Findings) -> None:
+    wanted, named = context.trust.run_id, marks.journal_name(source)
+    if wanted and wanted != identity[1]:
+        found = identity[1] or "a journal of version 1, which has no run id"
+        out.add(rules.RUN_ID, f"expected the run {wanted}, found {found}", line=1)
+    if named and named != identity:
+        own = ".".join(filter(None, (*identity, "jsonl")))
+        out.add(rules.NAME, f"the file is named for another agent or run; its records are those of {own}", line=1)
+
+
+def _check_checkpoint(identity: Identity, lines: list[bytes], context: Context, out: Findings) -> None:
+    for entry in context.checkpoint.entries.get(identity, ()) if context.checkpoint else ():
+        if entry.records > len(lines):
+            out.add(rules.ROLLBACK, f"the checkpoint saw {entry.records:,} records, and {len(lines):,} are left")
+        elif entry.records and records.line_hash(lines[entry.records - 1]) != entry.head:
+            out.add(rules.ROLLBACK, f"the first {entry.records:,} records are not those that the checkpoint saw")
+
+
+def _check_copy(source: Source, restored: Restored, context: Context, out: Findings) -> None:
+    if restored.changes:
+        out.add(
+            rules.ENCODING, f"this copy has {' and '.join(restored.changes)}; it was restored before it was checked"
+        )
+    if context.storage and (exposure := source.exposure()):
+        out.add(rules.STORAGE, exposure)
+
+
+def _check_resolution(
+    source: Source, restored: Restored, invocation: Invocation, key: Key | None, context: Context, out: Findings
+) -> None:
+    if restored.lines:
+        invocation.check_resolution(source, restored, [key] if key else [], out)
+    elif signer := invocation.check_resolution(source, restored, context.trust.candidates("ed25519"), out):
+        signer.judge(dig(invocation.resolution, "recorded_at"), out)
+
+
+def _report_run(
+    source: Source, restored: Restored, run: Run, invocation: Invocation, context: Context, out: Findings
+) -> None:
+    if restored.lines:
+        outcome.report_ending(run, restored, invocation.status == "in_progress", context, out)
+    else:
+        out.add(rules.EMPTY, "the file has no bytes, so nothing shows what this run did")
+    outcome.report_calls(run, out)
+    outcome.report_spending(run, out)
+    for line, message in run.links.faults:
+        out.add(rules.LINK, message, line=line)
+    if context.searched:
+        for link in {link.file_name: link for link in reversed(run.links.sound)}.values():
+            if source.related(link.file_name) is None:
+                out.add(
+                    rules.MISSING, f"the journal of the {link.role}, {link.file_name}, is not there", line=link.line
+                )
+    if any(finding.code in _NEED_A_LOOK for finding in out.listed) and (command := invocation.command()):
+        out.extend_advice(_NEED_A_LOOK, f"Then, in the project, run `{command}`")

@@ -1,0 +1,75 @@
+"""Pairs the start of each effect with its finish."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.records import Break
+from auditctl.validators.secrets import mask_url
+
+# These only cost tokens. Every other kind is a side effect, which a retry would repeat.
+INFERENCES = frozenset(("inference", "direct_inference", "shared_inference"))
+NOUNS = {
+    "tool_dispatch": "tool",
+    "network_request": "request",
+    "file_publication": "file",
+    "delegation": "delegation",
+    "response_delivery": "delivery",
+    **dict.fromkeys(INFERENCES, "model call"),
+}
+
+
+class Effect:
+    """`start` and `finish` are sequences. `text` is the recorded error, which only --show-text prints."""
+
+    __slots__ = ("finish", "http_status", "kind", "label", "recorded", "start", "text")
+
+    def __init__(self, kind: str, start: int, label: str | None) -> None:
+        self.kind, self.start, self.label = kind, start, label
+        self.finish: int | None = None
+        self.recorded = False
+        self.http_status: int | None = None
+        self.text: str | None = None
+
+    @property
+    def outcome(self) -> str:
+        return "result_recorded" if self.recorded else "unknown"
+
+
+class Effects:
+    """An effect's identity is a tuple that starts with its kind."""
+
+    def __init__(self) -> None:
+        self.all: list[Effect] = []
+        self._known: dict[tuple[str, ...], Effect] = {}
+
+    def start(self, identity: tuple[str, ...], sequence: int, label: str | None) -> Effect:
+        earlier = self._known.get(identity)
+        # The model picks a delegation's call id, and some models repeat them.
+        if earlier and not (earlier.kind == "delegation" and earlier.finish is not None):
+            raise Break(rules.EFFECT, f"this {earlier.kind} had already started, at sequence {earlier.start}")
+        effect = self._known[identity] = Effect(identity[0], sequence, label)
+        self.all.append(effect)
+        return effect
+
+    def finish(self, identity: tuple[str, ...], sequence: int, recorded: bool, text: str | None = None) -> Effect:
+        effect = self._known.get(identity)
+        if effect is None:
+            raise Break(rules.EFFECT, f"a {identity[0]} finishes that never started")
+        if effect.finish is not None:
+            raise Break(rules.EFFECT, f"this {effect.kind} had already finished, at sequence {effect.finish}")
+        effect.finish, effect.recorded, effect.text = sequence, recorded, text
+        return effect
+
+
+@lru_cache(maxsize=256)
+def describe_url(url: str) -> tuple[str, str | None]:
+    """The URL as it may be printed, and its host."""
+    try:
+        # An HTTP client ends the host at a backslash, and so must we.
+        host = urlsplit(url.replace("\\", "/")).hostname
+    except ValueError:
+        host = None
+    return mask_url(url), host or None

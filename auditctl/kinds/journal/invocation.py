@@ -1,0 +1,121 @@
+"""Holds a journal against its companions: the invocation's claim, and an operator's resolution."""
+
+from __future__ import annotations
+
+import shlex
+from typing import Any
+
+from auditctl.context import Context, Json
+from auditctl.errors import Unreadable
+from auditctl.evidence.source import Source
+from auditctl.findings import Findings
+from auditctl.kinds import marks
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.claims import COMPANION_BYTES, Claim, claim_hash, hash_for_run, read_claim, strict_object
+from auditctl.kinds.journal.lines import Restored
+from auditctl.trust.keys import Key
+from auditctl.validators.canonical import python_form
+from auditctl.validators.pointers import dig_text
+from auditctl.validators.shapes import UUID
+
+
+class Invocation:
+    """`signed` is the journal's `execution_context.invocation`; an empty journal has none."""
+
+    def __init__(self, signed: Any) -> None:
+        self._signed = signed
+        self.scope, self.id = dig_text(signed, "scope"), dig_text(signed, "id")
+        if self.scope is None or not UUID.holds(self.id):
+            self.scope = self.id = None
+        self.status = "unavailable"
+        self.resolution: Json | None = None
+        self.settled = False  # by a resolution whose signature was verified
+        self._hash: str | None = None
+        self._claim: Claim | None = None
+        self._resolution: bytes | None = None
+        self._held = False
+
+    def facts(self) -> Json | None:
+        if self.id is None:
+            return None
+        return {"id": self.id, "scope": self.scope, "status": self.status, "resolution": self.resolution}
+
+    def command(self) -> str | None:
+        if self.id is None:
+            return None
+        return shlex.join(["symbi", "invocation", "inspect", "--scope", self.scope or "", "--id", self.id])
+
+    def read(self, journal: Source, empty_run: str | None, context: Context, out: Findings) -> None:
+        """Comes before the journal is seen not to have changed, so that a run which ends meanwhile is no fault."""
+        ending = "jsonl"
+        try:
+            if empty_run:
+                self._hash = hash_for_run(journal, empty_run, context)
+            elif self.scope is not None and self.id:
+                self._hash = claim_hash(self.scope, self.id)
+            if self._hash is None:
+                return
+            if claim := journal.related("..", "invocations", f"{self._hash}.{ending}"):
+                self._claim = read_claim(claim)
+                self._held = not self._claim.has_result and claim.locked()
+                claim.release()
+            ending = "resolved.json"
+            if resolution := journal.related("..", "invocations", f"{self._hash}.{ending}"):
+                self._resolution = resolution.read(COMPANION_BYTES)
+                resolution.release()
+        except Unreadable as refusal:
+            out.add(refusal.rule, f"a companion of this journal: {refusal.message}", member=self._member(ending))
+
+    def _member(self, ending: str) -> str:
+        return f"../invocations/{self._hash}.{ending}" if self._hash else "../invocations"
+
+    def check_claim(self, identity: tuple[str, str | None], key: Key | None, unfinished: bool, out: Findings) -> None:
+        claim, out = self._claim, out.within(member=self._member("jsonl"))
+        if claim is None:
+            return
+        if fault := claim.fault or (self.id and self._disagreement(claim, identity, key)):
+            out.add(rules.CLAIM, f"the claim is not sound: {fault}")
+            return
+        self.scope, self.id = claim.lines[0]["scope"], claim.lines[0]["id"]
+        self.status = (
+            "recorded" if claim.has_result and not claim.torn else "in_progress" if self._held else "unresolved"
+        )
+        if claim.has_result and unfinished:
+            out.add(rules.CLAIM_RESULT, "the claim has the run's result, but this journal does not show a finished run")
+
+    def _disagreement(self, claim: Claim, identity: tuple[str, str | None], key: Key | None) -> str | None:
+        first, reference = claim.lines[0], claim.reference
+        claimed = {
+            name: first[name] for name in ("id", "scope", "request_hash", "admission") if first.get(name) is not None
+        }
+        if python_form(claimed) != python_form(self._signed):
+            return "it is not of the invocation that the journal signed"
+        if reference is None:
+            return "it lacks its second line, which the runtime writes before the journal's first record"
+        named = marks.name_identity(reference["path"].rpartition("/")[2]) or identity
+        if {(first["agent_id"], first["run_id"]), (first["agent_id"], reference["run_id"]), named} != {identity}:
+            return "it names another agent or run"
+        if key and reference["public_key"] != key.material.hex():
+            return "it names another key"
+        return None
+
+    def check_resolution(self, journal: Source, restored: Restored, keys: list[Key], out: Findings) -> Key | None:
+        """The key that signed a sound resolution."""
+        if self._resolution is None:
+            return None
+        from auditctl.kinds.journal.resolutions import Unsound, check_resolution
+
+        out = out.within(member=self._member("resolved.json"))
+        try:
+            if self._claim is None or self.status == "unavailable":
+                raise Unsound("there is no sound claim for it")
+            digests = journal.sha256(), restored.sha256()
+            self.resolution, signer = check_resolution(strict_object(self._resolution), self._claim, digests, keys)
+        except Unsound as fault:
+            out.add(rules.RESOLUTION, f"the resolution is not sound: {fault}")
+            return None
+        self.status, self.settled = "reconciled", signer is not None
+        who, outcome = self.resolution["operator_uid"], self.resolution["outcome"]
+        unchecked = "" if signer else "; without the key, its signature was not checked"
+        out.add(rules.RECONCILED, f"the operator with uid {who} resolved the run as '{outcome}'{unchecked}")
+        return signer

@@ -1,0 +1,121 @@
+"""Replays the token budget that a run shares with its descendants."""
+
+from __future__ import annotations
+
+from auditctl.context import Json
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.events import U32_MAX
+from auditctl.kinds.journal.records import Break
+
+_NIL = "00000000-0000-0000-0000-000000000000"
+_SCOPES = 4096
+USAGE_NAMES = ("prompt_tokens", "completion_tokens", "total_tokens")
+
+
+class Scope:
+    __slots__ = ("completion", "exceeded", "limit", "parent", "prompt", "reserved", "uncertain", "used")
+
+    def __init__(self, parent: int | None, limit: int) -> None:
+        self.parent, self.limit = parent, limit
+        self.prompt = self.completion = self.used = self.reserved = self.uncertain = 0
+        self.exceeded = False
+
+    def available(self) -> int:
+        return 0 if self.exceeded else max(0, self.limit - self.used - self.reserved - self.uncertain)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.root_id: str | None = None
+        self.models: dict[str, list[int]] = {}
+        self.spending: list[tuple[int, int]] = []  # (line, tokens used or uncertain once it was settled)
+        self.irregular: list[tuple[int, str, str, int, int]] = []  # (line, outcome, model, reserved, reported)
+        self._scopes: dict[int, Scope] = {}  # a parent comes before its children
+        self._open: dict[str, tuple[list[Scope], int, int, str]] = {}
+
+    def open(self, root_id: str, limit: int) -> None:
+        if self.root_id or root_id == _NIL:
+            raise _fault("the budget is opened a second time" if self.root_id else "the budget's root_id is all zeros")
+        self.root_id, self._scopes[0] = root_id, Scope(None, limit)
+
+    def _require_root(self, root_id: str) -> None:
+        if root_id != self.root_id:
+            raise _fault(f"root_id: expected {self.root_id}, found {root_id}" if self.root_id else "no budget is open")
+
+    def reserve(self, reservation: Json) -> None:
+        self._require_root(reservation["root_id"])
+        output = reservation["output_tokens"]
+        amount = reservation["input_tokens"] + output
+        if reservation["id"] == _NIL or not output or amount > U32_MAX:
+            raise _fault("a reservation needs an id, some output tokens, and an amount below 2^32")
+        scopes = self._ancestry(reservation["ancestors"])
+        for scope in scopes:
+            if amount > scope.available():
+                raise _fault(f"it reserves {amount:,} tokens where {scope.available():,} are available")
+            scope.reserved += amount
+        self._open[reservation["id"]] = scopes, amount, output, reservation["model"]
+
+    def _ancestry(self, ancestors: list[Json]) -> list[Scope]:
+        """A scope keeps its parent, so a chain that starts at scope 0 cannot hold one scope twice."""
+        scopes: list[Scope] = []
+        above: int | None = None
+        if not ancestors or ancestors[-1]["scope"] != 0:
+            raise _fault("the reservation's ancestors do not end at scope 0")
+        for ancestor in reversed(ancestors):
+            number, limit = ancestor["scope"], ancestor["limit"]
+            if ancestor.get("parent") != above or number >= _SCOPES:
+                raise _fault(f"scope {number} is not a scope below {_SCOPES:,} whose parent is the next ancestor")
+            if scopes and limit > scopes[-1].limit:
+                raise _fault(f"scope {number} has the limit {limit:,}, above its parent's {scopes[-1].limit:,}")
+            scope = self._scopes.get(number) or self._scopes.setdefault(number, Scope(above, limit))
+            if scope.parent != above or scope.limit != limit:
+                raise _fault(f"scope {number} was seen before with another parent or limit")
+            scopes.append(scope)
+            above = number
+        return scopes
+
+    def settle(self, settlement: Json, line: int) -> None:
+        """For a reservation that is known to be open."""
+        self._require_root(settlement["root_id"])
+        scopes, amount, output, model = self._open.pop(settlement["reservation_id"])
+        usage = settlement["usage"]
+        prompt, completion, total = usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"]
+        over = total < prompt + completion or total > amount or completion > output
+        outcome = "unknown" if not (prompt or completion or total) else "exceeded" if over else "confirmed"
+        if settlement["outcome"] != outcome:
+            raise _fault(f"outcome: that usage makes it '{outcome}', found '{settlement['outcome']}'")
+        charged = max(total, prompt + completion)
+        for scope in scopes:
+            scope.reserved -= amount
+            scope.uncertain += 0 if charged else amount
+            scope.prompt += prompt
+            scope.completion += completion
+            scope.used += charged
+            scope.exceeded |= over
+        sums = self.models.get(model, (0, 0, 0))
+        self.models[model] = [sums[0] + prompt, sums[1] + completion, sums[2] + total]
+        self.spending.append((line, scopes[0].used + scopes[0].uncertain))
+        if outcome != "confirmed":
+            self.irregular.append((line, outcome, model, amount, charged))
+
+    def snapshots(self) -> list[Json]:
+        """At the end of the journal, where what is still reserved is uncertain."""
+        snapshots: dict[int, Json] = {}
+        for number, scope in self._scopes.items():
+            above = {} if scope.parent is None else snapshots[scope.parent]
+            sums = (min(tokens, U32_MAX) for tokens in (scope.prompt, scope.completion, scope.used))
+            snapshots[number] = {
+                "root_id": self.root_id,
+                "scope": number,
+                "limit": scope.limit,
+                "usage": dict(zip(USAGE_NAMES, sums, strict=True)),
+                "reserved_tokens": 0,
+                "uncertain_tokens": scope.uncertain + scope.reserved,
+                "available_tokens": min(scope.available(), above.get("available_tokens", U32_MAX)),
+                "exceeded": scope.exceeded or above.get("exceeded", False),
+            }
+        return [snapshots[number] for number in sorted(snapshots)]
+
+
+def _fault(message: str) -> Break:
+    return Break(rules.LEDGER, message)

@@ -1,0 +1,79 @@
+"""Restores a copy of a journal, or of a companion, to the lines that the runtime wrote."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from auditctl import rules
+from auditctl.errors import Unreadable
+from auditctl.evidence.limits import MIB
+from auditctl.evidence.text import to_utf8
+from auditctl.validators.digests import sha256_hex
+
+STORED_BYTES = 160 * MIB
+_STORED_LINES = 1_000_000
+_RESTORED_BYTES = 64 * MIB
+_LINE_BYTES = MIB
+_PADDING = b" \t\r\n"
+
+
+class Restored(NamedTuple):
+    """Each line has its LF. `numbers` gives its line in the file as stored."""
+
+    lines: list[bytes]
+    numbers: Sequence[int]
+    fragment: bytes
+    fragment_line: int
+    changes: list[str]
+
+    def sha256(self) -> str:
+        return sha256_hex(b"".join(self.lines) + self.fragment)
+
+
+def restore(data: bytes, is_whole: Callable[[bytes], bool]) -> Restored:
+    """`is_whole` says whether what follows the last LF is a line that only lost its end."""
+    data, mark = to_utf8(data, "replace")
+    if len(data) > _STORED_LINES and data.count(b"\n") > _STORED_LINES:
+        raise Unreadable(rules.LIMIT, f"it has more than the limit of {_STORED_LINES:,} lines")
+    lines = io.BytesIO(data).readlines()
+    tail = lines.pop() if lines and not data.endswith(b"\n") else b""
+    tail_line = len(lines) + 1
+    numbers: Sequence[int] = range(1, tail_line)
+    changes = [f"a {mark} byte-order mark"] if mark else []
+    if any(line[0] in _PADDING or line[-2] in _PADDING for line in lines):
+        changes += _spacing(lines)
+        numbers = [number for number, line in enumerate(lines, 1) if line.strip(_PADDING)]
+        lines = [lines[number - 1].strip(_PADDING) + b"\n" for number in numbers]
+    bare = tail.strip(_PADDING)
+    if tail and not bare:
+        changes.append("white space after the last line")
+        tail = b""
+    elif bare and len(bare) <= _LINE_BYTES and is_whole(bare + b"\n"):
+        changes.append("no line end after the last record")
+        lines, numbers, tail = [*lines, bare + b"\n"], [*numbers, tail_line], b""
+    restored = Restored(lines, numbers, tail, tail_line, changes)
+    if len(data) >= _LINE_BYTES:
+        _enforce_limits(restored)
+    return restored
+
+
+def _spacing(lines: list[bytes]) -> list[str]:
+    bodies = (line[:-1].removesuffix(b"\r") for line in lines)
+    found = {
+        "CRLF line ends": any(line.endswith(b"\r\n") for line in lines),
+        "blank lines": not all(line.strip(_PADDING) for line in lines),
+        "white space around records": any(body.strip(_PADDING) not in (body, b"") for body in bodies),
+    }
+    return [change for change, present in found.items() if present]
+
+
+def _enforce_limits(restored: Restored) -> None:
+    lengths = [*map(len, restored.lines), len(restored.fragment)]
+    longest = max(lengths)
+    if longest > _LINE_BYTES:
+        line = [*restored.numbers, restored.fragment_line][lengths.index(longest)]
+        raise Unreadable(rules.LIMIT, f"a line has {longest:,} bytes; the runtime's limit is 1 MiB", line=line)
+    if sum(lengths) > _RESTORED_BYTES:
+        raise Unreadable(rules.LIMIT, f"it has {sum(lengths):,} bytes; the runtime's limit is 64 MiB")

@@ -1,0 +1,122 @@
+"""How an unbroken run ended, whether a retry is safe, and the findings that say why."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from auditctl.context import Context
+from auditctl.findings import Findings
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.effects import INFERENCES, Effect
+from auditctl.kinds.journal.events import name_of, reason_detail
+from auditctl.kinds.journal.lines import Restored
+from auditctl.kinds.journal.replay import Run
+from auditctl.validators.secrets import mask, quote
+from auditctl.wording import count
+
+STATUSES = ("completed", "stopped", "unknown_effects", "incomplete")
+STOPS = {
+    "MaxIterations": "it reached its limit of iterations",
+    "MaxTokens": "it reached its limit of tokens",
+    "Timeout": "it ran out of time",
+    "UnconfirmedEffects": "an effect was not confirmed",
+    "PolicyDenial": "its policy denied it",
+    "Error": "it met an error",
+}
+_LONGEST_TEXT = 1000
+_MODEL_CALL = "the call to the model {}", "It can only have cost tokens; the provider's bill has the figure."
+_EFFECTS = {
+    "tool_dispatch": ("the tool {}", "Before a retry, check whether the tool did its work."),
+    "network_request": (
+        "the request {}",
+        "Before a retry, check in that service's log whether it acted on the request.",
+    ),
+    "file_publication": ("the publication of {}", "Before a retry, check whether the file is there, and whole."),
+    "delegation": ("the delegation to {}", "Before a retry, see what the child did: `auditctl journal tree FILE`."),
+    "response_delivery": ("the delivery of the answer", "Before a retry, check whether the recipient has the answer."),
+    **dict.fromkeys(INFERENCES, _MODEL_CALL),
+}
+
+
+class Ending(NamedTuple):
+    status: str
+    side_effects: str
+
+    @property
+    def requires_reconciliation(self) -> bool:
+        return self.status in ("incomplete", "unknown_effects")
+
+
+def ending(run: Run, restored: Restored) -> Ending:
+    unknown = {effect.kind for effect in run.effects.all if not effect.recorded}
+    untracked = run.calls.untracked()
+    if not run.started or not run.terminated or restored.fragment:
+        status = "incomplete"
+    elif unknown or untracked:
+        status = "unknown_effects"
+    else:
+        status = "completed" if run.terminated["reason"] == "Completed" else "stopped"
+    if unknown - INFERENCES or untracked or restored.fragment or run.unknown_names or not run.started:
+        return Ending(status, "unknown")
+    return Ending(status, "recorded" if any(effect.kind not in INFERENCES for effect in run.effects.all) else "none")
+
+
+def report_ending(run: Run, restored: Restored, live: bool, context: Context, out: Findings) -> None:
+    if not run.started:
+        out.add(rules.NO_START, f"expected Started first, found {_first_event(run)}", line=restored.numbers[0])
+    if not run.terminated:
+        why = "the run crashed, was interrupted, is still going or outgrew a limit, or the file was cut"
+        why = "the runtime still holds this invocation, so the run is still going" if live else why
+        out.add(rules.NO_END, f"the last record is {name_of(run.entry['event'])}, not Terminated: {why}", line=run.line)
+    elif (reason := name_of(run.terminated["reason"])) != "Completed":
+        detail = reason_detail(run.terminated["reason"])
+        because = STOPS.get(reason, "of a reason that is not known")
+        message = f"the run stopped because {because} ({reason})"
+        out.add(rules.STOPPED, message + (f": {mask(detail, most=_LONGEST_TEXT)}" if detail else ""), line=run.line)
+    if restored.fragment:
+        message = f"the file ends in {count(len(restored.fragment), 'byte')} of an unfinished record"
+        out.add(rules.FRAGMENT, message, line=restored.fragment_line)
+    for effect in run.effects.all:
+        if not effect.recorded:
+            _report_unknown(effect, restored.numbers[effect.start], context, out)
+    for line, what, name in run.unknown_names:
+        out.add(rules.UNKNOWN_EVENT, f"the {what} {quote(name)} is not known, and may stand for an effect", line=line)
+
+
+def _first_event(run: Run) -> str:
+    return name_of(run.first["entry"]["event"]) if run.first else "nothing"
+
+
+def _report_unknown(effect: Effect, line: int, context: Context, out: Findings) -> None:
+    subject, advice = _EFFECTS[effect.kind]
+    how = "was started, and no result was recorded"
+    if effect.finish is not None:
+        status = "" if effect.http_status is None else f" (HTTP {effect.http_status})"
+        how = f"ended without a confirmed result{status}, which does not show that nothing happened"
+    message = f"{subject.format(mask(effect.label or '', most=300))} {how}"
+    if effect.text and context.show_text:
+        message += f". Recorded: {mask(effect.text, most=_LONGEST_TEXT)}"
+    elif effect.text:
+        advice += " --show-text prints the recorded error."
+    out.add(rules.UNKNOWN_EFFECT, message, line=line, advice=advice)
+
+
+def report_calls(run: Run, out: Findings) -> None:
+    for line, name in run.calls.untracked():
+        message = f"a call of {name or 'an unnamed tool'} was approved, and no dispatch of it was recorded"
+        out.add(rules.UNTRACKED_APPROVAL, message, line=line)
+    for line, tool in run.calls.unapproved:
+        out.add(rules.UNAPPROVED_DISPATCH, f"{tool} was dispatched, and no approval was left for it", line=line)
+    for (action, name, reason), lines in run.calls.denials.items():
+        times = f" {len(lines):,} times" if len(lines) > 1 else ""
+        subject = f"the tool {name}" if name else f"the action {action}" if action else "a call"
+        out.add(rules.DENIED, f"{subject} was denied{times}: {reason or 'no reason is recorded'}", line=lines[0])
+
+
+def report_spending(run: Run, out: Findings) -> None:
+    for line, outcome, model, reserved, reported in run.ledger.irregular:
+        if outcome == "unknown":
+            out.add(rules.USAGE_UNKNOWN, f"{model} reported no usage, so {reserved:,} tokens are uncertain", line=line)
+        else:
+            message = f"{model} reported {reported:,} tokens, which do not fit the {reserved:,} reserved for the call"
+            out.add(rules.BUDGET_EXCEEDED, message, line=line)

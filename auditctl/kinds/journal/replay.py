@@ -1,0 +1,231 @@
+"""Replays a journal's events into the state of its run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from auditctl.context import Context, Json
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.calls import Calls
+from auditctl.kinds.journal.effects import Effect, Effects, describe_url
+from auditctl.kinds.journal.events import ACTION, EVENT, REASON, STRATEGY, name_of, reason_detail
+from auditctl.kinds.journal.ledger import Ledger
+from auditctl.kinds.journal.lines import Restored
+from auditctl.kinds.journal.links import Link, Links
+from auditctl.kinds.journal.records import Break, payloads
+from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.shapes import Variant
+
+
+class Run:
+    """What the records say. Each `_on_` method takes an event of that name, whose shape is known to hold."""
+
+    def __init__(self, key: str | None, context: Context) -> None:
+        self.first: Json | None = None  # the first payload
+        self.entry: Json = {}  # the latest
+        self.line = 0  # of the latest, as stored
+        self.timestamps: list[str] = []
+        self.started: Json | None = None
+        self.terminated: Json | None = None
+        self.budget: Json | None = None
+        self.parent: Json | None = None
+        self.budget_root: Link | None = None
+        self.children: list[Json] = []
+        self.hosts: dict[str | None, list[int]] = {}  # the lines of the requests; None for a URL with no host
+        self.unknown_names: list[tuple[int, str, str]] = []
+        self.timeline: list[Json] = []
+        self.effects, self.calls, self.ledger, self.links = Effects(), Calls(context.details), Ledger(), Links(key)
+        self._sequence = 0
+        self._delegations: dict[tuple[str, ...], Json] = {}
+        self._unobserved: dict[str, Effect] = {}
+
+    def _note_name(self, what: str, shape: Variant, value: Any) -> str:
+        name = name_of(value)
+        if not shape.knows(name):
+            self.unknown_names.append((self.line, what, name))
+        return name
+
+    def _on_Started(self, event: Json) -> None:
+        if self._sequence:
+            raise Break(rules.START, f"Started must be the first record, and has the sequence {self._sequence}")
+        if event["agent_id"] != self.entry["agent_id"]:
+            raise Break(
+                rules.START, f"it starts the agent {event['agent_id']}, in a record of {self.entry['agent_id']}"
+            )
+        self.started = event
+        self._note_name("recovery strategy", STRATEGY, event["config"]["default_recovery"])
+        delegation = dig(event, "execution_context", "delegation")
+        if type(delegation) is dict:
+            reference = delegation.get("parent_audit")
+            link = None if reference is None else self.links.add("parent", reference, self.line)
+            self.parent = {
+                "agent_id": dig_text(delegation, "parent_agent_id") or (link and link.agent_id),
+                "run_id": link and link.run_id,
+                "call_id": dig_text(delegation, "call_id"),
+                "named_run_id": dig_text(reference, "run_id"),
+            }
+
+    def _on_Terminated(self, event: Json) -> None:
+        self.terminated = event
+        self._note_name("reason", REASON, event["reason"])
+
+    def _on_ReasoningComplete(self, event: Json) -> None:
+        for action in event["actions"]:
+            self._note_name("action", ACTION, action)
+
+    def _on_RecoveryTriggered(self, event: Json) -> None:
+        self._note_name("recovery strategy", STRATEGY, event["strategy"])
+
+    def _on_PolicyEvaluated(self, event: Json) -> None:
+        self.calls.evaluated(event, self.entry, self.line)
+
+    def _on_ToolDispatchStarted(self, event: Json) -> None:
+        effect = self.effects.start(("tool_dispatch", event["dispatch_id"]), self._sequence, event["tool_name"])
+        self.calls.dispatched(event["tool_name"], self.entry["iteration"], event["call_fingerprint"], self.line)
+        self._unobserved[event["call_id"]] = effect
+
+    def _on_ToolDispatchFinished(self, event: Json) -> None:
+        self.effects.finish(("tool_dispatch", event["dispatch_id"]), self._sequence, not event["is_error"])
+
+    def _on_ToolBatchCompleted(self, event: Json) -> None:
+        for observation in event["observations"]:
+            effect = self._unobserved.pop(observation.get("call_id"), None)
+            if effect and not effect.recorded:
+                effect.text = effect.text or observation["content"]
+
+    def _on_ToolEffect(self, event: Json) -> None:
+        ((name, body),) = event["effect"].items()
+        call = event["run_key"], event["call_fingerprint"]
+        error = body.get("error")
+        if name == "NetworkRequestStarted":
+            shown, host = describe_url(body["url"])
+            identity = ("network_request", *call, body["request_id"])
+            self.effects.start(identity, self._sequence, f"{body['method']} {shown}")
+            self.hosts.setdefault(host, []).append(self.line)
+        elif name == "NetworkRequestFinished":
+            recorded = body.get("status") is not None and body.get("response_hash") is not None and error is None
+            effect = self.effects.finish(
+                ("network_request", *call, body["request_id"]), self._sequence, recorded, error
+            )
+            effect.http_status = body.get("status")
+        elif name == "FilePublicationPrepared":
+            intent = body["intent"]
+            self.effects.start(("file_publication", *call, intent["publication_id"]), self._sequence, intent["path"])
+        elif name == "FilePublicationFinished":
+            recorded = body["confirmed"] and error is None
+            self.effects.finish(("file_publication", *call, body["publication_id"]), self._sequence, recorded, error)
+        else:
+            self.unknown_names.append((self.line, "effect", name))
+
+    def _on_DelegationStarted(self, event: Json) -> None:
+        identity = "delegation", event["run_key"], event["call_id"]
+        self._unobserved[event["call_id"]] = self.effects.start(identity, self._sequence, event["target"])
+        link = self.links.add("child", event["audit"], self.line, event["child_agent_id"])
+        self._delegations[identity] = {
+            "agent_id": event["child_agent_id"],
+            "run_id": event["audit"]["run_id"],
+            "call_id": event["call_id"],
+            "target": event["target"],
+            "recorded_outcome": None,
+            "line": self.line,
+            "linked": link is not None,
+        }
+        self.children.append(self._delegations[identity])
+
+    def _on_DelegationFinished(self, event: Json) -> None:
+        identity = "delegation", event["run_key"], event["call_id"]
+        reason = self._note_name("reason", REASON, event["reason"])
+        self.effects.finish(identity, self._sequence, reason == "Completed", reason_detail(event["reason"]))
+        self._delegations[identity]["recorded_outcome"] = reason
+
+    def _on_InferenceRequested(self, event: Json) -> None:
+        self.effects.start(("inference", event["request_id"]), self._sequence, event["model"])
+
+    def _on_InferenceCompleted(self, event: Json) -> None:
+        self.effects.finish(("inference", event["request_id"]), self._sequence, True).http_status = event["status"]
+
+    def _on_DirectInferenceRequested(self, event: Json) -> None:
+        self.effects.start(("direct_inference", event["call_id"]), self._sequence, event["model"])
+
+    def _on_DirectInferenceFinished(self, event: Json) -> None:
+        completed = self._note_name("reason", REASON, event["reason"]) == "Completed"
+        recorded = completed and event.get("response_hash") is not None
+        identity = "direct_inference", event["call_id"]
+        self.effects.finish(identity, self._sequence, recorded, reason_detail(event["reason"]))
+
+    def _on_ResponseDeliveryStarted(self, event: Json) -> None:
+        self.effects.start(("response_delivery", event["fingerprint"]), self._sequence, None)
+
+    def _on_ResponseDeliveryFinished(self, event: Json) -> None:
+        identity = "response_delivery", event["fingerprint"]
+        self.effects.finish(identity, self._sequence, event["confirmed"], event.get("error"))
+
+    def _on_BudgetOpened(self, event: Json) -> None:
+        self.ledger.open(event["root_id"], event["limit"])
+
+    def _on_BudgetScopeLinked(self, event: Json) -> None:
+        if event.get("root_audit") is not None:
+            link = self.links.add("budget root", event["root_audit"], self.line)
+            self.budget_root = self.budget_root or link
+
+    def _on_BudgetReservationStarted(self, event: Json) -> None:
+        reservation = event["reservation"]
+        self.effects.start(("shared_inference", reservation["id"]), self._sequence, reservation["model"])
+        self.ledger.reserve(reservation)
+        if audit := reservation.get("audit"):
+            self.links.claim(audit["public_key"])
+
+    def _on_BudgetReservationFinished(self, event: Json) -> None:
+        self.effects.finish(("shared_inference", event["reservation_id"]), self._sequence, True)
+        self.ledger.settle(event, self.line)
+
+    def _on_BudgetUpdated(self, event: Json) -> None:
+        self.budget = {**event["budget"], "sequence": self._sequence, "recorded_at": self.entry["timestamp"]}
+
+    def _apply(
+        self, restored: Restored, first_unsigned: int | None, summarise: Callable[[str, Json], str] | None
+    ) -> None:
+        handlers, timestamps = _HANDLERS, self.timestamps
+        records = payloads(restored.lines, first_unsigned, restored.fragment)
+        for self._sequence, (payload, self.line) in enumerate(zip(records, restored.numbers, strict=False)):
+            if self.terminated:
+                raise Break(rules.AFTER_END, "the run had ended, and this record follows its Terminated")
+            self.first = self.first or payload
+            entry = self.entry = payload["entry"]
+            ((name, event),) = entry["event"].items()
+            if name in handlers:
+                handlers[name](self, event)
+            elif name not in EVENT.shapes:
+                self.unknown_names.append((self.line, "event", name))
+            timestamps.append(entry["timestamp"])
+            if summarise:
+                place = {
+                    "line": self.line,
+                    **{member: entry[member] for member in ("sequence", "timestamp", "iteration")},
+                }
+                self.timeline.append({**place, "event": name, "summary": summarise(name, event)})
+
+
+_HANDLERS = {name.removeprefix("_on_"): method for name, method in vars(Run).items() if name.startswith("_on_")}
+
+
+def replay(
+    restored: Restored, first_unsigned: int | None, key: str | None, context: Context
+) -> tuple[Run, Break | None]:
+    """The run as the records before the break describe it, and the break."""
+    summarise = None
+    if context.timeline:
+        from auditctl.kinds.journal import summaries
+
+        summarise = summaries.summarise
+    run = Run(key, context)
+    try:
+        run._apply(restored, first_unsigned, summarise)
+    except Break as fault:
+        fault.index = len(run.timestamps)
+        # The faulty record may be half applied, so start afresh and stop before it.
+        run = Run(key, context)
+        run._apply(restored._replace(lines=restored.lines[: fault.index]), None, summarise)
+        return run, fault
+    return run, None

@@ -1,0 +1,38 @@
+"""The formats `json` and `jsonl`."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import orjson
+
+from auditctl.report import Report
+from auditctl.reporters.inert import inert_json
+
+
+def dump(value: Any, *, indent: bool = True) -> str:
+    try:
+        text = orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0).decode()
+    except TypeError:  # a lone surrogate, a very long integer or deep nesting
+        import json
+
+        layout: dict[str, Any] = {"indent": 2} if indent else {"separators": (",", ":")}
+        text = json.dumps(_finite(value), ensure_ascii=False, **layout)
+    return inert_json(text) + "\n"
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return dict(zip(value, map(_finite, value.values()), strict=True))
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def as_json(report: Report) -> str:
+    return dump(report.to_json())
+
+
+def as_jsonl(report: Report) -> str:
+    return "".join(dump(result.to_json(), indent=False) for result in report.results)

@@ -1,0 +1,63 @@
+"""Places inside a JSON value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from auditctl.validators.secrets import find_secret
+
+Path = tuple[str | int, ...]
+
+
+def pointer(path: Path) -> str:
+    """RFC 6901. It stops short of a member name that holds a secret."""
+    text = ""
+    for step in path:
+        if isinstance(step, str) and find_secret(step):
+            break
+        text += "/" + str(step).replace("~", "~0").replace("/", "~1")
+    return text
+
+
+def containers(root: Any) -> Iterator[tuple[list[str | int], Any]]:
+    """Each object and array in document order, with its path. The path is reused: copy it to keep it."""
+    if type(root) not in (dict, list):
+        return
+    path: list[str | int] = []
+    yield path, root
+    stack = [children(root)]
+    while stack:
+        for step, value in stack[-1]:
+            if type(value) is dict or type(value) is list:
+                path.append(step)
+                yield path, value
+                stack.append(children(value))
+                break
+        else:
+            stack.pop()
+            del path[-1:]
+
+
+def children(container: Any) -> Iterator[tuple[str | int, Any]]:
+    return iter(container.items()) if type(container) is dict else enumerate(container)
+
+
+def dig(value: Any, *names: str) -> Any:
+    """The value under these member names, or None where the way is not all objects."""
+    for name in names:
+        if type(value) is not dict:
+            return None
+        value = value.get(name)
+    return value
+
+
+def dig_text(value: Any, *names: str) -> str | None:
+    found = dig(value, *names)
+    return found if type(found) is str else None
+
+
+def dig_objects(value: Any, *names: str) -> list[dict[str, Any]]:
+    """The objects in the array under these member names."""
+    found = dig(value, *names)
+    return [item for item in found if type(item) is dict] if type(found) is list else []

@@ -1,0 +1,82 @@
+"""What a kind shows to people, in blocks that any reporter can draw. All text in them is still untrusted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from auditctl.report import Report, Result
+from auditctl.rules import Rule
+
+Tone = Literal["plain", "good", "doubt", "bad"]
+
+
+class Fields(NamedTuple):
+    """Labelled lines. A row without text is left out."""
+
+    rows: Sequence[tuple[str, str | None]]
+    title: str = ""
+
+
+class Table(NamedTuple):
+    """An int is drawn as a number, aligned right. A table without rows is left out."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | int]]
+
+
+class Span(NamedTuple):
+    """Seconds from the timeline's start. Without an end, it was never seen to finish."""
+
+    label: str
+    start: float
+    end: float | None
+    note: str = ""
+    tone: Tone = "plain"
+
+
+class Timeline(NamedTuple):
+    title: str
+    length: float
+    spans: Sequence[Span]
+
+
+class Node(NamedTuple):
+    depth: int
+    text: str
+    tone: Tone = "plain"
+
+
+class Tree(NamedTuple):
+    """Nodes in depth-first order."""
+
+    title: str
+    nodes: Sequence[Node]
+
+
+Block = Fields | Table | Timeline | Tree
+
+
+class View(NamedTuple):
+    """`headline` follows the verdict. `troubled` keeps a sound record of a failure from looking like good news."""
+
+    headline: str
+    blocks: Sequence[Block] = ()
+    troubled: bool = False
+    subject: str | None = None  # tells the file from others in a list, where its name does not
+
+
+class Section(NamedTuple):
+    result: Result
+    view: View
+
+
+class Page(NamedTuple):
+    """A report made ready for people. A command's own `overview` takes the place of the list of files."""
+
+    report: Report
+    sections: Sequence[Section]
+    rules: Mapping[str, Rule]  # of every code that occurs
+    overview: Sequence[Block] = ()
+    expanded: bool = False  # draw every file's blocks, not just those of a lone file
