@@ -16,6 +16,11 @@ from auditctl.wording import shorten
 
 MOST_OF_A_CODE = 100
 LONGEST_MESSAGE = 2000
+MOST_FAULTS = 1_000_000
+
+
+class Enough(Exception):
+    """So many errors of one code were counted that looking for more would only take time."""
 
 
 class Findings:
@@ -43,8 +48,10 @@ class Findings:
         member: str | None = None,
         advice: str = "",
     ) -> None:
-        self._counts[rule] += 1
-        if self._counts[rule] > MOST_OF_A_CODE:
+        self._counts[rule] = number = self._counts[rule] + 1
+        if number > MOST_OF_A_CODE:
+            if number >= MOST_FAULTS and rule.level is Level.ERROR:
+                raise Enough
             return
         place = None if at is None else pointer(self._prefix + at)
         member = member or self._member

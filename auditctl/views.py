@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from auditctl.report import Report, Result
+from auditctl.report import Level, Report, Result
 from auditctl.rules import Rule
+from auditctl.wording import count, listing
 
 Tone = Literal["plain", "good", "doubt", "bad"]
 
@@ -56,6 +58,22 @@ class Tree(NamedTuple):
 
 
 Block = Fields | Table | Timeline | Tree
+
+
+MOST_ROWS = 20
+
+
+def first_rows(title: str, columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Table:
+    """For rows that are sorted with the most urgent first."""
+    cut = f" (the first {MOST_ROWS} of {len(rows):,}; --format json has all)" if len(rows) > MOST_ROWS else ""
+    return Table(title + cut, columns, rows[:MOST_ROWS])
+
+
+def faults(result: Result) -> str:
+    """How many errors a result has, and of which codes."""
+    codes = Counter(finding.code for finding in result.findings if finding.level is Level.ERROR)
+    number = sum(listed + result.omitted.get(code, 0) for code, listed in codes.items())
+    return f"{count(number, 'fault')} ({listing(codes, 3)})"
 
 
 class View(NamedTuple):

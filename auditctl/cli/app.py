@@ -23,10 +23,12 @@ COMMANDS: dict[tuple[str, ...], str] = {
     ("explain",): "reference",
     ("schema",): "reference",
     **{("journal", name): "journal" for name in ("timeline", "tree", "list", "checkpoint")},
+    **{("projection", name): "projection" for name in ("reduce", "timeline")},
     **{("trust", name): "trust" for name in ("add", "list", "revoke")},
 }
 GROUPS = {
     "journal": "Timelines, families, lists and checkpoints of run journals.",
+    "projection": "The portable form and the timeline of an Auto Mode history.",
     "trust": "Keep the keys that you trust, so that no flag is needed.",
 }
 

@@ -73,7 +73,7 @@ def parse_json(data: bytes) -> Parsed:
         raise Unreadable(rules.SYNTAX, f"not JSON: it is saved as {wide}", advice="Save it as UTF-8.")
     try:
         data, mark = to_utf8(data)
-        if len(data) <= _FAST_BYTES and (exact := _parse_exactly(data)):
+        if exact := _parse_exactly(data):
             return Parsed(exact[0], mark)
         text = data.decode()
     except UnicodeDecodeError as error:
@@ -87,16 +87,23 @@ def parse_json(data: bytes) -> Parsed:
 
 def _parse_exactly(data: bytes) -> tuple[Any] | None:
     try:
-        value = orjson.loads(data)
+        value = orjson.loads(data) if len(data) <= _FAST_BYTES else _parse_large(data)
         dump = orjson.dumps(value)  # refuses 255 levels, so what passes is within our limit
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         return None
     if dump == data:
         return (value,)
     # A member that was dropped takes its colon with it, and only an escape could make up for that.
     if dump.count(b":") != data.count(b":") or b"\\u003a" in data or b"\\u003A" in data:
         return None
-    return None if _LONG_INTEGER.search(b":" + data.translate(_NUMBER_CLASSES)) else (value,)
+    rounded = len(data) <= _FAST_BYTES and _LONG_INTEGER.search(b":" + data.translate(_NUMBER_CLASSES))
+    return None if rounded else (value,)
+
+
+def _parse_large(data: bytes) -> Any:
+    import json
+
+    return json.loads(data.decode(), parse_constant=int)  # int refuses NaN and Infinity
 
 
 def _parse_leniently(text: str) -> Parsed:

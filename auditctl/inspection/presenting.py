@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.report import Report, Result, Verdict
 from auditctl.rules import Rule
-from auditctl.views import Block, Page, Section, View
-from auditctl.wording import count
+from auditctl.views import Block, Page, Section, View, faults
 
 
 def page(report: Report, overview: Sequence[Block] = (), *, expanded: bool = False) -> Page:
@@ -48,8 +47,7 @@ def view(result: Result) -> View:
 def _plain_headline(result: Result) -> str:
     deciding = [finding for finding in result.findings if finding.verdict(result.strict) is result.verdict]
     if result.verdict is Verdict.INVALID:
-        number = len(deciding) + sum(result.omitted.get(code, 0) for code in {finding.code for finding in deciding})
-        return f"this {result.kind or 'file'} has {count(number, 'fault')}"
+        return f"this {result.kind or 'file'} has {faults(result)}"
     if result.verdict is Verdict.UNREADABLE:
         return f"not inspected ({deciding[0].code})"
     return ", ".join(dict.fromkeys(finding.code for finding in deciding)) or result.kind or "nothing to report"

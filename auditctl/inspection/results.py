@@ -10,7 +10,7 @@ from auditctl import rules
 from auditctl.context import Context, Outcome
 from auditctl.errors import Failure, Unreadable, describe_bug
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
+from auditctl.findings import Enough, Findings
 from auditctl.report import Authenticity, Finding, Result
 from auditctl.validators.secrets import mask_json
 
@@ -21,10 +21,12 @@ if TYPE_CHECKING:
 def examine(source: Source, kind: Kind, context: Context, check: Check | None = None) -> Result:
     """`check` stands in for the kind's own, for a command that asks another question of the file."""
     out = Findings()
+    unjudged = Authenticity.NO_KEY if kind.signed else Authenticity.UNSIGNED
     try:
         outcome = (check or kind.check)(source, context, out)
+    except Enough:
+        outcome = Outcome(authenticity=unjudged)
     except Exception as error:
-        unjudged = Authenticity.NO_KEY if kind.signed else Authenticity.UNSIGNED
         return replace(refused(source, as_refusal(error), context, kind.name), authenticity=unjudged)
     if not kind.signed and (reason := _why_signed(source, context)):
         out.add(rules.UNSIGNED, f"this is a {kind.name}, which nobody signs, but {reason}")

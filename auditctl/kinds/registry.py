@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.errors import UsageError
+from auditctl.kinds import marks
 from auditctl.rules import DECLARED, Rule
 from auditctl.wording import suggestion
 
@@ -50,7 +51,14 @@ class Kind(NamedTuple):
 
 _load = cache(import_module)
 
-KINDS = {kind.name: kind for kind in (Kind("journal", "journal", signed=True, gated=True),)}
+KINDS = {
+    kind.name: kind
+    for kind in (
+        Kind("journal", "journal", signed=True, gated=True),
+        Kind("projection", "projection", marks.is_projection, gated=True),
+        Kind("package", "package"),
+    )
+}
 
 
 def policy_sections() -> dict[str, Record]:

@@ -148,6 +148,17 @@ def quote(value: Any, most: int = 80) -> str:
     return repr(value) if abs(value) < 1e30 or type(value) is float else "a huge number"
 
 
+def token(value: Any) -> str | None:
+    """A recorded name or code. Anything else could be content, and counts as missing."""
+    text = value.strip() if type(value) is str else ""
+    return text if _compiled(r"[\w.:/-]{1,80}").fullmatch(text) else None
+
+
+def named(value: Any) -> str:
+    """A recorded name or code, for a sentence that must be free of content."""
+    return token(value) or ("none" if value is None else "(not a plain name)")
+
+
 def mask_json(value: Any) -> Any:
     """The value with every string and member name masked."""
     try:

@@ -1,0 +1,108 @@
+"""Stage 1: the entries of a zip, or the files of a directory. Limits are judged before anything is inflated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from auditctl import rules as general
+from auditctl.errors import Unreadable
+from auditctl.evidence.limits import MIB
+from auditctl.evidence.source import Form, Source
+from auditctl.evidence.zips import Entry, Zip
+from auditctl.findings import Findings
+from auditctl.kinds.package import rules
+from auditctl.kinds.package.names import folded, safe_path
+from auditctl.validators.secrets import quote
+from auditctl.wording import size
+
+FILE_BYTES = 128 * MIB
+ENTRIES = 4096
+ENTRY_BYTES = 64 * MIB
+TOTAL_BYTES = 256 * MIB
+RATIO = 200
+CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+_TOO_LARGE = "OpenAI4S refuses it too. Ask for an export with fewer or smaller files in the workspace."
+
+
+class Stored(NamedTuple):
+    """`load` raises Damaged. An entry with an `objection` is never loaded."""
+
+    name: str
+    size: int
+    load: Callable[[], bytes]
+    objection: str | None = None
+
+
+def list_entries(source: Source) -> list[Stored]:
+    entries = []
+    total = 0
+    for entry in _files(source) if source.form is Form.DIRECTORY else _zipped(source):
+        entries.append(entry)
+        total += entry.size
+        if entry.size > ENTRY_BYTES:
+            raise _limit(f"it has {entry.size:,} bytes; the limit is {size(ENTRY_BYTES)}", entry.name)
+        if total > TOTAL_BYTES:
+            raise _limit(f"its members add up to more than {size(TOTAL_BYTES)}")
+    return entries
+
+
+def _limit(message: str, member: str | None = None) -> Unreadable:
+    return Unreadable(general.LIMIT, message, member=member, advice=_TOO_LARGE)
+
+
+def require_few(number: int) -> None:
+    if number > ENTRIES:
+        raise _limit(f"it has more than {ENTRIES:,} members")
+
+
+def _zipped(source: Source) -> Iterator[Stored]:
+    archive = Zip(source.read(FILE_BYTES), ENTRIES + 1)
+    require_few(len(archive.entries))
+    for entry in archive.entries:
+        if entry.size > RATIO * entry.compressed_size:
+            message = f"{entry.compressed_size:,} bytes would inflate to {entry.size:,}; the limit is {RATIO} times"
+            raise _limit(message, entry.name)
+        yield Stored(entry.name, entry.size, partial(archive.inflate, entry), _objection(entry))
+
+
+def _objection(entry: Entry) -> str | None:
+    objections = (
+        (entry.name.endswith("/"), "it is a directory entry"),
+        (entry.link, "it is a symbolic link"),
+        (entry.encrypted, "it is encrypted"),
+        (not entry.supported, f"its compression method is {entry.method}; expected stored or deflated"),
+    )
+    return next((text for applies, text in objections if applies), None)
+
+
+def _files(root: Source) -> Iterator[Stored]:
+    pending, number = [("", root)], 0
+    while pending:
+        prefix, folder = pending.pop()
+        for name, child in sorted(folder.children().items()):
+            if child.form is Form.DIRECTORY:
+                pending.append((f"{prefix}{name}/", child))
+                continue
+            number += name not in CLUTTER
+            require_few(number)
+            objection = None if child.form is Form.FILE else f"it is {child.form.value}"
+            yield Stored(prefix + name, child.stored_size() or 0, partial(child.read_stored, ENTRY_BYTES), objection)
+
+
+def usable_entries(entries: list[Stored], out: Findings) -> dict[str, Stored]:
+    """By their normalised names. The others are reported."""
+    usable: dict[str, Stored] = {}
+    seen: dict[str, str] = {}
+    for entry in entries:
+        name = safe_path(entry.name)
+        if name is None or entry.objection:
+            unsafe = "its name is empty, is absolute, or has a backslash, a NUL or a '..' segment"
+            out.add(rules.ZIP_ENTRY, entry.objection or unsafe, member=entry.name)
+        elif folded(name) in seen:
+            out.add(rules.ZIP_DUPLICATE, f"its name collides with {quote(seen[folded(name)])}", member=entry.name)
+        else:
+            seen[folded(name)] = entry.name
+            usable[name] = entry
+    return usable

@@ -1,0 +1,76 @@
+"""Checks one package, zipped or unpacked. Nothing is extracted, and no member is parsed before its digest holds."""
+
+from __future__ import annotations
+
+from auditctl.context import Context, Json, Outcome
+from auditctl.evidence.source import Form, Source
+from auditctl.findings import Findings
+from auditctl.kinds.package import archive, contents, manifest, rules
+from auditctl.kinds.package.branches import check_branches
+from auditctl.kinds.package.members import load_json, measure
+from auditctl.kinds.package.names import safe_path
+from auditctl.kinds.package.references import check_cursors, check_references
+from auditctl.kinds.package.session import Session, read_session
+from auditctl.kinds.package.triage import triage
+from auditctl.kinds.projection.check import Sound, describe, validate
+from auditctl.kinds.projection.closure import Surroundings
+from auditctl.kinds.projection.gate import gate_absent
+from auditctl.validators.pointers import dig_text
+
+
+def check_package(source: Source, context: Context, out: Findings) -> Outcome:
+    session = _open(source, out)
+    if session is None:
+        return Outcome({"intact": False})
+    check_references(session)
+    check_branches(session)
+    contents.check_artifacts(session)
+    contents.check_workspace(session)
+    contents.check_deliveries(session)
+    in_history = out.within("auto_mode", member="review.json")
+    history = _check_history(session, in_history)
+    if out.errors:
+        return Outcome({"intact": False})
+    if history is None:
+        gate_absent(context.policy.section("projection"), out)
+    auto_mode = describe(history, context, in_history, closed=True) if history else None
+    facts: Json = triage(session, auto_mode)
+    if context.timeline:
+        facts["timeline"] = auto_mode.pop("timeline") if auto_mode else []
+    return Outcome(facts)
+
+
+def _open(source: Source, out: Findings) -> Session | None:
+    """Stages 1 to 3."""
+    stored = archive.list_entries(source)
+    named = (entry for entry in stored if safe_path(entry.name) == manifest.MANIFEST and not entry.objection)
+    listing = load_json(next(named, None))
+    if not listing.problem:
+        manifest.require_version(listing.value)
+    if listing.mark:
+        out.add(rules.ENCODING, f"it starts with a {listing.mark} byte-order mark", member=manifest.MANIFEST)
+    if source.form is Form.DIRECTORY:
+        listed = manifest.listed_paths(listing)
+        stored = [one for one in stored if one.name in listed or one.name.rpartition("/")[2] not in archive.CLUTTER]
+        archive.require_few(len(stored))
+        out.add(rules.UNPACKED, "this is a directory, not the zip that was exported")
+    entries = archive.usable_entries(stored, out)
+    members = measure(entries, out)
+    if not out.errors:
+        manifest.check_manifest(listing, members, out)
+    return None if out.errors else read_session(entries, members, out)
+
+
+def _check_history(session: Session, out: Findings) -> Sound | None:
+    given = session.documents["review.json"].get("auto_mode")
+    if given is None:
+        check_cursors(session, set())
+        return None
+    known = session.by_id
+    turns = {dig_text(group, "turn_id") or "" for group in session.records("groups")}
+    around = Surroundings(
+        session.root, known["branches"], turns, known["artifacts"], known["versions"], known["cells"], known["groups"]
+    )
+    if sound := validate(given, out, around=around):
+        check_cursors(session, {event["event_cursor"] for event in sound.reduced["events"]})
+    return sound

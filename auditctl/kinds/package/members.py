@@ -1,0 +1,54 @@
+"""Reads members, one at a time: for their length, digest and any credential, and as JSON."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from auditctl.errors import Unreadable
+from auditctl.evidence.jsontext import parse_json
+from auditctl.evidence.zips import Damaged
+from auditctl.findings import Findings
+from auditctl.kinds.package import rules
+from auditctl.kinds.package.archive import Stored
+from auditctl.kinds.package.credentials import find_credential
+from auditctl.validators.digests import sha256_hex
+
+
+class Member(NamedTuple):
+    size: int
+    sha256: str
+    credential: str | None
+
+
+class Loaded(NamedTuple):
+    """A member read as JSON. With a `problem` there is no value."""
+
+    value: Any = None
+    problem: str | None = None
+    mark: str | None = None
+
+
+def load_json(entry: Stored | None) -> Loaded:
+    if entry is None:
+        return Loaded(problem="it is not in the package")
+    try:
+        parsed = parse_json(entry.load())
+    except (Damaged, Unreadable) as error:
+        return Loaded(problem=str(error))
+    if parsed.huge_integer:
+        return Loaded(problem="it has an integer of more than 4,300 digits")
+    if type(parsed.value) is not dict:
+        return Loaded(problem="it is JSON, but not an object")
+    return Loaded(parsed.value, mark=parsed.mark)
+
+
+def measure(entries: dict[str, Stored], out: Findings) -> dict[str, Member]:
+    members = {}
+    for name, entry in entries.items():
+        try:
+            data = entry.load()
+        except Damaged as error:
+            out.add(rules.ZIP_CORRUPT, str(error), member=entry.name)
+        else:
+            members[name] = Member(len(data), sha256_hex(data), find_credential(data))
+    return members

@@ -1,0 +1,61 @@
+"""Reads a sound package for what went wrong in its session. No input makes this fail, and no content is shown."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from auditctl.context import Json
+from auditctl.kinds.package import turns
+from auditctl.kinds.package.endings import report_turns
+from auditctl.kinds.package.lenient import word
+from auditctl.kinds.package.runtime import Runtime
+from auditctl.kinds.package.session import Session
+from auditctl.validators.pointers import dig, dig_objects
+from auditctl.validators.secrets import token
+
+_COUNTED = ("messages", "groups", "cells", "branches", "checkpoints", "artifacts", "versions")
+
+
+def triage(session: Session, auto_mode: Json | None) -> Json:
+    groups, runtime = session.records("groups"), Runtime(session)
+    environment, document = runtime.environment, session.documents["session.json"]
+    gathered = turns.gather(groups)
+    turns.attach_failures(gathered, session.records("messages"))
+    turns.attach_runs(gathered, dig_objects(auto_mode, "runs"))
+    counts = {
+        "members": len(session.members),
+        **{name: len(session.records(name)) for name in _COUNTED},
+        "turns": len(gathered),
+        "failed_turns": sum(turn.facts["outcome"] not in (*turns.SUCCESSFUL, "cancelled") for turn in gathered),
+    }
+    report_turns(session, gathered, environment)
+    runtime.report_model_calls(gathered)
+    runtime.report_children()
+    runtime.report_work()
+    runtime.report_installation()
+    runtime.report_diagnosis(counts)
+    llm = environment.get("llm")
+    return {
+        "intact": True,
+        "flavour": "share" if "share_view_schema_version" in document else "export",
+        "producer_version": word(environment, "openai4s", "version"),
+        "python_version": word(environment, "python", "version"),
+        "platform": _platform(environment.get("platform")),
+        "llm": {key: word(llm, key) for key in ("provider", "model")} if type(llm) is dict else None,
+        "root_frame_id": session.root,
+        "project_id": dig(document, "source", "project_id"),
+        "active_branch_id": session.active_branch,
+        "imported": any(group.get("kind") == "session_import" for group in groups),
+        "counts": counts,
+        "turns": [turn.facts for turn in gathered],
+        "cell_errors": runtime.report_cells(),
+        "kernel_states": runtime.report_kernels(),
+        "host_call_failures": runtime.report_host_calls(),
+        "auto_mode": auto_mode,
+    }
+
+
+def _platform(platform: Any) -> Json | None:
+    if type(platform) is not dict:
+        return None
+    return {key: value if type(value) is bool else token(value) for key, value in platform.items() if token(key)}

@@ -1,0 +1,1 @@
+"""OpenAI4S Auto Mode histories: four stages of rules, then the reduction."""

@@ -1,0 +1,72 @@
+"""What in a sound history needs a decision or a second look."""
+
+from __future__ import annotations
+
+from auditctl.context import Json
+from auditctl.findings import Findings
+from auditctl.kinds.projection import rules, shape
+from auditctl.kinds.projection.facts import claim_of, is_open, repair_outcome
+from auditctl.kinds.projection.replay import Replay, Run
+from auditctl.validators import times
+from auditctl.validators.secrets import named, quote
+from auditctl.wording import count
+
+WAITING_FOR = {
+    "running": "the agent's answer",
+    "candidate": "a review, a repair or its end",
+    "reviewing": "the reviewer's verdict",
+    "repairing": "a repair to finish",
+}
+
+
+def report_concerns(reduced: Json, replay: Replay, show_text: bool, out: Findings) -> None:
+    material = {
+        (finding["run_id"], finding["candidate_id"])
+        for finding in reduced["findings"]
+        if finding["severity"] in shape.MATERIAL
+    }
+    assessing = {
+        item["run_id"] for item in reduced["permission_assessments"] if not replay.audits[item["audit_id"]].ends
+    }
+    for index, record in enumerate(reduced["runs"]):
+        run, at, name = replay.runs[record["run_id"]], ("runs", index), f"the run {named(record['run_id'])}"
+        if run.terminal is None:
+            out.add(rules.RUN_OPEN, f"{name} {_stuck(run, record['run_id'] in assessing, replay)}", at)
+        if claim_of(record) == "verified":
+            out.add(rules.VERIFIED_UNPROVEN, f"{name} claims to be verified, which no export can prove", at)
+            if gap := _gap_in_proof(run, material):
+                out.add(rules.VERIFIED_UNSUPPORTED, f"{name} claims to be verified, but {gap}", at)
+        if ending := next((word for word in (claim_of(record), record["status"]) if word in shape.UNSUCCESSFUL), None):
+            reason = record.get("source_terminal_reason", record.get("terminal_reason"))
+            out.add(rules.RUN_UNSUCCESSFUL, f"{name} ended as {ending}, for the reason {named(reason)}", at)
+        if run.quarantined:
+            out.add(rules.QUARANTINED, f"{name} was imported from another session's package", at)
+    for index, repair in enumerate(reduced["repair_runs"]):
+        if repair_outcome(repair, replay) == "outcome_unknown":
+            groups = count(len(repair.get("execution_group_ids", ())), "action group")
+            message = f"the repair {named(repair['repair_run_id'])} had begun {groups}, and what it did is not known"
+            out.add(rules.REPAIR_UNKNOWN, message, ("repair_runs", index))
+    for index, finding in enumerate(reduced["findings"]):
+        if is_open(finding):
+            message = f"the {finding['severity']} finding {named(finding['finding_id'])} is {finding['status']}"
+            claim = f": {quote(finding['claim'], 500)}" if show_text else ""
+            out.add(rules.OPEN_FINDINGS, message + claim, ("findings", index))
+
+
+def _stuck(run: Run, assessing: bool, replay: Replay) -> str:
+    waiting = "a permission to be assessed" if assessing else WAITING_FOR[str(run.phase)]
+    time = replay.events[run.last or 0].get("created_at")
+    since = f" since {times.format_milliseconds(time)}" if type(time) is int and not run.quarantined else ""
+    return f"has not ended: it is in the phase {run.phase}, waiting for {waiting}{since}"
+
+
+def _gap_in_proof(run: Run, material: set[tuple[str, str]]) -> str | None:
+    candidate = run.candidate.get("candidate_id")
+    if candidate is None:
+        return "it has no current answer"
+    review = next((payload for payload in reversed(run.reviewed) if payload.get("candidate_id") == candidate), None)
+    if review is None:
+        return "no review of its answer was completed"
+    if (review["status"], review.get("verdict")) != ("completed", "pass"):
+        return f"the last review of its answer is {review['status']}, with the verdict {named(review.get('verdict'))}"
+    return "its answer has a material finding" if (run.record["run_id"], candidate) in material else None

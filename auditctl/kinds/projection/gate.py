@@ -1,0 +1,44 @@
+"""The policy's [projection] section, which also holds inside a package."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from auditctl import rules
+from auditctl.context import Json
+from auditctl.findings import Findings
+from auditctl.kinds.projection.facts import claim_of, is_open
+from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
+from auditctl.validators.secrets import named
+from auditctl.validators.shapes import Array, Omissible, OneOf, closed, integer
+from auditctl.wording import count, listing
+
+SECTION = closed(
+    claims=Omissible(Array(OneOf(*TERMINAL, *ACTIVE))),
+    max_open_material_findings=Omissible(integer(0)),
+)
+
+
+def gate(reduced: Json, demands: Mapping[str, Any], out: Findings) -> None:
+    if "claims" in demands:
+        allowed = f"the policy allows {listing(demands['claims']) or 'none'}"
+        if not reduced["runs"]:  # a run can be removed without trace, and that must not turn a gate green
+            out.add(rules.POLICY_CLAIM, f"there is no Auto Mode run to make a claim; {allowed}", ("runs",))
+        for index, run in enumerate(reduced["runs"]):
+            if claim_of(run) not in demands["claims"]:
+                message = f"the run {named(run['run_id'])} claims {claim_of(run)}; {allowed}"
+                out.add(rules.POLICY_CLAIM, message, ("runs", index))
+    if "max_open_material_findings" in demands:
+        most = demands["max_open_material_findings"]
+        unresolved = [index for index, finding in enumerate(reduced["findings"]) if is_open(finding)]
+        if len(unresolved) > most:
+            message = f"{count(len(unresolved), 'open material finding')}; the policy allows {most:,}"
+            out.add(rules.POLICY_OPEN_FINDINGS, message, ("findings", unresolved[most]))
+
+
+def gate_absent(demands: Mapping[str, Any], out: Findings) -> None:
+    """For a package without a history: a demand whose fact is missing is unmet."""
+    for key, rule in (("claims", rules.POLICY_CLAIM), ("max_open_material_findings", rules.POLICY_OPEN_FINDINGS)):
+        if key in demands:
+            out.add(rule, f"the policy has {key}, but the package carries no Auto Mode history")

@@ -1,0 +1,81 @@
+"""A projection's kept records, and which of its runs can still be judged."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from auditctl.context import Json
+from auditctl.findings import Findings
+from auditctl.kinds.projection.shape import LOCAL, MOST_RECORDS, QUARANTINED
+from auditctl.rules import Rule
+from auditctl.validators.pointers import Path
+from auditctl.validators.secrets import quote
+
+FREE_TEXT = ("claim", "public_summary")
+
+
+class History:
+    """A fault sets its run aside when its stage ends. Later stages go on with the other runs, so faults that are
+    independent are all found, and one fault is not reported again as its consequences."""
+
+    def __init__(self, out: Findings) -> None:
+        self.out = out
+        self.trust_state = LOCAL
+        self.selection: Json | None = None
+        self.lists: dict[str, list[Json]] = {name: [] for name in MOST_RECORDS}
+        self.hopeless = False  # a fault belongs to no one run, so no later stage can tell what follows from it
+        self._faulty: set[str] = set()
+        self._set_aside: frozenset[str] = frozenset()
+
+    @property
+    def sound(self) -> bool:
+        return not self.hopeless and not self._faulty
+
+    def fault(self, rule: Rule, message: str, at: Path) -> None:
+        self.out.add(rule, message, at)
+        self.spoil(at)
+
+    def spoil(self, at: Path) -> None:
+        records, index = self.lists.get(str(at[0]), ()), at[1] if len(at) > 1 else None
+        self.spoil_run(records[index].get("run_id") if type(index) is int else None)
+
+    def spoil_run(self, run_id: Any) -> None:
+        if type(run_id) is str and run_id:
+            self._faulty.add(run_id)
+        else:
+            self.hopeless = True
+
+    def end_stage(self) -> bool:
+        """Whether another stage can follow."""
+        self._set_aside = frozenset(self._faulty)
+        return not self.hopeless
+
+    def judged(self, name: str) -> Iterator[tuple[int, Json]]:
+        """The records of a list whose runs have passed the stages so far."""
+        records, set_aside = enumerate(self.lists[name]), self._set_aside
+        return (pair for pair in records if pair[1]["run_id"] not in set_aside) if set_aside else records
+
+    def is_quarantined(self, run: Json) -> bool:
+        return bool(run.get("trust_state", self.trust_state) == QUARANTINED)
+
+    def must_equal(self, rule: Rule, at: Path, record: Json, other: Json, names: Iterable[str], where: str) -> None:
+        for name in names:
+            if record.get(name) != other.get(name):
+                self.must_be(rule, (*at, name), record.get(name), other.get(name), where)
+
+    def must_be(self, rule: Rule, at: Path, found: Any, expected: Any, where: str) -> None:
+        """Equality is Python's, and an absent list of ids is an empty one."""
+        name = str(at[-1])
+        if found == expected or (name.endswith("_ids") and not found and not expected):
+            return
+        if name in FREE_TEXT:
+            self.fault(rule, f"{name} differs from that of {where}", at)
+        else:
+            self.fault(rule, f"{name} is {_shown(found)}, but {where} has {_shown(expected)}", at)
+
+
+def _shown(value: Any) -> str:
+    if type(value) is list:
+        return "[" + ", ".join(map(_shown, value[:4])) + (", ...]" if value[4:] else "]")
+    return "none" if value is None else quote(value, 40)
