@@ -55,6 +55,19 @@ def python_form(value: Any, *, sort: bool = True) -> bytes:
         raise NotCanonical from error
 
 
+def has_python_form(value: Any) -> bool:
+    try:
+        if b"null" not in orjson.dumps(value):  # as which it writes NaN
+            return True
+    except TypeError:
+        pass
+    try:
+        python_form(value)
+    except NotCanonical:
+        return False
+    return True
+
+
 def rfc8785(value: Any, depth: int = 0) -> bytes:
     """RFC 8785. What it refuses is written as JavaScript does: an infinity as null, a lone surrogate escaped."""
     if type(value) is str:

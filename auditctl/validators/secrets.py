@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import orjson
@@ -150,7 +150,11 @@ def quote(value: Any, most: int = 80) -> str:
 
 def token(value: Any) -> str | None:
     """A recorded name or code. Anything else could be content, and counts as missing."""
-    text = value.strip() if type(value) is str else ""
+    return _plain_name(value.strip()[:81]) if type(value) is str else None
+
+
+@lru_cache(maxsize=256)
+def _plain_name(text: str) -> str | None:
     return text if _compiled(r"[\w.:/-]{1,80}").fullmatch(text) else None
 
 

@@ -59,8 +59,9 @@ def read_session(entries: dict[str, Stored], members: dict[str, Member], out: Fi
         if member.credential and name != "manifest.json":
             out.add(rules.SECRET, f"it holds what looks like {member.credential}", member=name)
     documents = {}
-    for name, shape in DOCUMENTS.items():
-        loaded, inside = load_json(entries[name]), out.within(member=name)
+    # The largest first: reading one takes several times its size, and then nothing else is held yet.
+    for name in sorted(DOCUMENTS, key=lambda name: -members[name].size):
+        shape, loaded, inside = DOCUMENTS[name], load_json(entries[name]), out.within(member=name)
         if loaded.mark:
             inside.add(rules.ENCODING, f"it starts with a {loaded.mark} byte-order mark")
         if loaded.problem:

@@ -12,7 +12,7 @@ from auditctl.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import step_of
-from auditctl.validators.canonical import NotCanonical, python_form
+from auditctl.validators.canonical import NotCanonical, has_python_form
 from auditctl.validators.digests import mismatch, python_digest
 from auditctl.validators.pointers import Path, children, containers
 from auditctl.validators.secrets import quote
@@ -138,9 +138,7 @@ def _read_payload(event: Json, at: Path, history: History) -> Json:
 
 
 def _check_canonical(kept: Json, at: Path, history: History) -> None:
-    try:
-        python_form(kept)
-    except NotCanonical:
+    if not has_python_form(kept):
         history.fault(rules.NOT_CANONICAL, _NO_FORM, at)
 
 
