@@ -73,6 +73,16 @@ class Rules:
             "No producer writes this. Treat the file as edited, and get the original.",
         )
 
+    def secret(self) -> Rule:
+        return self.attention(
+            "secret",
+            "A string has the shape of a secret. It is never printed.",
+            "Do not pass the file on. If the secret is real, replace it, and keep it out of what is recorded.",
+        )
+
+    def synthetic(self) -> Rule:
+        return self.note("synthetic", "The data is generated.", "Do not take it as evidence of real work.")
+
 
 _input = Rules("input")
 MISSING = _input.unreadable("missing", "Nothing is at the path.", "Check the path, and that the evidence has arrived.")

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from auditctl.report import Level, Report, Result
+from auditctl.report import Level, Report, Result, Verdict
 from auditctl.rules import Rule
 from auditctl.wording import count, listing
 
@@ -74,6 +74,12 @@ def faults(result: Result) -> str:
     codes = Counter(finding.code for finding in result.findings if finding.level is Level.ERROR)
     number = sum(listed + result.omitted.get(code, 0) for code, listed in codes.items())
     return f"{count(number, 'fault')} ({listing(codes, 3)})"
+
+
+def unexplained(result: Result) -> list[str]:
+    """For a headline whose facts all look good: the findings that say otherwise."""
+    codes = {finding.code: None for finding in result.findings if finding.verdict(strict=True) is not Verdict.PASS}
+    return [f"see {listing(codes, 3)}"] if codes else []
 
 
 class View(NamedTuple):

@@ -24,11 +24,15 @@ COMMANDS: dict[tuple[str, ...], str] = {
     ("schema",): "reference",
     **{("journal", name): "journal" for name in ("timeline", "tree", "list", "checkpoint")},
     **{("projection", name): "projection" for name in ("reduce", "timeline")},
+    ("capsule", "challenge"): "capsule",
+    **{("catalog", name): "catalog" for name in ("list", "permits", "diff", "coverage")},
     **{("trust", name): "trust" for name in ("add", "list", "revoke")},
 }
 GROUPS = {
     "journal": "Timelines, families, lists and checkpoints of run journals.",
     "projection": "The portable form and the timeline of an Auto Mode history.",
+    "capsule": "Challenge a signed Session Capsule.",
+    "catalog": "What an action catalog lets an agent do, and how that changes.",
     "trust": "Keep the keys that you trust, so that no flag is needed.",
 }
 

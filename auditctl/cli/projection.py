@@ -3,13 +3,11 @@
 from enum import StrEnum
 from typing import Annotated
 
+from auditctl.cli.asking import Asker
 from auditctl.cli.flags import ReportFlags, SearchFlags, argument, option
 from auditctl.cli.output import write
 from auditctl.cli.printing import print_report
-from auditctl.cli.searching import ask, inspect_paths
-from auditctl.context import Context, Json, Outcome
-from auditctl.evidence.source import Source
-from auditctl.findings import Findings
+from auditctl.cli.searching import inspect_paths
 
 
 class TrustState(StrEnum):
@@ -31,17 +29,12 @@ def reduce_command(
     from auditctl.kinds.projection.check import unwrap, validate
     from auditctl.kinds.projection.reduction import pieces
 
-    reduced: list[Json] = []
-
-    def check(source: Source, context: Context, out: Findings) -> Outcome:
-        if sound := validate(*unwrap(source, out), trust_state and trust_state.value):
-            reduced.append(sound.reduced)
-        return Outcome()
-
-    report = ask(file, "projection", flags, check)
-    if not reduced:
-        return print_report(report, flags)
-    write(b"".join((*pieces(reduced[0]), b"\n")), flags.output)
+    asker = Asker(flags, file)
+    state = trust_state.value if trust_state else None
+    result, sound = asker.read(file, "projection", lambda source, out: validate(*unwrap(source, out), state))
+    if sound is None:
+        return print_report(asker.report(result), flags)
+    write(b"".join((*pieces(sound.reduced), b"\n")), flags.output)
     return 0
 
 

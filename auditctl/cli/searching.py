@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auditctl import settings
 from auditctl.cli.flags import Format, ReportFlags, SearchFlags
@@ -16,14 +16,10 @@ from auditctl.context import Context
 from auditctl.errors import UsageError
 from auditctl.evidence.disk import read_setting, setting_text
 from auditctl.evidence.limits import FILE_BYTES
-from auditctl.inspection.across import complete
-from auditctl.inspection.run import carry_out, inspect_one, plan
+from auditctl.inspection.run import carry_out, plan
 from auditctl.inspection.targets import Progress
 from auditctl.kinds import marks
 from auditctl.report import Report
-
-if TYPE_CHECKING:
-    from auditctl.kinds.registry import Check
 
 _MOST_DRAWN = 50  # files whose timelines an HTML report draws unasked
 _BAR_DELAY = 0.3
@@ -50,13 +46,6 @@ def inspect_paths(
         return carry_out(
             work, context, share=share, progress=progress, list_name=search.files_from or (paths or ["."])[0]
         )
-
-
-def ask(path: str, kind: str, flags: ReportFlags, check: Check, others: Sequence[str] = ()) -> Report:
-    """The report of one file, for a command that asks its own question of it. It reads `others` as well."""
-    context = flags.context()._replace(kinds=frozenset([kind]), unsigned_is_fine=True)
-    protect(flags.output, (path, *others, *context.settings_files))
-    return complete([inspect_one(path, context, check)], context)
 
 
 def _listed(path: str | None) -> list[str]:

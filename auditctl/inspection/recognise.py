@@ -14,6 +14,7 @@ from auditctl.kinds import marks
 from auditctl.kinds.registry import KINDS, Kind
 from auditctl.trust.material import PRIVATE_KEY_FILE
 from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.shapes import ABSENT
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
@@ -57,17 +58,13 @@ def _claimants(value: Any) -> list[Kind]:
 
 
 def _json_lines(name: str, text: bytes) -> Kind | Foreign | None:
-    first, _, rest = text.lstrip().partition(b"\n")
-    if not rest.strip():
+    if b"\n" not in text.strip():
         return None
-    try:
-        value = parse_json(first).value if first.strip() not in (b"{", b"[") else NotImplemented
-    except Unreadable:
-        return None
+    value = marks.first_line_value(text)
     if marks.portfolio_form(value) == "retention-log":
         return KINDS["portfolio"]
     # A known document with something after it is damaged evidence, and must not be skipped as foreign.
-    if value is not NotImplemented and name.endswith((".jsonl", ".jsonl.gz")) and not _claimants(value):
+    if value is not ABSENT and name.endswith((".jsonl", ".jsonl.gz")) and not _claimants(value):
         return Foreign("JSON lines, but neither a journal nor a retention log")
     return None
 

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from auditctl.context import Context
 from auditctl.errors import UsageError
 from auditctl.inspection.across import complete, empty_directory, nothing
+from auditctl.inspection.results import examine
 from auditctl.inspection.search import Target, excluded, expand, locate
 from auditctl.inspection.targets import Progress, inspect_target, inspect_targets
 from auditctl.kinds import marks
+from auditctl.kinds.registry import KINDS, Kind
 from auditctl.report import Report, Result, Shard
 from auditctl.validators.digests import sha256_hex
 
@@ -76,6 +78,12 @@ def _share(targets: list[Target], index: int, count: int) -> list[Target]:
     return [targets[at] for at in sorted(order[index - 1 :: count])]
 
 
-def inspect_one(path: str, context: Context, check: Check) -> Result:
-    """For a command that asks its own question of one file, of one of `context.kinds`."""
-    return inspect_target(locate(path, context), context, check).results[0]
+def inspect_one(path: str, kind: str, context: Context, check: Check) -> Result:
+    """For a command that asks its own question of one file.
+
+    A `kind` that is no kind of evidence, such as an OpenAPI document, is taken on the caller's word.
+    """
+    target = locate(path, context)
+    if kind in KINDS or target.refusal:
+        return inspect_target(target, context._replace(kinds=frozenset([kind])), check).results[0]
+    return examine(target.source, Kind(kind, ""), context, check)

@@ -61,7 +61,7 @@ def _inspect(target: Target, context: Context, check: Check | None, progress: Pr
         found = Foreign("macOS metadata" if source.name.startswith("._") else source.form.value)
     elif target.role != "file":
         found = KINDS[target.role]
-    elif marks.companion_name(source):
+    elif check is None and marks.companion_name(source):
         from auditctl.kinds.journal.strays import check_stray
 
         result = examine(source, KINDS["journal"], context._replace(searched=bool(target.origin)), check_stray)

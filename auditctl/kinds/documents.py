@@ -1,21 +1,26 @@
-"""What every kind that is a JSON document makes of the way it was saved."""
+"""Checks of a JSON document as a whole, which several kinds make under codes of their own."""
 
 from __future__ import annotations
+
+from typing import Any
 
 from auditctl.evidence.jsontext import Parsed
 from auditctl.findings import Findings
 from auditctl.rules import Rule
+from auditctl.validators.pointers import secrets_in
 from auditctl.validators.secrets import quote
 
 
-def note_mark(parsed: Parsed, rule: Rule, out: Findings) -> None:
-    if parsed.mark:
-        out.add(rule, f"it starts with a {parsed.mark} byte-order mark")
+def note_mark(mark: str | None, rule: Rule, out: Findings) -> None:
+    if mark:
+        out.add(rule, f"it starts with a {mark} byte-order mark")
 
 
-def has_unique_members(parsed: Parsed, rule: Rule, out: Findings) -> bool:
-    unique = True
+def check_members(parsed: Parsed, rule: Rule, out: Findings) -> None:
     for path in parsed.duplicates():
-        unique = False
         out.add(rule, f"the member {quote(path[-1])} appears more than once in its object", path)
-    return unique
+
+
+def check_secrets(value: Any, rule: Rule, out: Findings) -> None:
+    for path, shape in secrets_in(value):
+        out.add(rule, f"it holds what looks like {shape}", path)

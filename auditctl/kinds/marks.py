@@ -7,9 +7,10 @@ from typing import Any
 
 from auditctl.errors import Unreadable
 from auditctl.evidence import limits
-from auditctl.evidence.jsontext import first_value
+from auditctl.evidence.jsontext import first_value, parse_json
 from auditctl.evidence.source import Form, Source
 from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.shapes import ABSENT
 
 PACKAGE_FORMAT = "openai4s.session"
 SECURITY = "agentic-security/"
@@ -60,6 +61,15 @@ def has_journal_content(head: bytes) -> bool:
         return False
     payload = dig(first_value(head.decode("utf-8", "replace")), "payload")
     return type(payload) is dict and "entry" in payload and "previous_hash" in payload
+
+
+def first_line_value(head: bytes) -> Any:
+    """The JSON value on the first line that is not blank, or else ABSENT. `head` is UTF-8."""
+    line = head.lstrip().partition(b"\n")[0].strip()
+    try:
+        return ABSENT if line in (b"{", b"[") else parse_json(line).value
+    except Unreadable:
+        return ABSENT
 
 
 def is_package_directory(entries: dict[str, Source]) -> bool:

@@ -57,6 +57,12 @@ KINDS = {
         Kind("journal", "journal", signed=True, gated=True),
         Kind("projection", "projection", marks.is_projection, gated=True),
         Kind("package", "package"),
+        Kind("capsule", "capsule", marks.is_capsule, signed=True, gated=True),
+        Kind("catalog", "catalog", marks.is_catalog, gated=True),
+        Kind("portfolio", "portfolio", marks.portfolio_form),
+        Kind("backend", "portfolio"),
+        Kind("receipt", "receipt", marks.receipt_form),
+        Kind("routing", "routing", marks.routing_form),
     )
 }
 

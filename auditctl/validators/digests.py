@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any
 
@@ -50,27 +50,26 @@ def mismatch(name: str, computed: str, recorded: Any) -> str | None:
     return f"{name}: the content hashes to {quote(computed, 23)}, but {quote(recorded, 23)} is recorded"
 
 
-def chain_faults(
-    items: Sequence[Any],
-    *,
-    member: str,
-    seal: Callable[[Mapping[str, Any], str], str],
-    first: int,
-    genesis: str | None,
-) -> Iterator[tuple[int, str]]:
-    """Each item whose `seq` is not its position from `first`, whose `prev` is not its predecessor's seal, or whose
-    own seal is wrong: its index, and why."""
-    previous: Any = genesis
-    for index, item in enumerate(items):
+class Chain:
+    """Sealed records, each with its position as `seq` and its predecessor's seal as `prev`."""
+
+    def __init__(
+        self, member: str, seal: Callable[[Mapping[str, Any], str], str], *, first: int, genesis: str | None
+    ) -> None:
+        self._member, self._seal = member, seal
+        self._position = first
+        self._previous: Any = genesis
+
+    def add(self, item: Any) -> str | None:
+        """Why this is not the next record, if it is not. The chain goes on from it either way."""
+        position, previous = self._position, self._previous
+        self._position += 1
         if type(item) is not dict:
-            previous = None
-            yield index, f"expected a JSON object, found {'text' if type(item) is str else quote(item)}"
-            continue
-        position = item.get("seq")
-        if position != index + first or type(position) is bool:
-            yield index, f"seq: expected {index + first}, found {quote(position)}; an entry was removed, added or moved"
-        elif "prev" not in item or not same_json(previous, item["prev"]):
-            yield index, f"prev: expected {quote(previous, 23)}, found {quote(item.get('prev'), 23)}"
-        elif wrong := mismatch(member, seal(item, member), item.get(member)):
-            yield index, wrong
-        previous = item.get(member)
+            self._previous = None
+            return f"expected a JSON object, found {'text' if type(item) is str else quote(item)}"
+        self._previous, stated = item.get(self._member), item.get("seq")
+        if stated != position or type(stated) is bool:
+            return f"seq: expected {position}, found {quote(stated)}; an entry was removed, added or moved"
+        if "prev" not in item or not same_json(previous, item["prev"]):
+            return f"prev: expected {quote(previous, 23)}, found {quote(item.get('prev'), 23)}"
+        return mismatch(self._member, self._seal(item, self._member), self._previous)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.validators.secrets import find_secret
+from auditctl.validators.secrets import assigns_secret, find_secret, suspicion
 
 Path = tuple[str | int, ...]
 
@@ -41,6 +41,23 @@ def containers(root: Any) -> Iterator[tuple[list[str | int], Any]]:
 
 def children(container: Any) -> Iterator[tuple[str | int, Any]]:
     return iter(container.items()) if type(container) is dict else enumerate(container)
+
+
+def secrets_in(root: Any) -> Iterator[tuple[Path, str]]:
+    """The place of each string or member name that has a secret, and the name of its shape."""
+    suspect = suspicion(root)
+    if suspect is None:
+        return
+    if type(root) is str and (shape := find_secret(root)):
+        yield (), shape
+    for path, container in containers(root):
+        for step, value in children(container):
+            shape = find_secret(value) if type(value) is str and suspect(value) else None
+            if type(step) is str and suspect(step):
+                assigned = type(value) is str and assigns_secret(step, value)
+                shape = shape or find_secret(step) or ("an assigned secret" if assigned else None)
+            if shape:
+                yield (*path, step), shape
 
 
 def dig(value: Any, *names: str) -> Any:

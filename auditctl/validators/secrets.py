@@ -54,6 +54,17 @@ def may_hold_secret(text: str) -> bool:
     return any(map(text.lower().__contains__, _HINTS))
 
 
+def suspicion(value: Any) -> Callable[[str], object] | None:
+    """A quick test that each string with a secret in this JSON value passes, or None if there can be no such string."""
+    try:
+        lower = orjson.dumps(value).lower().decode()
+    except TypeError:
+        return may_hold_secret
+    hints = "|".join(filter(lower.__contains__, _HINTS))
+    search = re.compile(hints).search
+    return (lambda text: search(text.lower())) if hints else None
+
+
 def _matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     if len(text) < 15 or not may_hold_secret(text):  # nothing shorter than `secret=12345678` matches
         return

@@ -168,6 +168,19 @@ class Either(Shape):
         return "(" + " or ".join(shape.condition(names) for shape in self._shapes) + ")"
 
 
+class Chosen(Shape):
+    """One of several shapes, picked by a look at the value, so that its faults can be told in full."""
+
+    def __init__(self, expected: str, choose: Callable[[Any], Shape]) -> None:
+        self.expected, self._choose = expected, choose
+
+    def condition(self, names: Names) -> str:
+        return f"{_bind(names, self._choose)}(x).holds(x)"
+
+    def inner_faults(self, value: Any, path: Path) -> Iterable[Fault]:
+        return self._choose(value).faults(value, path)
+
+
 class Array(Shape):
     def __init__(self, item: Shape, least: int = 0, most: int | None = None) -> None:
         self._item, self._least, self._most = item, least, most
@@ -310,4 +323,5 @@ OBJECT = Scalar("an object", "type(x) is dict")
 ARRAY = Scalar("an array", "type(x) is list")
 HEX_256 = Pattern("64 lower-case hex digits", "[0-9a-f]{64}")
 DIGEST = Pattern("'sha256:' and 64 lower-case hex digits", "sha256:[0-9a-f]{64}")
+COMMIT = Pattern("a commit: 40 or 64 lower-case hex digits", "[0-9a-f]{40}(?:[0-9a-f]{24})?")
 UUID = Pattern("a UUID in lower case", "[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from auditctl.context import Context, Json, Outcome
 from auditctl.evidence.source import Form, Source
 from auditctl.findings import Findings
+from auditctl.kinds.documents import note_mark
 from auditctl.kinds.package import archive, contents, manifest, rules
 from auditctl.kinds.package.branches import check_branches
 from auditctl.kinds.package.members import load_json, measure
@@ -47,8 +48,7 @@ def _open(source: Source, out: Findings) -> Session | None:
     listing = load_json(next(named, None))
     if not listing.problem:
         manifest.require_version(listing.value)
-    if listing.mark:
-        out.add(rules.ENCODING, f"it starts with a {listing.mark} byte-order mark", member=manifest.MANIFEST)
+    note_mark(listing.mark, rules.ENCODING, out.within(member=manifest.MANIFEST))
     if source.form is Form.DIRECTORY:
         listed = manifest.listed_paths(listing)
         stored = [one for one in stored if one.name in listed or one.name.rpartition("/")[2] not in archive.CLUTTER]

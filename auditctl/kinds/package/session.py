@@ -7,6 +7,7 @@ from typing import Any
 
 from auditctl.context import Json
 from auditctl.findings import Findings
+from auditctl.kinds.documents import note_mark
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.archive import Stored
 from auditctl.kinds.package.members import Member, load_json
@@ -62,8 +63,7 @@ def read_session(entries: dict[str, Stored], members: dict[str, Member], out: Fi
     # The largest first: reading one takes several times its size, and then nothing else is held yet.
     for name in sorted(DOCUMENTS, key=lambda name: -members[name].size):
         shape, loaded, inside = DOCUMENTS[name], load_json(entries[name]), out.within(member=name)
-        if loaded.mark:
-            inside.add(rules.ENCODING, f"it starts with a {loaded.mark} byte-order mark")
+        note_mark(loaded.mark, rules.ENCODING, inside)
         if loaded.problem:
             inside.add(rules.DOCUMENT, loaded.problem)
         elif inside.add_faults(rules.DOCUMENT, shape.faults(loaded.value)):

@@ -46,7 +46,9 @@ def _turn(branch_id: str | None, turn_id: str | None, members: list[tuple[int, J
     index, terminal = max(
         reversed(terminals), key=lambda one: whole(one[1], "created_at") or 0, default=(members[-1][0], {})
     )
-    ending: Json = next((event["result"] for event in dig_objects(terminal, "events") if word(event, "result", "reason")), {})
+    ending: Json = next(
+        (event["result"] for event in dig_objects(terminal, "events") if word(event, "result", "reason")), {}
+    )
     ended_at = whole(terminal, "created_at")
     earlier = 0 if ended_at is None else bisect_left(times, ended_at)
     calls = [

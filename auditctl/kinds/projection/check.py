@@ -46,7 +46,7 @@ def unwrap(source: Source, out: Findings) -> tuple[Json, Findings]:
     parsed = source.json()
     if parsed.huge_integer:
         raise Unreadable(general.LIMIT, "it has an integer of more than 4,300 digits")
-    note_mark(parsed, rules.ENCODING, out)
+    note_mark(parsed.mark, rules.ENCODING, out)
     given = parsed.value
     if not marks.is_bare_projection(given):
         given, out = given["auto_mode"], out.within("auto_mode")

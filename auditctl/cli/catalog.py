@@ -1,0 +1,105 @@
+"""`catalog list`, `permits`, `diff` and `coverage`."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
+
+from auditctl.cli.asking import Asker, Read
+from auditctl.cli.flags import ReportFlags, Text, argument, option
+from auditctl.cli.printing import print_report
+from auditctl.context import Json, Outcome
+from auditctl.errors import UsageError
+from auditctl.findings import Findings
+from auditctl.kinds.catalog.coverage import coverage, load_operations
+from auditctl.kinds.catalog.diff import diff
+from auditctl.kinds.catalog.exclusions import load_exclusions
+from auditctl.kinds.catalog.form import load_catalog
+from auditctl.kinds.catalog.gate import gate
+from auditctl.kinds.catalog.listing import list_actions
+from auditctl.kinds.catalog.model import Catalog
+from auditctl.kinds.catalog.permits import parse_request, permits
+
+CatalogFile = Annotated[str, argument("CATALOG", "An action catalog; - is standard input.")]
+ExclusionsFile = Annotated[
+    Text, option("--exclusions", "FILE", "The routes that the gate always refuses: a method and a template a line.")
+]
+_LOADERS: dict[str, Callable[..., Any]] = {
+    "catalog": load_catalog,
+    "openapi": load_operations,
+    "catalog-exclusions": load_exclusions,
+}
+
+
+def _answer(
+    flags: ReportFlags, path: str, others: Sequence[tuple[str | None, str]], question: Callable[..., Json]
+) -> int:
+    """`others` are more inputs with their kinds. `question` is given the catalog, their values and the findings."""
+    asker = Asker(flags, path, *(other for other, _ in others))
+    inputs = [None if other is None else asker.read(other, kind, _LOADERS[kind]) for other, kind in others]
+    unusable: list[Read[Any]] = [read for read in inputs if read and read.value is None]
+
+    def answer(catalog: Catalog, out: Findings) -> Outcome:
+        if unusable:
+            return Outcome()
+        gate(catalog, asker.context, out)
+        return Outcome(question(catalog, *(read and read.value for read in inputs), out))
+
+    own = asker.read(path, "catalog", load_catalog, answer)
+    if own.value is None or not unusable:
+        is_new = bool(others) and others[0][1] == "catalog"  # OLD is reported before NEW
+        unusable.insert(len(unusable) if is_new else 0, own)
+    return print_report(asker.report(*(read.result for read in unusable)), flags)
+
+
+def list_command(
+    catalog: CatalogFile,
+    flags: ReportFlags,
+    category: Annotated[Text, option("--category", "NAME", "Only the actions of this category.")] = None,
+    agent_safe: Annotated[bool, option("--agent-safe", None, "Only the actions that an agent may use.")] = False,
+    user_only: Annotated[bool, option("--user-only", None, "Only the actions that are for users.")] = False,
+) -> int:
+    """List the actions, and whom each is for."""
+    if agent_safe and user_only:
+        raise UsageError("give --agent-safe or --user-only, not both")
+    wanted = agent_safe if agent_safe or user_only else None
+    return _answer(flags, catalog, [], lambda loaded, out: list_actions(loaded, category, wanted, out))
+
+
+def permits_command(
+    catalog: CatalogFile,
+    flags: ReportFlags,
+    method: Annotated[Text, argument("[METHOD]", "An HTTP method, or WS.")] = None,
+    path: Annotated[Text, argument("[PATH]", "A concrete path, a template, or with WS a message's name.")] = None,
+    action: Annotated[Text, option("--action", "NAME", "Ask about an action, in place of METHOD and PATH.")] = None,
+    exclusions: ExclusionsFile = None,
+) -> int:
+    """Say whether an agent may make a request.
+
+    Permitted exits 0 and refused exits 2. The answer says whether the host or only the client would refuse.
+    """
+    if method is not None and path is not None and action is None:
+        asked: Any = parse_request(method, path)
+    elif method is None and action is not None:
+        asked = action
+    else:
+        raise UsageError("give either METHOD and PATH, or --action NAME")
+    others = [(exclusions, "catalog-exclusions")]
+    return _answer(flags, catalog, others, lambda loaded, excluded, out: permits(loaded, asked, excluded, out))
+
+
+def diff_command(
+    old: Annotated[str, argument("OLD", "The catalog before the change.")],
+    new: Annotated[str, argument("NEW", "The catalog after it.")],
+    flags: ReportFlags,
+) -> int:
+    """Compare two catalogs, and exit 2 if an agent's reach widens."""
+    return _answer(flags, new, [(old, "catalog")], lambda after, before, out: diff(before, after, out))
+
+
+def coverage_command(
+    catalog: CatalogFile,
+    openapi: Annotated[str, option("--openapi", "FILE", "The hub's OpenAPI 3 document, as JSON.")],
+    flags: ReportFlags,
+    exclusions: ExclusionsFile = None,
+) -> int:
+    """Find writes that nobody decided on, and entries without a route."""
+    return _answer(flags, catalog, [(openapi, "openapi"), (exclusions, "catalog-exclusions")], coverage)

@@ -1,0 +1,1 @@
+"""Signed Session Capsules of causal-continuity-engine: validation, then the challenge."""

@@ -1,0 +1,65 @@
+"""The parts of a capsule agree with each other and with their digests. A check with a malformed input is skipped."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from auditctl.context import Json
+from auditctl.findings import Findings
+from auditctl.kinds.capsule import rules
+from auditctl.rules import Rule
+from auditctl.trust.keys import Trust
+from auditctl.validators.digests import mismatch, rfc8785_digest, without
+from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.secrets import quote
+from auditctl.validators.shapes import ABSENT, DIGEST, STRING, Array, Nullable, record
+
+_PACKET = "resume_packet"
+_NAME = Nullable(STRING)
+_SORTABLE = Array(record(entity_type=STRING, node_id=STRING))
+
+
+def check_consistency(capsule: Json, version: int, trust: Trust, out: Findings) -> None:
+    _agree(capsule, rules.LINEAGE, ("lineage", "exported_from_session"), ("source", "session_id"), out)
+    _agree(capsule, rules.LINEAGE, ("lineage", "event_watermark"), (_PACKET, "project_state_at"), out)
+    packet = capsule.get(_PACKET)
+    if type(packet) is dict:
+        if version == 2:
+            for key in ("tenant_id", "project_id"):
+                _agree(capsule, rules.PACKET_IDENTITY, (_PACKET, key), (key,), out)
+            _check_controls(packet, out.within(_PACKET))
+        body = without(packet, "packet_digest", "signature")
+        _check_digest(rules.PACKET_DIGEST, packet, "packet_digest", body, out.within(_PACKET))
+    _check_digest(rules.CONTENT_DIGEST, capsule, "content_digest", without(capsule, "content_digest", "signature"), out)
+    for rule, key, wanted in ((rules.TENANT, "tenant_id", trust.tenant), (rules.PROJECT, "project_id", trust.project)):
+        found = dig_text(capsule, key)
+        if wanted is not None and found is not None and found != wanted:
+            out.add(rule, f"expected the {key} {quote(wanted)}, found {quote(found)}", (key,))
+
+
+def _member(capsule: Json, path: tuple[str, ...]) -> Any:
+    holder = dig(capsule, *path[:-1])
+    return holder.get(path[-1], ABSENT) if type(holder) is dict else ABSENT
+
+
+def _agree(capsule: Json, rule: Rule, copy: tuple[str, ...], original: tuple[str, ...], out: Findings) -> None:
+    found, expected = _member(capsule, copy), _member(capsule, original)
+    if _NAME.holds(found) and _NAME.holds(expected) and found != expected:
+        out.add(rule, f"{copy[-1]} is {quote(found)}, but {'.'.join(original)} is {quote(expected)}", copy)
+
+
+def _check_controls(packet: Json, out: Findings) -> None:
+    controls = packet.get("mandatory_control")
+    if type(controls) is not list:
+        return
+    if _SORTABLE.holds(controls):
+        order = [(control["entity_type"], control["node_id"]) for control in controls]
+        if late := next((index for index in range(1, len(order)) if order[index] < order[index - 1]), None):
+            message = "this control sorts before the one ahead of it, by entity_type and then node_id"
+            out.add(rules.CONTROL_ORDER, message, ("mandatory_control", late))
+    _check_digest(rules.AUTHORITY_DIGEST, packet, "authority_set_digest", controls, out)
+
+
+def _check_digest(rule: Rule, holder: Json, name: str, content: Any, out: Findings) -> None:
+    if DIGEST.holds(holder.get(name)) and (wrong := mismatch(name, rfc8785_digest(content), holder[name])):
+        out.add(rule, wrong, (name,))

@@ -1,0 +1,102 @@
+"""What can be found in a capsule."""
+
+from auditctl.rules import Rules
+
+_rules = Rules("capsule")
+_EXPORT = "The engine refuses this capsule too. Export a new one with `cce-engine migrate prepare`."
+_EDITED = "It was changed after it was exported. Do not import it; get the original or export a new one."
+_SETTLE = "Confirm or retire the assumption in the project, then export again."
+_MOVED_ON = "The project has moved on since this capsule. Migrate with the newer one."
+
+ENCODING = _rules.encoding()
+UNSUPPORTED_VERSION = _rules.unsupported_version()
+DUPLICATE_KEY = _rules.duplicate_key()
+NUMBER = _rules.error("number", "A number overflows a double, or an integer is not exactly one.", _EXPORT)
+UNICODE = _rules.error("unicode", "A string or name holds half a surrogate pair, or a noncharacter.", _EXPORT)
+
+MISSING_FIELD = _rules.error("missing-field", "A member that the format requires is absent.", _EXPORT)
+UNKNOWN_FIELD = _rules.error("unknown-field", "An object has a member that the format does not list.", _EXPORT)
+IDENTIFIER = _rules.error("identifier", "An identifier is not of its form.", _EXPORT)
+TIMESTAMP = _rules.error("timestamp", "A time is not of its form, or is not a real date.", _EXPORT)
+VALUE = _rules.error("value", "A member has the wrong type or value.", _EXPORT)
+DUPLICATE_ID = _rules.error("duplicate-id", "A list whose items must be unique repeats one.", _EXPORT)
+PACKET_VERSION = _rules.error("packet-version", "The packet's version does not go with the capsule's.", _EXPORT)
+PACKET_SCOPE = _rules.error("packet-scope", "The packet is not of the whole project.", _EXPORT)
+
+HIDDEN_REASONING = _rules.error(
+    "hidden-reasoning",
+    "A member is named for a model's hidden reasoning, which a capsule may not carry. Its value is never printed.",
+    "Do not pass the capsule on. Remove that member from the project's data, and export again.",
+)
+LINEAGE = _rules.error("lineage", "The lineage names another session or watermark than the capsule has.", _EDITED)
+PACKET_IDENTITY = _rules.error("packet-identity", "The packet is of another tenant or project.", _EDITED)
+CONTROL_ORDER = _rules.error("control-order", "The mandatory controls are not in their order.", _EDITED)
+AUTHORITY_DIGEST = _rules.error("authority-digest", "The mandatory controls do not have their digest.", _EDITED)
+PACKET_DIGEST = _rules.error("packet-digest", "The resume packet does not have its digest.", _EDITED)
+CONTENT_DIGEST = _rules.error("content-digest", "The capsule does not have its digest.", _EDITED)
+TENANT = _rules.error("tenant", "The capsule is not of the tenant that --tenant names.", "Check which file was sent.")
+PROJECT = _rules.error(
+    "project", "The capsule is not of the project that --project names.", "Check which file was sent."
+)
+
+SIGNATURE_MISSING = _rules.error("signature-missing", "The capsule has no signature, and every export has.", _EDITED)
+ALGORITHM = _rules.error("algorithm", "A signature names no algorithm that the engine has.", _EDITED)
+SIGNATURE_SHAPE = _rules.error("signature-shape", "A signature is not of its algorithm's form.", _EDITED)
+SIGNATURE = _rules.error(
+    "signature",
+    "The signature does not hold: the content was changed, or another key made it.",
+    "For HMAC, check that the key file is this project's .cce/secrets/signing.key, byte for byte. If it is, do not "
+    "import the capsule.",
+)
+FINGERPRINT = _rules.error("fingerprint", "A Lamport key does not have the fingerprint that it claims.", _EDITED)
+UNTRUSTED_KEY = _rules.error(
+    "untrusted-key",
+    "The Lamport key is not one whose fingerprint you gave. Anyone can make such a key.",
+    "Each capsule has a key of its own. Ask the issuer for this capsule's fingerprint, by another route.",
+)
+KEY_REUSE = _rules.error(
+    "key-reuse",
+    "One Lamport key signed two different capsules, which gives away enough of it to forge more.",
+    "Trust neither capsule. Revoke the fingerprint, and ask for a new export.",
+)
+NO_KEY = _rules.unproven(
+    "no-key",
+    "No key of the capsule's algorithm was given, so nobody vouches for it.",
+    "For HMAC, pass the project's .cce/secrets/signing.key with --hmac-key-file. For Lamport, pass the fingerprint "
+    "that the issuer sent you with --fingerprint.",
+)
+PACKET_SIGNATURE_UNCHECKED = _rules.note(
+    "packet-signature-unchecked",
+    "The packet has a signature of its own, which neither the engine nor auditctl verifies.",
+    "Rely on the capsule's signature, which covers the packet.",
+)
+
+UNCERTAIN_ASSUMPTION = _rules.attention("uncertain-assumption", "An assumption is marked uncertain.", _SETTLE)
+MISSING_CONFIDENCE = _rules.attention("missing-confidence", "An assumption has no confidence.", _SETTLE)
+LOW_CONFIDENCE = _rules.attention("low-confidence", "An assumption's confidence is below 0.5.", _SETTLE)
+OPEN_INVALIDATION = _rules.attention(
+    "open-invalidation",
+    "Something that the project relied on was invalidated, and that is not resolved.",
+    "Resolve the invalidation in the project, then export again.",
+)
+VERIFIER_GAP = _rules.attention(
+    "verifier-gap",
+    "A required verifier has no passing result, or the policy demands proof and names no verifier.",
+    "Run `cce-engine verify` until the verifier passes, then export again.",
+)
+ENVIRONMENT_MISSING = _rules.attention(
+    "environment-missing",
+    "The capsule records no environment.",
+    "Only Python can record one: Engine.graph.put_node, with an artifact of the kind environment. A small token budget "
+    "can also empty it. If the project is run from the command line alone, pass --allow capsule/environment-missing.",
+)
+DRIFT_EVENTS = _rules.attention("drift-events", "The newer capsule has another event watermark.", _MOVED_ON)
+DRIFT_CONTROL = _rules.attention("drift-control", "The newer capsule has another state basis.", _MOVED_ON)
+AGAINST_IDENTITY = _rules.error(
+    "against-identity",
+    "The capsule given with --against is of another tenant or project.",
+    "Compare it with a later export of its own project.",
+)
+AGAINST_OLDER = _rules.warning(
+    "against-older", "The capsule given with --against is the older one.", "Swap the two files, unless you meant this."
+)

@@ -1,0 +1,53 @@
+"""Checks one catalog, and says what it lets an agent do."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from auditctl.context import Context, Json, Outcome
+from auditctl.evidence.source import Source
+from auditctl.findings import Findings
+from auditctl.kinds.catalog.form import VERSION, load_catalog
+from auditctl.kinds.catalog.gate import gate
+from auditctl.kinds.catalog.hazards import report_hazards
+from auditctl.kinds.catalog.model import MUTATING, SOCKET, Catalog, Entry
+
+
+def check_catalog(source: Source, context: Context, out: Findings) -> Outcome:
+    catalog = load_catalog(source, out)
+    if catalog is None:
+        return Outcome()
+    report_hazards(catalog, out)
+    gate(catalog, context, out)
+    return Outcome(_facts(catalog))
+
+
+def _facts(catalog: Catalog) -> Json:
+    entries = catalog.entries
+    agent_safe = sum(entry.agent_safe for entry in entries)
+    sockets = sum(route.method == SOCKET for route in catalog.by_route)
+    reach: dict[str, dict[str, list[str]]] = {}
+    for entry in entries:
+        reach.setdefault(entry.given["sCategory"], {}).setdefault(_reach(entry), []).append(entry.name)
+    return {
+        "schema_version": VERSION,
+        "actions": len(entries),
+        "agent_safe": agent_safe,
+        "user_only": len(entries) - agent_safe,
+        "http_routes": len(catalog.by_route) - sockets,
+        "ws_routes": sockets,
+        "categories": dict(Counter(entry.given["sCategory"] for entry in entries)),
+        "methods": dict(Counter(entry.route.method for entry in entries)),
+        "shared_routes": [
+            {"method": route.method, "path": route.path, "actions": [entry.name for entry in catalog.by_route[route]]}
+            for route in sorted(route for route, sharing in catalog.by_route.items() if len(sharing) > 1)
+        ],
+        "unenforced": sorted(entry.name for entry in entries if not entry.agent_safe and catalog.is_open(entry.route)),
+        "reach": reach,
+    }
+
+
+def _reach(entry: Entry) -> str:
+    if not entry.agent_safe:
+        return "user_only"
+    return "agent_writes" if entry.route.method in (*MUTATING, SOCKET) else "agent_reads"

@@ -1,0 +1,47 @@
+"""The file that lists the routes which the gate always refuses."""
+
+from __future__ import annotations
+
+import io
+import re
+
+from auditctl import rules as general
+from auditctl.context import Json
+from auditctl.errors import Unreadable
+from auditctl.evidence import limits
+from auditctl.evidence.source import Source
+from auditctl.findings import Findings
+from auditctl.kinds.catalog import rules, templates
+from auditctl.kinds.catalog.model import MUTATING, Route
+from auditctl.validators.secrets import quote
+
+HTTP_METHODS = ("GET", "HEAD", "OPTIONS", *MUTATING)
+Exclusions = frozenset[Route] | None  # None if no list was given
+
+
+def load_exclusions(source: Source, out: Findings) -> frozenset[Route]:
+    try:
+        text = source.read(limits.SETTINGS_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Unreadable(general.SYNTAX, "the exclusion list is not UTF-8 text", advice="Save it as UTF-8.") from None
+    routes = set()
+    for number, whole in enumerate(io.StringIO(text, newline="\n"), 1):
+        line = whole.removesuffix("\n").removesuffix("\r").strip(" \t")
+        if not line or line.startswith("#"):
+            continue
+        method, _, path = re.sub("[ \t]+", " ", line, count=1).partition(" ")
+        problem = (
+            templates.template_problem(path)
+            if method in HTTP_METHODS
+            else "it starts with no HTTP method in upper case"
+        )
+        if problem:
+            out.add(rules.BAD_EXCLUSION, f"{quote(line)}: {problem}", line=number)
+        routes.add(Route(path, method))
+    return frozenset(routes)
+
+
+def exclusion_facts(excluded: Exclusions, out: Findings) -> Json:
+    if excluded is None:
+        out.add(rules.NO_EXCLUSIONS, "without --exclusions, no route is taken as excluded")
+    return {"exclusions": None if excluded is None else len(excluded)}

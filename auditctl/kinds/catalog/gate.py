@@ -1,0 +1,20 @@
+"""The policy's [catalog] section."""
+
+from __future__ import annotations
+
+from auditctl import rules
+from auditctl.context import Context
+from auditctl.findings import Findings
+from auditctl.kinds.catalog.model import Catalog
+from auditctl.policy import matches_any
+from auditctl.validators.shapes import TEXT, Array, Omissible, closed
+
+SECTION = closed(user_only=Omissible(Array(TEXT)))
+
+
+def gate(catalog: Catalog, context: Context, out: Findings) -> None:
+    globs = context.policy.section("catalog").get("user_only", [])
+    for entry in catalog.entries if globs else ():
+        if matches_any(entry.name, globs) and catalog.is_open(entry.route):
+            why = "is agent-safe" if entry.agent_safe else f"is marked user-only, but {entry.route} is open to agents"
+            out.add(rules.POLICY_USER_ONLY, f"{entry.name} {why}", entry.at)

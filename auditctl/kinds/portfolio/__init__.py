@@ -1,0 +1,1 @@
+"""agentic-security portfolio state: an export, a store, a retention log, or a backend directory."""

@@ -1,0 +1,109 @@
+"""Checks a backend's directory. Nothing in it is created, locked, renamed or removed."""
+
+from __future__ import annotations
+
+import re
+
+from auditctl.context import Context, Json, Outcome
+from auditctl.errors import Unreadable
+from auditctl.evidence.limits import MIB
+from auditctl.evidence.source import Form, Source
+from auditctl.findings import Findings
+from auditctl.kinds.documents import check_members, check_secrets, note_mark
+from auditctl.kinds.marks import BACKEND_LEDGER, BACKEND_MARKER, BACKEND_STORE, SECURITY
+from auditctl.kinds.portfolio import rules
+from auditctl.kinds.portfolio.files import Loaded, listing, load
+from auditctl.kinds.portfolio.leases import check_lease, check_lock
+from auditctl.kinds.portfolio.ledger import check_ledger
+from auditctl.kinds.portfolio.store import check_store, store_facts
+from auditctl.rules import Rule
+from auditctl.validators.canonical import utf16_order
+from auditctl.validators.pointers import dig_text
+from auditctl.validators.secrets import withhold_json
+from auditctl.validators.shapes import OneOf, record
+
+STORE_BYTES = 32 * MIB
+LEDGER_BYTES = 16 * MIB
+_MARKER = record(schema=OneOf(SECURITY + "portfolio-backend-marker"), kind=OneOf("shared-dir"))
+_LEFTOVER = r"\A\.probe-|\.(?:tmp-[0-9]+|lock\.broken-[0-9]+-[0-9a-fA-F]+)\Z"
+
+
+def check_backend(source: Source, context: Context, out: Findings) -> Outcome:
+    entries, now_ms = _entries(source), context.now_ms
+    mode = context.backend or ("shared" if BACKEND_MARKER in entries else "local")
+    identity = _check_marker(entries, out) if mode == "shared" else None
+    if not source.writable() and not source.archived:
+        out.add(rules.NOT_WRITABLE, "the inspecting user has no write access to it")
+    state = _check_state(entries, now_ms, out)
+    folders = {"": entries, "leases/": listing(entries.get("leases")), ".locks/": listing(entries.get(".locks"))}
+    for name, rule in (("leases", rules.LEASE_CORRUPT), (".locks", rules.LOCK_WEDGED)):
+        if name in entries and entries[name].form is not Form.DIRECTORY:
+            out.add(rule, f"it is {entries[name].form.value}, not a directory, so nothing in it was read", member=name)
+    files = {prefix + name: file for prefix, folder in folders.items() for name, file in folder.items()}
+    leases, locks = [], []
+    for member, file in sorted(files.items()):
+        if re.search(_LEFTOVER, file.name):
+            out.add(rules.LEFTOVER, "an interrupted write left this behind", member=member)
+        elif member.startswith("leases/") and member.endswith(".json"):
+            leases.append(check_lease(file, now_ms, out))
+        elif member == BACKEND_STORE + ".lock" or (member.startswith(".locks/") and member.endswith(".lock")):
+            locks.append(check_lock(file, member, now_ms, out))
+    facts = {
+        "mode": mode,
+        "id": identity,
+        "now": now_ms,
+        **state,
+        "leases": sorted(filter(None, leases), key=lambda lease: utf16_order(lease["resource"])),
+        "locks": list(filter(None, locks)),
+    }
+    return Outcome(withhold_json(facts))
+
+
+def _entries(source: Source) -> dict[str, Source]:
+    if source.form is Form.ABSENT:
+        raise Unreadable(rules.MISSING, "there is no such directory")
+    if source.form is not Form.DIRECTORY:
+        rule = rules.SYMLINK if source.form is Form.LINK else rules.NOT_A_DIRECTORY
+        raise Unreadable(rule, f"expected a directory, found {source.form.value}")
+    try:
+        return source.children()
+    except Unreadable as refusal:
+        raise Unreadable(rules.MISSING, refusal.message) from None
+
+
+def _is_json(loaded: Loaded, corrupt: Rule, out: Findings) -> bool:
+    if loaded.problem:
+        out.add(corrupt, loaded.problem)
+        return False
+    note_mark(loaded.parsed.mark, rules.BACKEND_ENCODING, out)
+    check_secrets(loaded.value, rules.SECRET, out)
+    return True
+
+
+def _check_marker(entries: dict[str, Source], out: Findings) -> str | None:
+    marker, out = load(entries.get(BACKEND_MARKER), BACKEND_MARKER), out.within(member=BACKEND_MARKER)
+    if marker is None:
+        raise Unreadable(rules.NOT_INITIALIZED, f"it has no {BACKEND_MARKER}")
+    valid = _is_json(marker, rules.MARKER_INVALID, out) and out.add_faults(
+        rules.MARKER_INVALID, _MARKER.faults(marker.value)
+    )
+    return dig_text(marker.value, "id") if valid else None
+
+
+def _check_state(entries: dict[str, Source], now_ms: float, out: Findings) -> Json:
+    in_store, in_ledger = out.within(member=BACKEND_STORE), out.within(member=BACKEND_LEDGER)
+    stored, store, accounts = load(entries.get(BACKEND_STORE), BACKEND_STORE, STORE_BYTES), None, None
+    if stored is None:
+        if BACKEND_LEDGER in entries:
+            in_ledger.add(rules.LEDGER_ORPHAN, f"there is no {BACKEND_STORE} beside it, so it was not read")
+        else:
+            out.add(rules.NO_STORE, "it has no store and no ledger")
+        return {"store": None, "ledger": None}
+    if _is_json(stored, rules.STORE_CORRUPT, in_store):
+        check_members(stored.parsed, rules.DUPLICATE_KEY, in_store)
+        store = check_store(stored.value, now_ms, in_store)
+    ledger = load(entries.get(BACKEND_LEDGER), BACKEND_LEDGER, LEDGER_BYTES)
+    if ledger and _is_json(ledger, rules.LEDGER_CORRUPT, in_ledger):
+        check_members(ledger.parsed, rules.DUPLICATE_KEY, in_ledger)
+        accounts = check_ledger(ledger.value, store, in_ledger)
+    return {"store": store_facts(store, now_ms), "ledger": accounts}

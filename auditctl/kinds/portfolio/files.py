@@ -1,0 +1,52 @@
+"""Reads the files of a backend, which workers may be changing. No link is followed and no lock is taken."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from auditctl import rules as general
+from auditctl.errors import Unreadable
+from auditctl.evidence.jsontext import Parsed, parse_json
+from auditctl.evidence.limits import MIB
+from auditctl.evidence.source import Form, Source
+
+
+class Loaded(NamedTuple):
+    """With a `problem`, the file counts as not JSON."""
+
+    parsed: Parsed
+    problem: str | None = None
+
+    @property
+    def value(self) -> Any:
+        return self.parsed.value
+
+
+def load(file: Source | None, member: str, limit: int | None = None) -> Loaded | None:
+    """None if it is absent, or has vanished. Past `limit` it is unreadable; without one, past 1 MiB it is not JSON."""
+    if file is None:
+        return None
+    if file.form is not Form.FILE:
+        return Loaded(Parsed(), f"it is {file.form.value}, not a regular file")
+    try:
+        return Loaded(parse_json(file.read_stored(limit or MIB)).strict())
+    except Unreadable as refusal:
+        if refusal.rule is general.MISSING:
+            return None
+        if refusal.rule is general.SYNTAX or (refusal.rule is general.LIMIT and limit is None):
+            return Loaded(Parsed(), refusal.message)
+        refusal.member = member
+        raise
+
+
+def listing(folder: Source | None) -> dict[str, Source]:
+    """The entries of a directory inside the backend, by name."""
+    if folder is None or folder.form is not Form.DIRECTORY:
+        return {}
+    try:
+        return dict(sorted(folder.children().items()))
+    except Unreadable as refusal:
+        if refusal.rule is general.MISSING:
+            return {}
+        refusal.member = folder.name
+        raise

@@ -1,0 +1,75 @@
+"""A backend's named leases and its locks."""
+
+from __future__ import annotations
+
+from auditctl.context import Json
+from auditctl.evidence.source import Source
+from auditctl.findings import Findings
+from auditctl.kinds.documents import check_secrets, note_mark
+from auditctl.kinds.portfolio import rules
+from auditctl.kinds.portfolio.files import load
+from auditctl.validators import times
+from auditctl.validators.pointers import dig
+from auditctl.validators.secrets import quote
+from auditctl.validators.shapes import NULL, NUMBER, STRING, TEXT, Chosen, number, record
+from auditctl.wording import duration
+
+_LONGEST_GRANT_MS = 6 * 3600 * 1000
+_STALE_MS = 30_000
+_FENCED = {"resource": STRING, "fence": number(1, whole=True)}
+_HELD = record(**_FENCED, holder=TEXT, acquiredAt=NUMBER, expiresAt=NUMBER)
+_RELEASED = record(**_FENCED, holder=NULL, expiresAt=number(0, 0))
+_LEASE = Chosen("an object", lambda lease: _RELEASED if dig(lease, "holder") is None else _HELD)
+
+
+def check_lease(file: Source, now_ms: float, out: Findings) -> Json | None:
+    """Returns its fact, if it is well-formed."""
+    member = f"leases/{file.name}"
+    loaded, out = load(file, member), out.within(member=member)
+    if loaded is None:
+        return None
+    if loaded.problem:
+        out.add(rules.LEASE_CORRUPT, loaded.problem)
+        return None
+    lease = loaded.value
+    note_mark(loaded.parsed.mark, rules.BACKEND_ENCODING, out)
+    check_secrets(lease, rules.SECRET, out)
+    if not out.add_faults(rules.LEASE_SHAPE, _LEASE.faults(lease)):
+        return None
+    if lease["resource"] != file.name.removesuffix(".json"):
+        out.add(rules.LEASE_SHAPE, f"its resource is {quote(lease['resource'])}, not its file's name", ("resource",))
+        return None
+    holder, expires_at = lease["holder"], lease["expiresAt"]
+    state = "released" if holder is None else "expired" if expires_at <= now_ms else "live"
+    until = times.format_milliseconds(expires_at)
+    if state == "expired":
+        out.add(rules.NAMED_LEASE_EXPIRED, f"the lease of {quote(holder)} ran out at {until}", ("expiresAt",))
+    if holder and (lease["acquiredAt"] > now_ms or expires_at > now_ms + _LONGEST_GRANT_MS):
+        span = f"from {times.format_milliseconds(lease['acquiredAt'])} to {until}"
+        out.add(rules.LEASE_CLOCK, f"it runs {span}, and now it is {times.format_milliseconds(now_ms)}", ())
+    return {
+        "resource": lease["resource"],
+        "holder": holder,
+        "fence": lease["fence"],
+        "expires_at": expires_at,
+        "state": state,
+    }
+
+
+def check_lock(file: Source, member: str, now_ms: float, out: Findings) -> Json | None:
+    """Returns its fact, unless it has gone meanwhile."""
+    modified = file.modified_ms()
+    if modified is None and not file.archived:
+        return None
+    if modified is not None and now_ms - modified <= _STALE_MS:
+        out.add(rules.LOCK_HELD, "it was taken within the last 30 s", member=member)
+        return {"member": member, "stale": False}
+    age = (
+        "is in an archive, so nobody holds it" if modified is None else f"is {duration((now_ms - modified) / 1000)} old"
+    )
+    loaded = load(file, member) if member.startswith(".locks/") else None
+    if loaded and type(loaded.value) is not dict:
+        out.add(rules.LOCK_WEDGED, f"it {age}, and is not a JSON object", member=member)
+    else:
+        out.add(rules.LOCK_STALE, f"it {age}", member=member)
+    return {"member": member, "stale": True}

@@ -1,0 +1,1 @@
+"""agentic-security oracle receipts, as callers serialise them: alone, in a run, or in a list of results."""

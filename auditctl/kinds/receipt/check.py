@@ -1,0 +1,39 @@
+"""Checks a receipt, a run, or a list of results."""
+
+from __future__ import annotations
+
+from auditctl.context import Context, Json, Outcome
+from auditctl.evidence.source import Source
+from auditctl.findings import Findings
+from auditctl.kinds import marks
+from auditctl.kinds.documents import check_members, check_secrets, note_mark
+from auditctl.kinds.receipt import rules
+from auditctl.kinds.receipt.runs import check_run
+from auditctl.validators.secrets import quote, withhold_json
+
+
+def check_receipt(source: Source, context: Context, out: Findings) -> Outcome:
+    parsed = source.json().strict()
+    document, form = parsed.value, marks.receipt_form(parsed.value)
+    note_mark(parsed.mark, rules.ENCODING, out)
+    check_members(parsed, rules.DUPLICATE_KEY, out)
+    check_secrets(document, rules.SECRET, out)
+    out.add(rules.UNAUTHENTICATED, "nothing shows who issued this, or that anything ran")
+    if form == "receipt":
+        runs = [check_run({"receipt": document}, out, out)]
+    elif form == "run":
+        runs = [check_run(document, out, out.within("receipt"))]
+    else:
+        runs = _check_results(document, out)
+    return Outcome(withhold_json({"form": form, "runs": runs}))
+
+
+def _check_results(items: list[Json], out: Findings) -> list[Json]:
+    runs = []
+    for index, item in enumerate(items):
+        if not item["result"]["results"]:
+            out.add(rules.UNDECIDED, f"the invariant {quote(item['invariantId'])} has no run", (index, "result"))
+        for position, run in enumerate(item["result"]["results"]):
+            inside = out.within(index, "result", "results", position)
+            runs.append(check_run(run, inside, inside.within("receipt")))
+    return runs

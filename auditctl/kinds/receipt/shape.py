@@ -1,0 +1,68 @@
+"""The members of a receipt and of a business-state report. Others are ignored, though digests cover them."""
+
+from __future__ import annotations
+
+from auditctl.kinds.marks import SECURITY
+from auditctl.validators.shapes import (
+    ANY,
+    ARRAY,
+    BOOLEAN,
+    COMMIT,
+    DIGEST,
+    OBJECT,
+    TEXT,
+    Array,
+    Maybe,
+    Nullable,
+    OneOf,
+    each,
+    number,
+    record,
+)
+
+BUSINESS_STATE = "business-state"
+CLASSES = (
+    "injection-execution",
+    "authorization-decision",
+    "state-transition",
+    "side-effect-reachability",
+    "parser-resource",
+    "replay-idempotency",
+    "functional-regression",
+    BUSINESS_STATE,
+)
+DECIDED = ("confirmed", "refuted")
+CONTROL = ("controlRan", "controlDurableEffect", "controlClean", "cleanedUp")
+
+RECEIPT = record(
+    schema=OneOf(SECURITY + "oracle-receipt"),
+    issuedBy=OneOf("verifier"),
+    oracle=record(**each(TEXT, "id class version"), logicDigest=DIGEST),
+    request=record(
+        **each(TEXT, "hypothesisId entry"),
+        commit=Nullable(COMMIT),
+        **each(DIGEST, "inputsDigest filesDigest"),
+        attempt=number(1, whole=True),
+    ),
+    environment=OBJECT,
+    run=record(status=TEXT, **each(BOOLEAN, "executed cancelled"), survivors=number(whole=True)),
+    observed=ANY,
+    **each(DIGEST, "harnessDigest receiptDigest"),
+    reportDigest=Maybe(DIGEST),
+    settled=record(outcome=TEXT, satisfied=Nullable(BOOLEAN), preconditionsHeld=BOOLEAN),
+    recordId=Nullable(TEXT),
+)
+OBSERVED = record(
+    preconditions=record(**dict.fromkeys((*CONTROL, "deterministic"), BOOLEAN)),
+    **each(ARRAY, "violatedAssertions evidenceIds"),
+    assertions=number(whole=True),
+    reportDigest=DIGEST,
+)
+REPORT = record(
+    schema=OneOf(SECURITY + "business-state-report"),
+    **each(OBJECT, "invariant preconditions snapshots"),
+    events=ARRAY,
+    assertions=Array(
+        record(**each(TEXT, "id op evidenceId"), phase=OneOf("attack", "control"), violated=BOOLEAN, ops=ARRAY)
+    ),
+)

@@ -1,0 +1,63 @@
+"""Routing for people: whether the task has a model, or where each trial of a policy stands."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from auditctl.context import Json
+from auditctl.report import Result, Verdict
+from auditctl.views import Fields, View, faults, first_rows
+from auditctl.wording import count, duration, listing, tally
+
+_TRIALS = {
+    "canary": "unfinished",
+    "rolled-back": "rolled back",
+    "canary-complete": "complete, not active",
+    "active": "active",
+}
+
+
+def view_routing(result: Result) -> View:
+    if result.verdict is Verdict.INVALID:
+        return View(f"not consistent; {faults(result)}")
+    return _chain(result.facts) if result.facts["form"] == "chain" else _decision(result.facts)
+
+
+def _decision(facts: Json) -> View:
+    headline = {
+        "routed": f"routed to {facts['model']}",
+        "fallback": f"fell back to {facts['model']}, whose quality is unverified ({facts['code']})",
+        "blocked": f"blocked, so the task has no model ({facts['code']})",
+    }[facts["status"]]
+    rows = [
+        (
+            one["model"],
+            "" if one["cost_usd"] is None else f"{one['cost_usd']:.4g}",
+            "" if one["latency_ms"] is None else duration(one["latency_ms"] / 1000),
+            f"rejected: {listing(one['rejections'])}" if one["rejections"] else "accepted",
+        )
+        for one in sorted(facts["models"], key=lambda one: one["model"] != facts["model"])
+    ]
+    fields = Fields([("Task", facts["task"]), ("Policy", facts["policy"])])
+    table = first_rows("", ("Candidate", "USD", "Latency", "Standing"), rows)
+    return View(f"consistent; {headline}", [fields, table], troubled=facts["status"] != "routed")
+
+
+def _chain(facts: Json) -> View:
+    canaries = sorted(facts["canaries"], key=lambda canary: list(_TRIALS).index(canary["state"]))
+    states = Counter(_TRIALS[canary["state"]] for canary in canaries)
+    rows = [(canary["candidate"], canary["known_good"], _TRIALS[canary["state"]]) for canary in canaries]
+    shadows = facts["kinds"]["shadow-decision"]
+    fields = [
+        ("Receipts", tally(facts["kinds"]) or "none"),
+        ("Shadow", f"{facts['blocked_proposals']:,} of {count(shadows, 'proposal')} blocked" if shadows else None),
+        ("Head", facts["head"]),
+    ]
+    headline = "; ".join(
+        filter(
+            None,
+            ("consistent", tally(states) and f"policy trials: {tally(states)}", count(facts["receipts"], "receipt")),
+        )
+    )
+    blocks = first_rows("", ("Policy on trial", "Known good", "State"), rows), Fields(fields)
+    return View(headline, blocks, troubled=bool(states["unfinished"] or states["rolled back"]))
