@@ -137,7 +137,9 @@ class Source(ABC):
         if (self.stored_size() or 0) > limit:
             raise _too_large(limit)
         with self.stream(inflate=inflate) as stream:
-            data = take(stream, limit + 1)
+            data = stream.read(self.stored_size() or 0)  # all of a plain file, without gathering pieces
+            if more := take(stream, limit + 1 - len(data)):
+                data += more
         if len(data) > limit:
             raise _too_large(limit)
         return data

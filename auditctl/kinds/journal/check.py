@@ -7,6 +7,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from auditctl import rules as general
 from auditctl.context import Context, Json, Outcome
 from auditctl.errors import Unreadable
@@ -24,6 +26,7 @@ from auditctl.validators.pointers import dig
 from auditctl.wording import count
 
 Identity = tuple[str, str | None]
+Replayed = tuple[Run, records.Break | None]
 
 # Faults of what a record says. The others are faults of the signed chain itself.
 _CONTENT_FAULTS = (rules.START, rules.AFTER_END, rules.EFFECT, rules.APPROVAL, rules.LEDGER)
@@ -38,20 +41,37 @@ def check_journal(source: Source, context: Context, out: Findings) -> Outcome:
             raise Unreadable(rules.NO_RECORDS, f"it has {count(len(data), 'byte')}, and no complete record")
         if context.last_signature_only and (quick := _by_last_signature(source, restored, context, out)):
             return quick
-        key = signatures.find_key(restored.lines, context.trust.candidates("ed25519")) if data else None
-        return _check(source, restored, key, context, out, every_signature=True)
+        key, replayed = _replay_verified(restored, context)
+        return _check(source, restored, key, replayed, context, out, every_signature=True)
     except Unreadable as refusal:
         out.add_refusal(refusal)
         return Outcome(authenticity=Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
 
 
+def _replay_verified(restored: Restored, context: Context) -> tuple[Key | None, Replayed]:
+    """Other cores verify while this one replays. A bad signature means another replay, which stops at it."""
+    lines = restored.lines
+    key, verified = signatures.find_key(lines, context.trust.candidates("ed25519")) if lines else (None, None)
+    if key is None:
+        return None, replay(restored, None, None, context)
+    replayed = None
+    with signatures.first_unsigned(lines, key, verified, context.jobs) as first_unsigned:
+        with suppress(Unreadable):  # raised again below, unless a bad signature comes before its cause
+            replayed = replay(restored, None, key.material.hex(), context)
+        unsigned = first_unsigned()
+    if replayed is None or unsigned is not None:
+        replayed = replay(restored, unsigned, key.material.hex(), context)
+    return key, replayed
+
+
 def _by_last_signature(source: Source, restored: Restored, context: Context, out: Findings) -> Outcome | None:
     keys, lines = context.trust.candidates("ed25519"), restored.lines
-    key = (keys[0] if len(keys) == 1 else signatures.find_key(lines, keys)) if lines else None
+    key = (keys[0] if len(keys) == 1 else signatures.find_key(lines, keys)[0]) if lines else None
     if key is None or not signatures.is_signed(lines[-1], key):
         return None
     try:
-        found = _check(source, restored, key, context, out, every_signature=False)
+        replayed = replay(restored, None, key.material.hex(), context)
+        found = _check(source, restored, key, replayed, context, out, every_signature=False)
         if not out.errors:
             return found
     except Unreadable:
@@ -61,10 +81,16 @@ def _by_last_signature(source: Source, restored: Restored, context: Context, out
 
 
 def _check(
-    source: Source, restored: Restored, key: Key | None, context: Context, out: Findings, *, every_signature: bool
+    source: Source,
+    restored: Restored,
+    key: Key | None,
+    replayed: Replayed,
+    context: Context,
+    out: Findings,
+    *,
+    every_signature: bool,
 ) -> Outcome:
-    unsigned = signatures.first_unsigned(restored.lines, key, context.jobs) if key and every_signature else None
-    run, fault = replay(restored, unsigned, key.material.hex() if key else None, context)
+    run, fault = replayed
     sound = len(run.timestamps)
     identity = _identity(source, run, restored)
     if fault:

@@ -21,6 +21,7 @@ from auditctl.validators.shapes import (
     Omissible,
     OneOf,
     Scalar,
+    Shape,
     Variant,
     closed,
     each,
@@ -173,12 +174,19 @@ EVENT = Variant(
         "PreHydrationComplete": OBJECT,
     },
 )
-PAYLOAD = closed(
-    version=integer(1, 2),
-    run_id=Omissible(UUID),
-    previous_hash=ANY,  # any other value breaks the chain
-    entry=record(sequence=U64, timestamp=TIME, agent_id=UUID, iteration=U32, event=EVENT),
-)
+
+
+def _payload(identifier: Shape) -> Shape:
+    return closed(
+        version=integer(1, 2),
+        run_id=Omissible(identifier),
+        previous_hash=ANY,  # any other value breaks the chain
+        entry=record(sequence=U64, timestamp=TIME, agent_id=identifier, iteration=U32, event=EVENT),
+    )
+
+
+PAYLOAD = _payload(UUID)
+PAYLOAD_OF_KNOWN_RUN = _payload(STRING)  # enough where the ids equal those of a record before
 
 
 def name_of(variant: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from auditctl import rules
@@ -35,9 +36,9 @@ class Restored(NamedTuple):
 def restore(data: bytes, is_whole: Callable[[bytes], bool]) -> Restored:
     """`is_whole` says whether what follows the last LF is a line that only lost its end."""
     data, mark = to_utf8(data, "replace")
-    if len(data) > _STORED_LINES and data.count(b"\n") > _STORED_LINES:
+    lines = list(islice(io.BytesIO(data), _STORED_LINES + 1))
+    if len(lines) > _STORED_LINES and lines[-1].endswith(b"\n"):
         raise Unreadable(rules.LIMIT, f"it has more than the limit of {_STORED_LINES:,} lines")
-    lines = io.BytesIO(data).readlines()
     tail = lines.pop() if lines and not data.endswith(b"\n") else b""
     tail_line = len(lines) + 1
     numbers: Sequence[int] = range(1, tail_line)

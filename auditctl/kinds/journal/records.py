@@ -14,7 +14,7 @@ from auditctl.errors import Unreadable
 from auditctl.evidence.jsontext import first_value, parse_json
 from auditctl.evidence.limits import HEAD_BYTES
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.events import PAYLOAD
+from auditctl.kinds.journal.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
 from auditctl.rules import Rule
 from auditctl.validators.pointers import Path
 from auditctl.validators.secrets import quote
@@ -57,7 +57,7 @@ def line_hash(line: bytes) -> str:
 
 def payloads(lines: Sequence[bytes], first_unsigned: int | None, fragment: bytes = b"") -> Iterator[Json]:
     """Raises Break at the first line that is not the next record. This loop runs once a record, so it is kept flat."""
-    loads, dumps, has_shape = orjson.loads, orjson.dumps, PAYLOAD.holds
+    loads, dumps, has_shape = orjson.loads, orjson.dumps, PAYLOAD_OF_KNOWN_RUN.holds
     previous, identity = GENESIS, None
     for index, line in enumerate(lines):
         if not line.startswith(_OPENING) or not _CLOSING(line, len(line) - 106):
@@ -81,13 +81,15 @@ def payloads(lines: Sequence[bytes], first_unsigned: int | None, fragment: bytes
         if not has_shape(payload) or ("run_id" in payload) != (payload["version"] == 2):
             raise _misshapen(payload, index)
         entry = payload["entry"]
+        own = payload.get("run_id"), entry["agent_id"]
+        if own != identity and not PAYLOAD.holds(payload):
+            raise _misshapen(payload, index)
         if payload["previous_hash"] != previous:
             message = f"previous_hash: expected {quote(previous, 12)}, found {quote(payload['previous_hash'], 12)}"
             raise Break(rules.CHAIN, message, ("payload", "previous_hash"))
         if entry["sequence"] != index:
             message = f"sequence: expected {index}, found {entry['sequence']}"
             raise Break(rules.SEQUENCE, message, ("payload", "entry", "sequence"))
-        own = payload.get("run_id"), entry["agent_id"]
         if own != identity:
             if identity:
                 raise Break(rules.IDENTITY, f"expected {_identity(*identity)}, found {_identity(*own)}", ("payload",))
