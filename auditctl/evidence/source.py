@@ -81,17 +81,22 @@ class Source(ABC):
         return "it is a copy, not a file on disk"
 
     def related(self, *steps: str) -> Source | None:
-        """The regular file at these steps from this file's directory, also with `.gz`. No link is followed."""
+        """The regular file at these steps from this file's directory. No link is followed."""
+        folder = self.related_folder(*steps[:-1])
+        return folder and folder.file(steps[-1])
+
+    def related_folder(self, *steps: str) -> Source | None:
         folder = self.parent()
-        for step in steps[:-1]:
+        for step in steps:
             folder = folder and (folder.parent() if step == ".." else folder.child(step))
             if folder is None or folder.form is not Form.DIRECTORY:
                 return None
-        for name in (steps[-1], steps[-1] + ".gz"):
-            found = folder and folder.child(name)
-            if found and found.form is Form.FILE:
-                return found
-        return None
+        return folder
+
+    def file(self, name: str) -> Source | None:
+        """The regular file of this name in this directory, also with `.gz`."""
+        found = (self.child(name + ending) for ending in ("", ".gz"))
+        return next((file for file in found if file and file.form is Form.FILE), None)
 
     @contextmanager
     def stream(self, *, inflate: bool = True) -> Iterator[IO[bytes]]:

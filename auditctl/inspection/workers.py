@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import IO, NamedTuple, TypeVar
 
 from auditctl.errors import Failure
 
@@ -13,8 +15,8 @@ T = TypeVar("T")
 
 _FILE_COST = 20_000  # what opening and reporting a file costs, as bytes of evidence
 _WORTH_FORKING = 2_000_000
-_BATCH_BYTES = 1_500_000
-_work: Callable[[int, int], Any]
+_BATCH_BYTES = 500_000
+_WORKER_DIED = "a worker died, perhaps for lack of memory, so there is no report; try fewer --jobs"
 
 
 def spread(
@@ -58,48 +60,62 @@ def _batches(costs: dict[int, int]) -> list[list[int]]:
     return batches
 
 
+class _Worker(NamedTuple):
+    """The parent's ends of a worker's two pipes."""
+
+    orders: IO[bytes]
+    answers: IO[bytes]
+
+
 def _in_workers(
     work: Callable[[int, int], T], batches: list[list[int]], jobs: int, collect: Callable[[list[int], list[T]], None]
 ) -> None:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    """A worker is given a batch's number, answers with its results, and ends when the parent's pipe closes."""
+    import pickle
+    import selectors
 
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(min(jobs, len(batches)), multiprocessing.get_context("fork"), _start, (work,))
-    try:
-        for batch, future in [(batch, pool.submit(_run, batch)) for batch in batches]:
-            collect(batch, future.result())
-    except BaseException as error:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()
-        if isinstance(error, BrokenProcessPool):
-            raise Failure(
-                "a worker died, perhaps for lack of memory, so there is no report; try fewer --jobs"
-            ) from None
-        raise
-    finally:
-        pool.shutdown(wait=sys.exception() is None)
+    from auditctl.forks import helpers
+
+    workers: list[_Worker] = []
+    waiting = iter(range(len(batches)))
+
+    def serve(orders: IO[bytes], answers: IO[bytes]) -> None:
+        for worker in workers:
+            worker.orders.close()
+            worker.answers.close()
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))  # pickling facts of 512 levels needs it
+        for line in orders:
+            answer = pickle.dumps([work(index, 1) for index in batches[int(line)]])
+            answers.write(b"%d\n%b" % (len(answer), answer))
+            answers.flush()
+
+    def assign(worker: _Worker) -> None:
+        if (number := next(waiting, None)) is not None:
+            worker.orders.write(b"%d\n" % number)
+            selector.register(worker.answers, selectors.EVENT_READ, (worker, number))
+
+    with selectors.DefaultSelector() as selector, ExitStack() as pipes, helpers() as start:
+        with suppress(OSError):  # if no worker can be started, the caller does the work
+            for _ in range(min(jobs, len(batches))):
+                their_orders, orders = _pipe(pipes, buffering=0)
+                answers, their_answers = _pipe(pipes, buffering=-1)
+                workers.append(_Worker(orders, answers))
+                start(partial(serve, their_orders, their_answers))
+                their_orders.close()
+                their_answers.close()
+                assign(workers[-1])
+        while selector.get_map():
+            for ready, _ in selector.select():
+                worker, number = selector.unregister(ready.fileobj).data
+                try:
+                    answer = worker.answers.read(int(worker.answers.readline()))
+                    assign(worker)
+                    values = pickle.loads(answer)
+                except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+                    raise Failure(_WORKER_DIED) from None
+                collect(batches[number], values)
 
 
-def _start(work: Callable[[int, int], Any]) -> None:
-    import multiprocessing
-    import signal
-    import threading
-
-    global _work
-    _work = work
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))  # pickling facts of 512 levels needs it
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    parent = multiprocessing.parent_process()
-
-    def leave_with_parent() -> None:
-        if parent:
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()
-
-
-def _run(batch: list[int]) -> list[Any]:
-    return [_work(index, 1) for index in batch]
+def _pipe(pipes: ExitStack, buffering: int) -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return pipes.enter_context(open(reading, "rb")), pipes.enter_context(open(writing, "wb", buffering))

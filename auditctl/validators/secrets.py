@@ -34,6 +34,9 @@ _SHAPES = (
     ("an assigned secret", rf"({_NAME}[:=]{_VALUE})", _NAME_HINTS),
 )
 _HINTS = tuple(hint for _, _, hints in _SHAPES for hint in hints)
+# Most hints share a stem, and a text without the stem is searched once for them all.
+_STEMS = {hint: next((s for s in ("gh", "api", "access", "auth") if hint.startswith(s)), hint) for hint in _HINTS}
+_HINTS_BY_STEM = {stem: [hint for hint in _HINTS if _STEMS[hint] == stem] for stem in _STEMS.values()}
 _KEY_END = r"-----END [A-Z0-9 ]*+-----"
 # A password may hold a raw / ? or #, so after `user:` and anything but a port, the user part runs to the first @.
 _URL_USER = r"://(?:([^\s/?#]*)@|([^\s/?#:\[]*+:(?![0-9]*+(?:[\s/?#]|$))(?:(?!://)[^\s@])*+)@)"
@@ -51,7 +54,8 @@ def _redacted(text: str) -> bool:
 
 def may_hold_secret(text: str) -> bool:
     """False only if no string inside this text, which may be a whole JSON dump, has a secret."""
-    return any(map(text.lower().__contains__, _HINTS))
+    lower = text.lower()
+    return any(hint in lower for stem in filter(lower.__contains__, _HINTS_BY_STEM) for hint in _HINTS_BY_STEM[stem])
 
 
 def suspicion(value: Any) -> Callable[[str], object] | None:

@@ -227,13 +227,24 @@ class Record(Shape):
         self.members, self._closed = members, closed
 
     def body(self, names: Names) -> list[str]:
-        lines = ["if type(x) is not dict: return False"]
-        if self._closed:
-            lines.append(f"if not {_bind(names, frozenset(self.members).issuperset)}(x): return False")
-        lines.append("record = x")
+        tests = (" " + line for line in self._tests(names, 0))
+        return ["try:", *tests, "except KeyError: return False", "return True"]
+
+    def _tests(self, names: Names, depth: int) -> Iterator[str]:
+        """Records inside this one are written out in place, since a call costs as much as several tests."""
+        optional = {name for name, shape in self.members.items() if isinstance(shape, Omissible | Maybe)}
+        yield "if type(x) is not dict: return False"
+        if self._closed and optional:
+            yield f"if not {_bind(names, frozenset(self.members).issuperset)}(x): return False"
+        elif self._closed:
+            yield f"if len(x) != {len(self.members)}: return False"
+        yield f"r{depth} = x"
         for name, shape in self.members.items():
-            lines += [f"x = record.get({name!r}, ABSENT)", f"if not {shape.condition(names)}: return False"]
-        return [*lines, "return True"]
+            yield f"x = r{depth}.get({name!r}, ABSENT)" if name in optional else f"x = r{depth}[{name!r}]"
+            if isinstance(shape, Record):
+                yield from shape._tests(names, depth + 1)
+            else:
+                yield f"if not {shape.condition(names)}: return False"
 
     def inner_faults(self, value: Any, path: Path) -> Iterable[Fault]:
         if type(value) is not dict:

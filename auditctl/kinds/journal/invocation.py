@@ -53,14 +53,15 @@ class Invocation:
                 self._hash = hash_for_run(journal, empty_run, context)
             elif self.scope is not None and self.id:
                 self._hash = claim_hash(self.scope, self.id)
-            if self._hash is None:
+            folder = journal.related_folder("..", "invocations") if self._hash else None
+            if folder is None:
                 return
-            if claim := journal.related("..", "invocations", f"{self._hash}.{ending}"):
+            if claim := folder.file(f"{self._hash}.{ending}"):
                 self._claim = read_claim(claim)
                 self._held = not self._claim.has_result and claim.locked()
                 claim.release()
             ending = "resolved.json"
-            if resolution := journal.related("..", "invocations", f"{self._hash}.{ending}"):
+            if resolution := folder.file(f"{self._hash}.{ending}"):
                 self._resolution = resolution.read(COMPANION_BYTES)
                 resolution.release()
         except Unreadable as refusal:

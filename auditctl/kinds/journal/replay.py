@@ -188,11 +188,12 @@ class Run:
     ) -> None:
         handlers, timestamps = _HANDLERS, self.timestamps
         records = payloads(restored.lines, first_unsigned, restored.fragment)
-        for self._sequence, (payload, self.line) in enumerate(zip(records, restored.numbers, strict=False)):
+        for payload, self.line in zip(records, restored.numbers, strict=False):
             if self.terminated:
                 raise Break(rules.AFTER_END, "the run had ended, and this record follows its Terminated")
             self.first = self.first or payload
             entry = self.entry = payload["entry"]
+            self._sequence = entry["sequence"]
             ((name, event),) = entry["event"].items()
             if name in handlers:
                 handlers[name](self, event)

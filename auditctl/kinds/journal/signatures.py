@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
 from auditctl.kinds.journal.records import PAYLOAD_BYTES, SIGNATURE_BYTES, is_framed
+from auditctl.survey import survey
 from auditctl.trust.keys import Key
 from auditctl.validators.ed25519 import verifier
-from auditctl.validators.survey import survey
 
 
 def is_signed(line: bytes, key: Key) -> bool:
@@ -25,5 +25,17 @@ def find_key(lines: Sequence[bytes], keys: Sequence[Key]) -> tuple[Key | None, i
 def first_unsigned(
     lines: Sequence[bytes], key: Key, verified: int | None, jobs: int
 ) -> AbstractContextManager[Callable[[], int | None]]:
-    """`verified` is a line that is known to be signed."""
-    return survey(len(lines), lambda index: index == verified or is_signed(lines[index], key), jobs)
+    """`verified` is a line that is known to be signed. A line's frame is left to the reader of the records."""
+    verify = verifier(key.material)
+
+    def failure_in(indices: range) -> int | None:
+        for index in indices:
+            line = lines[index]
+            try:
+                if not verify(a2b_base64(line[SIGNATURE_BYTES]), line[PAYLOAD_BYTES]):
+                    return index
+            except ValueError:
+                return index
+        return None
+
+    return survey(range(1 if verified == 0 else 0, len(lines)), failure_in, jobs)

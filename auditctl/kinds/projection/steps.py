@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from auditctl.context import Json
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
-from auditctl.validators.shapes import ABSENT, ANY, Omissible, OneOf, Record, Scalar, Shape, each
+from auditctl.validators.shapes import ANY, Omissible, OneOf, Record, Scalar, Shape, each
 
 
 class Step(NamedTuple):
@@ -19,7 +19,7 @@ class Step(NamedTuple):
 
 
 def _payload(status: Shape, needs: str = "", **more: Shape) -> Record:
-    unbound = each(Scalar("nothing, as only a binding has it", "x is {}", ABSENT), "phase action_group_id")
+    unbound = each(Omissible(Scalar("nothing, as only a binding has it", "False")), "phase action_group_id")
     return Record({"status": status, **each(ANY, needs), **unbound, **more})
 
 
