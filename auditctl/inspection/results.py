@@ -29,7 +29,7 @@ def examine(source: Source, kind: Kind, context: Context, check: Check | None = 
     except Exception as error:
         return replace(refused(source, as_refusal(error), context, kind.name), authenticity=unjudged)
     if not kind.signed and (reason := _why_signed(source, context)):
-        out.add(rules.UNSIGNED, f"this is a {kind.name}, which nobody signs, but {reason}")
+        out.add(rules.UNSIGNED, f"this kind of file carries no signature, but {reason}")
     return conclude(source.path, out, context, kind.name, outcome, source.sha256())
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -30,19 +31,25 @@ class Terminal(NamedTuple):
     unicode: bool = True
 
 
-def fold(text: str, width: int) -> list[str]:
-    """Breaks at spaces, and inside a word only if it is longer than a line."""
+def fold(text: str, width: int, longest: int = 0) -> list[str]:
+    """Breaks at spaces. A URL, or a word longer than a line, is broken after slashes, and only then anywhere.
+
+    A piece of up to `longest` cells is kept whole on a line of its own, so that a name or digest can be copied.
+    """
     if cell_len(text) <= width:
         return [text]
     lines, used = [""], 0
     for word in text.split():
-        length = cell_len(word)
-        if used and used + 1 + length <= width:
-            lines[-1] += " " + word
-            used += 1 + length
-        else:
-            lines[len(lines) - (not used) :] = chop_cells(word, max(width, 2)) if length > width else [word]
-            used = cell_len(lines[-1])
+        gap = " "
+        for piece in [word] if cell_len(word) <= width and "://" not in word else re.findall(r"[^/]*/+|[^/]+", word):
+            length = cell_len(piece)
+            if used and used + len(gap) + length <= width:
+                lines[-1] += gap + piece
+            else:
+                lines[len(lines) - (not used) :] = (
+                    chop_cells(piece, max(width, 2)) if length > max(width, longest) else [piece]
+                )
+            used, gap = cell_len(lines[-1]), ""
     return lines
 
 
@@ -90,8 +97,11 @@ class Canvas:
 
     def paragraph(self, text: str, lead: str = "", style: str = "") -> None:
         """`lead` is drawn in `style`, and the text hangs after it."""
-        for index, line in enumerate(fold(inert(text), max(self.width - len(lead), 10))):
-            self.line((" " * len(lead), "") if index else (lead, style), (line, ""))
+        room = max(self.width - len(lead), 10)
+        lines = fold(inert(text), room, self.width)
+        for index, line in enumerate(["", *lines] if cell_len(lines[0]) > room else lines):
+            indent = " " * min(len(lead), self.width - cell_len(line))
+            self.line((indent, "") if index else (lead, style), (line, ""))
 
     def row(
         self, cells: Sequence[str], widths: Sequence[int], styles: Sequence[str] = (), right: Sequence[int] = ()
@@ -142,7 +152,7 @@ class Canvas:
         ]
         table = RichTable(*columns, box=None, pad_edge=False, header_style="bold")
         for row in rows:
-            table.add_row(*map(Text, row))
+            table.add_row(*(Text("\n".join(fold(text, width))) for text, width in zip(row, widths, strict=True)))
         self._segments += self._console.render(table)
 
     def _timeline(self, block: Timeline) -> None:

@@ -88,7 +88,9 @@ def overview(results: Sequence[Result]) -> list[Block]:
         ("Tools run", listing(f"{name} ({times:,})" for name, times in ran.most_common())),
     ]
     columns = ("Started (UTC)", "Run", "Agent", "Verdict", "Status", "Tokens")
-    return [Table("", columns, [_row(result, result.facts) for result in journals]), Fields(totals)]
+    rows = [_row(result, result.facts) for result in journals]
+    width = max(len(row[-1]) for row in rows)
+    return [Table("", columns, [(*row[:-1], row[-1].rjust(width)) for row in rows]), Fields(totals)]
 
 
 def _row(result: Result, facts: Json) -> tuple[str, ...]:
@@ -99,5 +101,5 @@ def _row(result: Result, facts: Json) -> tuple[str, ...]:
         facts["agent_name"] or facts["agent_id"][:8],
         result.verdict,
         facts["status"] or "broken",
-        tokens + ("*" if facts["budget_root"] else ""),
+        tokens + ("*" if facts["budget_root"] else " "),
     )

@@ -87,7 +87,10 @@ def _fields(result: Result) -> list[tuple[str, str | None]]:
         ("Parent", parent and (f"run {parent['run_id']}" if parent["run_id"] else f"agent {parent['agent_id']}")),
         ("Invocation", invocation and f"{invocation['id']}, {_CLAIMS[invocation['status']]}"),
         ("Resolution", resolution and f"{resolution['outcome']}: {resolution['rationale']}"),
-        ("Retry", _retry(facts)),
+        (
+            "Retry",
+            _retry(facts, proven=result.authenticity is Authenticity.VERIFIED and not result.has(general.REVOKED.code)),
+        ),
     ]
 
 
@@ -131,11 +134,12 @@ def _tokens(facts: Json) -> str | None:
     return text + (", with its children's" if facts["children"] else "")
 
 
-def _retry(facts: Json) -> str:
+def _retry(facts: Json, proven: bool) -> str:
     total = facts["repeats"]["total"]
     if facts["side_effects"] == "none":
-        cut = facts["status"] == "incomplete"
-        return "repeats nothing that is recorded; a cut file would look the same" if cut else "safe: no side effects"
+        if facts["status"] == "incomplete":
+            return "repeats nothing that is recorded; a cut file would look the same"
+        return "safe: no side effects" if proven else "no side effects, by a record that is not authenticated"
     if facts["side_effects"] == "recorded":
         return f"would repeat {count(total, 'side effect')}"
     if facts["side_effects"] is None:

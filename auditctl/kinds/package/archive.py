@@ -58,8 +58,7 @@ def require_few(number: int) -> None:
 
 
 def _zipped(source: Source) -> Iterator[Stored]:
-    archive = Zip(source.read(FILE_BYTES), ENTRIES + 1)
-    require_few(len(archive.entries))
+    archive = Zip(source.read(FILE_BYTES), ENTRIES)
     for entry in archive.entries:
         if entry.size > RATIO * entry.compressed_size:
             message = f"{entry.compressed_size:,} bytes would inflate to {entry.size:,}; the limit is {RATIO} times"

@@ -32,7 +32,7 @@ def _decision(facts: Json) -> View:
     rows = [
         (
             one["model"],
-            "" if one["cost_usd"] is None else f"{one['cost_usd']:.4g}",
+            "" if one["cost_usd"] is None else f"{one['cost_usd']:.6f}".rstrip("0").removesuffix("."),
             "" if one["latency_ms"] is None else duration(one["latency_ms"] / 1000),
             f"rejected: {listing(one['rejections'])}" if one["rejections"] else "accepted",
         )

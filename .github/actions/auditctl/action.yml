@@ -1,0 +1,51 @@
+name: auditctl
+description: Inspect the audit evidence of AI-agent runs, and fail the job unless the verdict is pass.
+
+inputs:
+  paths:
+    description: Files, directories or archives to inspect, one a line.
+    required: true
+  public-key:
+    description: Ed25519 public keys for journals, one a line, as hex or the path of a file.
+    default: ""
+  trust:
+    description: The path of a trust file.
+    default: ""
+  policy:
+    description: The path of a policy.
+    default: ""
+  arguments:
+    description: Further arguments for `auditctl inspect`, one a line, such as --kind=journal or --strict.
+    default: ""
+  sarif:
+    description: Where to write the report as SARIF, if anywhere.
+    default: ""
+
+outputs:
+  verdict:
+    description: pass, invalid, attention, unproven or unreadable; or error, if there is no verdict.
+    value: ${{ steps.inspect.outputs.verdict }}
+  report:
+    description: The path of the report, as JSON.
+    value: ${{ steps.inspect.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install auditctl
+      shell: bash
+      run: |
+        python3 -m venv "$RUNNER_TEMP/auditctl"
+        "$RUNNER_TEMP/auditctl/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../../..[fast]"
+    - name: Inspect
+      id: inspect
+      shell: bash
+      # Inputs reach the shell only as variables, so none of them is ever read as code.
+      env:
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_PUBLIC_KEY: ${{ inputs.public-key }}
+        INPUT_TRUST: ${{ inputs.trust }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_SARIF: ${{ inputs.sarif }}
+      run: PATH="$RUNNER_TEMP/auditctl/bin:$PATH" bash "$GITHUB_ACTION_PATH/inspect.sh"

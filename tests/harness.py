@@ -1,0 +1,154 @@
+"""Ways to run auditctl, and to read what it says."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import strategies as st
+
+from auditctl.cli.main import run
+from auditctl.context import Context
+from auditctl.evidence.memory import from_bytes
+from auditctl.inspection import presenting
+from auditctl.inspection.search import Target
+from auditctl.inspection.targets import inspect_target
+from auditctl.trust.keys import Key, Trust
+from tests.producers import capsule, journal
+from tests.producers.common import DROP, edited
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "fixtures"
+PROGRAM = [sys.executable, "-m", "auditctl"]
+SIGNED = ("--public-key", journal.KEY)
+NOW = ("--now", "2027-01-15T12:00:00Z")
+TRUST = Trust((Key("ed25519", bytes.fromhex(journal.KEY)), Key("hmac", capsule.SECRET)))
+A_SECRET = "ghp_" + "a1B2" * 9  # made up
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def report(self):
+        return json.loads(self.out)
+
+    @property
+    def result(self):
+        return self.report["results"][0]
+
+    @property
+    def facts(self):
+        return self.result["facts"]
+
+    @property
+    def codes(self):
+        return [finding["code"] for result in self.report["results"] for finding in result["findings"]]
+
+    @property
+    def flat(self):
+        """The text, whatever way it was wrapped."""
+        return " ".join(self.out.split())
+
+
+class Command:
+    """The real command line, in this process."""
+
+    def __init__(self, capture):
+        self._capture = capture
+
+    def __call__(self, *arguments):
+        code = run(list(map(str, arguments)))
+        out, err = self._capture.readouterr()
+        return Ran(code, out.decode(), err.decode())
+
+    def json(self, *arguments):
+        return self(*arguments, "--format", "json")
+
+
+def spawn(*arguments, **options):
+    done = subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, timeout=120, **options)
+    return Ran(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def as_bytes(content):
+    return (
+        content
+        if isinstance(content, bytes)
+        else content.encode()
+        if isinstance(content, str)
+        else json.dumps(content).encode()
+    )
+
+
+def save(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(as_bytes(content))
+    return path
+
+
+def check(content, name="evidence", **settings):
+    """The Result for some bytes or a JSON value, under the simulators' keys. Its view is drawn too."""
+    context = Context(**{"trust": TRUST, **settings})
+    (result,) = inspect_target(Target(from_bytes(name, as_bytes(content))), context).results
+    assert not result.has("input/internal"), result.findings
+    assert presenting.view(result).headline
+    return result
+
+
+def codes(result, level=None):
+    return {finding.code.partition("/")[2] for finding in result.findings if level in (None, finding.level)}
+
+
+def assert_found(result, code, place=""):
+    """`place` starts `MEMBER#POINTER`, or the pointer alone where there is no member."""
+    places = [
+        (f"{where.member}#" if where.member else "") + (where.pointer or "")
+        for finding in result.findings
+        if finding.code.partition("/")[2] == code and (where := finding.location)
+    ]
+    assert any(found.startswith(place) for found in places), [(f.code, f.location, f.message) for f in result.findings]
+
+
+def cases(rows):
+    """Parametrises a test with rows of a code, a place and edits."""
+    return pytest.mark.parametrize(
+        ("code", "place", "edits"), rows, ids=[f"{row[0]}:{next(iter(row[2]), '')}" for row in rows]
+    )
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def vectors(name):
+    path = ROOT.parent / "shared/corpus/vectors" / name
+    if not path.exists():
+        pytest.skip("the published vectors are not beside this checkout")
+    return path.read_text("utf-8")
+
+
+def pointers(value, prefix=""):
+    for key, member in (
+        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    ):
+        pointer = f"{prefix}/{str(key).replace('/', '~1')}"
+        yield pointer
+        yield from pointers(member, pointer)
+
+
+ODD_VALUES = [DROP, None, True, False, 0, -1, 1.5, 10**20, "", "x", "\ud800", [], [None], [[]], [{}], {}, {"a": {}}]
+
+
+def any_edit(document):
+    """A strategy: the document with one value replaced or dropped."""
+    edits = st.dictionaries(
+        st.sampled_from(list(pointers(document))), st.sampled_from(ODD_VALUES), min_size=1, max_size=1
+    )
+    return edits.map(lambda edit: edited(document, edit))

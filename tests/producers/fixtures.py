@@ -1,0 +1,58 @@
+"""Makes `fixtures/`. Run `python -m tests.producers.fixtures` after a change to a simulator."""
+
+from pathlib import Path
+
+from tests.producers import capsule, catalog, journal, package, portfolio, projection, receipt, routing
+from tests.producers.common import pretty
+
+FOLDER = Path(__file__).parents[2] / "fixtures"
+POLICY = """\
+version = 1
+require_signed = true
+
+[journal]
+status = ["completed"]
+allow_tools = ["get_*"]
+allow_hosts = ["*.example.com"]
+max_total_tokens = 50000
+"""
+
+
+def files():
+    run, actions = journal.completed(), catalog.catalog()
+    doubtful = capsule.content(assumptions=[capsule.assumption(confidence=0.3)], gaps=["unit-tests"])
+    troubled = package.session(projection.stuck(projection.repaired()), ("submitted", package.TIMEOUT))
+    wider = catalog.catalog(catalog.entry("preview-site", "POST /api/site/{sContainerId}/publish", category="sync"))
+    units = portfolio.verified("billing"), portfolio.verified("storefront"), portfolio.Unit("search").block()
+    documents = {
+        "projection.json": projection.repaired().exported(),
+        "capsule.json": capsule.signed(doubtful),
+        "catalog.json": actions,
+        "catalog-next.json": wider,
+        "portfolio.json": portfolio.export(*units),
+        "receipts.json": receipt.results(receipt.run(), receipt.run(True, "orders-stay-in-tenant")),
+        "routing.json": routing.decision(),
+    }
+    return {
+        "run.jsonl": run.data(),
+        "interrupted.jsonl": journal.interrupted().data(),
+        "tampered.jsonl": run.data().replace(b"orders/1001", b"orders/1007"),
+        "public.key": journal.KEY.encode() + b"\n",
+        "policy.toml": POLICY.encode(),
+        **{f"family/{member.file_name}": member.data() for member in journal.family()},
+        "session.zip": package.zipped(package.sealed(troubled)),
+        "capsule.key": capsule.SECRET,
+        **{f"backend/{name}": data for name, data in portfolio.backend(portfolio.verified("billing")).items()},
+        **{name: pretty(document) for name, document in documents.items()},
+    }
+
+
+def write_all(folder, contents):
+    for name, data in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+if __name__ == "__main__":
+    write_all(FOLDER, files())

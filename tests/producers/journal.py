@@ -1,0 +1,215 @@
+"""Writes run journals, claims and resolutions, with real Ed25519 keys."""
+
+import base64
+import json
+from datetime import UTC, datetime
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from tests.producers.common import NOON, compact, digest, sha, uid
+
+SECRET = Ed25519PrivateKey.from_private_bytes(b"auditctl simulator, not a secret")
+OTHER_SECRET = Ed25519PrivateKey.from_private_bytes(b"another project's key, as public")
+KEY = SECRET.public_key().public_bytes_raw().hex()
+OTHER_KEY = OTHER_SECRET.public_key().public_bytes_raw().hex()
+PRIVATE = "PRIVATE-TEXT"  # in every prompt, argument and answer
+
+
+def _duration(milliseconds):
+    return {"secs": milliseconds // 1000, "nanos": milliseconds % 1000 * 10**6}
+
+
+def _usage(prompt, completion):
+    return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion}
+
+
+def sign(stored, secret=SECRET):
+    return b'{"payload":%s,"signature":"%s"}\n' % (stored, base64.b64encode(secret.sign(stored)))
+
+
+def chained(payloads, secret=SECRET):
+    """The lines of these payloads. One that has a `previous_hash` keeps it."""
+    previous, lines = "0" * 64, []
+    for payload in payloads:
+        lines.append(sign(compact({"previous_hash": previous, **payload}), secret))
+        previous = sha(lines[-1])
+    return lines
+
+
+class Journal:
+    def __init__(self, name="support-agent", seed=0, parent=None, limit=100_000, start_ms=NOON):
+        self.agent_id, self.run_id, self.root_id = (uid(name, seed, part) for part in ("agent", "run", "budget"))
+        self.file_name = f"{self.agent_id}.{self.run_id}.jsonl"
+        self.invocation = {"id": uid(name, seed, "invocation"), "scope": "cli:demo", "request_hash": digest(seed)}
+        self.entries, self.now, self.iteration, self.spent = [], start_ms, 0, [0, 0]
+        context = {"source_policy": {"agent_name": name}, "invocation": self.invocation}
+        if parent:
+            link = {"parent_agent_id": parent.agent_id, "parent_audit": parent.reference, "call_id": f"call-{name}"}
+            context = {"delegation": {**link, "target": name}}
+        config = {
+            "max_iterations": 10,
+            "max_total_tokens": limit,
+            "timeout": _duration(300_000),
+            "tool_timeout": _duration(30_000),
+            "default_recovery": "DeadLetter",
+            "max_concurrent_tools": 5,
+            "context_token_budget": 32_000,
+        }
+        self.add("Started", agent_id=self.agent_id, config=config, execution_context=context)
+        if parent:
+            self.add("BudgetScopeLinked", root_id=parent.root_id, scope=1, root_audit=parent.reference)
+        else:
+            self.add("BudgetOpened", root_id=self.root_id, limit=limit)
+
+    @property
+    def reference(self):
+        return {"run_id": self.run_id, "path": f"/srv/demo/.symbiont/governed/{self.file_name}", "public_key": KEY}
+
+    def add(self, name, after_ms=3, /, **body):
+        self.now += after_ms
+        stamp = datetime.fromtimestamp(self.now // 1000, UTC).strftime(f"%Y-%m-%dT%H:%M:%S.{self.now % 1000:03}Z")
+        entry = {"agent_id": self.agent_id, "iteration": self.iteration, "sequence": len(self.entries)}
+        self.entries.append({**entry, "timestamp": stamp, "event": {name: body}})
+        return self
+
+    def _fresh_id(self):
+        return uid(self.run_id, len(self.entries))
+
+    def think(self, prompt=900, completion=60, outcome="confirmed"):
+        identity = self._fresh_id()
+        limit = self.entries[1]["event"]["BudgetOpened"]["limit"]
+        reservation = {
+            "id": identity, "root_id": self.root_id, "agent_id": self.agent_id, "audit": self.reference,
+            "ancestors": [{"scope": 0, "parent": None, "limit": limit}], "iteration": self.iteration,
+            "input_tokens": 2000, "output_tokens": 1000, "provider": "example", "model": "example-model",
+            "request_hash": digest(identity), "request_bytes": 805,
+        }
+        self.add("BudgetReservationStarted", reservation=reservation)
+        usage = _usage(prompt, completion)
+        self.add(
+            "BudgetReservationFinished",
+            800,
+            root_id=self.root_id,
+            reservation_id=identity,
+            usage=usage,
+            outcome=outcome,
+        )
+        self.spent = [self.spent[0] + prompt, self.spent[1] + completion]
+        self.iteration += 1
+        return self
+
+    def _propose(self, tool, decision, **more):
+        action = {"ToolCall": {"call_id": self._fresh_id(), "name": tool, "arguments": json.dumps({"note": PRIVATE})}}
+        call = {"action": action, "fingerprint": digest(action), **more}
+        self.add("ReasoningComplete", iteration=self.iteration, actions=[action], usage=_usage(0, 0))
+        counts = {"action_count": 1, "denied_count": int(decision == "denied_calls")}
+        self.add("PolicyEvaluated", iteration=self.iteration, **counts, **{decision: [call]})
+        return action["ToolCall"]["call_id"], call["fingerprint"]
+
+    def deny(self, tool, reason="no policy permits this tool"):
+        self._propose(tool, "denied_calls", reason=reason)
+        return self
+
+    def call(self, tool, request=None, status=200, crash=False, error=None):
+        """`request` is a method and a URL. With `crash`, nothing follows the start of the effect."""
+        call_id, fingerprint = self._propose(tool, "approved_calls", resolved={"execution_transport": "http"})
+        dispatch, about = self._fresh_id(), {"run_key": self.run_id, "call_fingerprint": fingerprint}
+        self.add("ToolDispatchStarted", dispatch_id=dispatch, call_id=call_id, tool_name=tool, **about)
+        if request:
+            method, url = request.split(" ", 1)
+            sent = {
+                "request_id": dispatch,
+                "method": method,
+                "url": url,
+                "request_hash": sha(url),
+                "request_bytes": 198,
+            }
+            self.add("ToolEffect", effect={"NetworkRequestStarted": sent}, **about)
+        if crash:
+            return self
+        if request:
+            reply = {"request_id": dispatch, "status": status, "response_hash": sha(status), "response_bytes": 35}
+            self.add("ToolEffect", 240, effect={"NetworkRequestFinished": {**reply, "error": error}}, **about)
+        self.add("ToolDispatchFinished", dispatch_id=dispatch, observation_hash=digest(PRIVATE), is_error=bool(error))
+        seen = {"source": tool, "content": error or PRIVATE, "is_error": bool(error), "call_id": call_id}
+        return self.add("ToolBatchCompleted", iteration=self.iteration, duration=_duration(250), observations=[seen])
+
+    def delegate(self, name):
+        """Returns the child, which has not ended yet. The parent records that it completed."""
+        child = Journal(name, self.run_id, parent=self, start_ms=self.now)
+        about = {"run_key": self.run_id, "call_id": f"call-{name}", "audit": child.reference}
+        hashes = dict.fromkeys(("call_fingerprint", "system_prompt_hash", "message_hash"), digest(name))
+        self.add("DelegationStarted", target=name, child_agent_id=child.agent_id, **about, **hashes)
+        self.add("DelegationFinished", 900, reason="Completed", output_hash=digest(PRIVATE), **about)
+        return child
+
+    def end(self, reason="Completed"):
+        return self.add(
+            "Terminated",
+            reason=reason,
+            iterations=self.iteration,
+            total_usage=_usage(*self.spent),
+            duration=_duration(3000),
+        )
+
+    def payloads(self):
+        return [{"entry": entry, "run_id": self.run_id, "version": 2} for entry in self.entries]
+
+    def lines(self, secret=SECRET):
+        return chained(self.payloads(), secret)
+
+    def data(self, secret=SECRET):
+        return b"".join(self.lines(secret))
+
+    def write(self, project):
+        path = project / ".symbiont/governed" / self.file_name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(self.data())
+        return path
+
+    def companion(self, project, ending):
+        path = project / ".symbiont/invocations" / f"{sha([self.invocation['scope'], self.invocation['id']])}.{ending}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def claim(self, result=False):
+        first = {"kind": "claim", "version": 1, **self.invocation, "agent_id": self.agent_id, "run_id": self.run_id}
+        lines = [first, {"kind": "audit", "reference": self.reference}, {"kind": "result", "payload": PRIVATE}]
+        return b"".join(compact(line) + b"\n" for line in lines[: 2 + result])
+
+    def resolution(self, secret=SECRET):
+        files = {"claim_sha256": sha(self.claim()), "journal_sha256": sha(self.data())}
+        snapshot = {**self.invocation, "agent_id": self.agent_id, "audit": self.reference, **files}
+        review = {
+            "snapshot_hash": digest(snapshot),
+            "outcome": "no_effects",
+            "effects_stopped": True,
+            "rationale": "the shop has no such refund",
+            "evidence": [{"reference": "ticket 12", "sha256": sha(b"ticket")}],
+        }
+        payload = {"version": 1, "operator_uid": 1000, "recorded_at": "2027-01-16T09:00:00Z"}
+        payload |= {"snapshot": snapshot, "review": review}
+        signature = secret.sign(b"symbi-invocation-resolution:v1\n" + compact(payload))
+        return compact({"payload": payload, "signature": signature.hex()})
+
+
+def completed(seed=0):
+    run = Journal(seed=seed).think().call("get_order", "GET https://shop.example.com/orders/1001")
+    return (
+        run.think().deny("delete_order").think().call("refund", "POST https://shop.example.com/refunds").think().end()
+    )
+
+
+def interrupted(seed=1):
+    run = (
+        Journal(seed=seed, start_ms=NOON + 3_600_000)
+        .think()
+        .call("get_order", "GET https://shop.example.com/orders/1002")
+    )
+    return run.think().call("refund", "POST https://shop.example.com/refunds", crash=True)
+
+
+def family():
+    parent = Journal("planner", start_ms=NOON + 7_200_000).think()
+    children = [parent.delegate(name).call("search").end() for name in ("researcher", "writer")]
+    return [parent.think().end(), *children]
