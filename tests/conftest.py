@@ -1,7 +1,10 @@
+import os
+import shlex
+
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.harness import Command
+from tests.harness import PROGRAM, Command
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
@@ -23,3 +26,13 @@ def alone(tmp_path, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def auditctl(capsysbinary):
     return Command(capsysbinary)
+
+
+@pytest.fixture
+def on_path(tmp_path_factory, monkeypatch):
+    """For shell scripts: `auditctl` and `python` are this interpreter's."""
+    folder = tmp_path_factory.mktemp("bin")
+    for name, command in (("auditctl", PROGRAM), ("python", PROGRAM[:1])):
+        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)

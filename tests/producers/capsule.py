@@ -21,9 +21,18 @@ def assumption(node_id="asm_1", status="active", confidence=0.9, statement="Amou
 
 def _control(node_id, entity_type):
     return {
-        "node_id": node_id, "entity_type": entity_type, "origin": "runtime", "confirmation": None,
-        "status": "active", "criticality": "high", "authority": None, "confidence": 0.9,
-        "valid_from": STAMP, "valid_to": None, "authority_scope": {"kind": "global"}, "content": {},
+        "node_id": node_id,
+        "entity_type": entity_type,
+        "origin": "runtime",
+        "confirmation": None,
+        "status": "active",
+        "criticality": "high",
+        "authority": None,
+        "confidence": 0.9,
+        "valid_from": STAMP,
+        "valid_to": None,
+        "authority_scope": {"kind": "global"},
+        "content": {},
     }
 
 

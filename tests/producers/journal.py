@@ -79,10 +79,18 @@ class Journal:
         identity = self._fresh_id()
         limit = self.entries[1]["event"]["BudgetOpened"]["limit"]
         reservation = {
-            "id": identity, "root_id": self.root_id, "agent_id": self.agent_id, "audit": self.reference,
-            "ancestors": [{"scope": 0, "parent": None, "limit": limit}], "iteration": self.iteration,
-            "input_tokens": 2000, "output_tokens": 1000, "provider": "example", "model": "example-model",
-            "request_hash": digest(identity), "request_bytes": 805,
+            "id": identity,
+            "root_id": self.root_id,
+            "agent_id": self.agent_id,
+            "audit": self.reference,
+            "ancestors": [{"scope": 0, "parent": None, "limit": limit}],
+            "iteration": self.iteration,
+            "input_tokens": 2000,
+            "output_tokens": 1000,
+            "provider": "example",
+            "model": "example-model",
+            "request_hash": digest(identity),
+            "request_bytes": 805,
         }
         self.add("BudgetReservationStarted", reservation=reservation)
         usage = _usage(prompt, completion)

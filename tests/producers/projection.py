@@ -89,10 +89,17 @@ class History:
             self._add(
                 "findings",
                 **identity,
-                finding_id=self._id("findings", "finding"), severity=severity, status="open",
-                fingerprint="0f", category="evidence", claim=CLAIM,
-                artifact_ids=["artifact-1"], version_ids=["version-1"], cell_ids=["cell-1"],
-                created_at=self.now, updated_at=self.now,
+                finding_id=self._id("findings", "finding"),
+                severity=severity,
+                status="open",
+                fingerprint="0f",
+                category="evidence",
+                claim=CLAIM,
+                artifact_ids=["artifact-1"],
+                version_ids=["version-1"],
+                cell_ids=["cell-1"],
+                created_at=self.now,
+                updated_at=self.now,
             )
             for severity in severities
         ]

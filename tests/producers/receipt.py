@@ -33,7 +33,9 @@ def run(violated=False, invariant="notes-stay-in-tenant", **preconditions):
     report = {
         "schema": PREFIX + "business-state-report",
         "invariant": {"id": "inv:1", "key": invariant, "revision": 1, "class": "tenant-isolation"},
-        "preconditions": preconditions, "snapshots": {}, "events": [],
+        "preconditions": preconditions,
+        "snapshots": {},
+        "events": [],
         "assertions": [{**assertion, "evidenceId": "ievd:1"}],
     }
     observed = {"preconditions": preconditions, "violatedAssertions": [assertion["id"]] * violated, "assertions": 1}
@@ -46,17 +48,26 @@ def run(violated=False, invariant="notes-stay-in-tenant", **preconditions):
     first = {"kind": kind, "digest": digest({"oracle": digest("logic"), "observed": observed})}
     record = identified(
         {
-            "schema": PREFIX + "verification-record", **request, "oracle": oracle, "outcome": outcome,
-            "preconditions": {"valid": held}, "confirmationLevel": "runtime-confirmed" if satisfied else "none",
+            "schema": PREFIX + "verification-record",
+            **request,
+            "oracle": oracle,
+            "outcome": outcome,
+            "preconditions": {"valid": held},
+            "confirmationLevel": "runtime-confirmed" if satisfied else "none",
             "evidence": [first, {"id": "ievd:1", "digest": digest(assertion)}],
         }
     )
     receipt = {
-        "schema": PREFIX + "oracle-receipt", "issuedBy": "verifier", "environment": {}, "observed": observed,
+        "schema": PREFIX + "oracle-receipt",
+        "issuedBy": "verifier",
+        "environment": {},
+        "observed": observed,
         "oracle": {**oracle, "class": "business-state", "logicDigest": digest("logic")},
         "request": {**request, "entry": "app.mjs", "inputsDigest": digest("inputs"), "filesDigest": digest("files")},
         "run": {"status": "ok", "executed": True, "cancelled": False, "survivors": 0},
-        "harnessDigest": digest("harness"), "reportDigest": digest(report), "recordId": record["id"],
+        "harnessDigest": digest("harness"),
+        "reportDigest": digest(report),
+        "recordId": record["id"],
         "settled": {"outcome": outcome, "satisfied": satisfied, "preconditionsHeld": held},
     }
     return {"outcome": outcome, "receipt": sealed(receipt), "report": report, "record": record}

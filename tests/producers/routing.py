@@ -13,7 +13,10 @@ def hashed(value, member):
 def candidate(model, cost, latency, *rejections):
     """A rejection is `code:constraint`."""
     return {
-        "model": model, "modelVersion": "v1", "accepted": not rejections, "latencyMs": {"p50": latency},
+        "model": model,
+        "modelVersion": "v1",
+        "accepted": not rejections,
+        "latencyMs": {"p50": latency},
         "rejections": [dict(zip(("code", "constraint"), text.split(":"), strict=True)) for text in rejections],
         "expectedCost": {"measuredP50Usd": cost, "boundUpperUsd": 0.5, "basis": "measured-median"},
     }
@@ -28,13 +31,15 @@ def decision(status="routed", code=None, candidates=None):
     ]
     first = candidates[0]
     body = {
-
-            "schema": PREFIX + "routing-decision",
-            "schemaVersion": "1.0.0",
-            "policyVersion": "policy-2",
-            "taskId": "job-1"
-        ,
-        "status": status, "code": code, "candidates": candidates, "selected": None, "fallback": None,
+        "schema": PREFIX + "routing-decision",
+        "schemaVersion": "1.0.0",
+        "policyVersion": "policy-2",
+        "taskId": "job-1",
+        "status": status,
+        "code": code,
+        "candidates": candidates,
+        "selected": None,
+        "fallback": None,
         "alternatives": [{"model": other["model"]} for other in candidates[1:] if other["accepted"]],
     }
     if status != "blocked":

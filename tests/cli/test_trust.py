@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+
+from tests.harness import FIXTURES, SIGNED, save
+from tests.producers import capsule, journal
+
+RUN = FIXTURES / "run.jsonl"
+LAST_RECORD = journal.completed().entries[-1]["timestamp"]
+
+
+def trust_file(*more, key=journal.KEY):
+    return "\n".join(["version = 1  # ours", "[[key]]", 'name = "runtime"', f'ed25519 = "{key}"', *more, ""])
+
+
+def test_a_trusted_key_needs_no_flag_until_it_is_revoked(auditctl):
+    assert auditctl("trust", "add", "runtime", *SIGNED).code == 0
+    ran = auditctl.json("inspect", RUN)
+    assert (ran.code, ran.result["signer"]) == (0, "runtime")
+    assert auditctl("trust", "revoke", "runtime").code == 0
+    assert "revoked" in auditctl("trust", "list").out
+    for flags in ((), SIGNED):
+        ran = auditctl.json("inspect", RUN, *flags)
+        assert (ran.code, "trust/revoked" in ran.codes) == (1, True)
+    assert auditctl("trust", "add", "again", *SIGNED).code == 64
+
+
+def test_editing_keeps_comments_and_stores_no_secret(auditctl):
+    path = save("keys/trust.toml", trust_file("# rotated yearly"))
+    secret = "--hmac-key-file", save("keys/signing.key", capsule.SECRET)
+    printed = (
+        auditctl("trust", "add", "engine", *secret, "--trust", path).out
+        + auditctl("trust", "revoke", "runtime", "--trust", path).out
+    )
+    text = path.read_text()
+    assert ["# ours" in text, "# rotated yearly" in text, capsule.SECRET.decode() in text + printed] == [
+        True,
+        True,
+        False,
+    ]
+    Path("keys").rename("moved")
+    assert (
+        auditctl.json("inspect", FIXTURES / "capsule.json", "--trust", "moved/trust.toml").result["signer"] == "engine"
+    )
+
+
+def test_the_trust_file_is_never_taken_from_the_working_directory(auditctl, monkeypatch):
+    save("trust.toml", trust_file()), save("auditctl/trust.toml", trust_file())
+    assert auditctl("inspect", RUN).code == 3
+    monkeypatch.setenv("AUDITCTL_TRUST", "trust.toml")
+    assert auditctl("inspect", RUN).code == 0
+    assert auditctl("inspect", RUN, "--public-key", journal.OTHER_KEY).code == 1
+
+
+@pytest.mark.parametrize(("not_after", "exit_code"), [(LAST_RECORD, 0), (LAST_RECORD[:19] + "Z", 1)])
+def test_a_retired_key_vouches_only_for_its_time(auditctl, not_after, exit_code):
+    ran = auditctl.json("inspect", RUN, "--trust", save("trust.toml", trust_file(f"not_after = {not_after}")))
+    assert (ran.code, "trust/retired" in ran.codes) == (exit_code, bool(exit_code))
+
+
+def test_revocation_holds_for_capsules_too(auditctl):
+    auditctl("trust", "add", "engine", "--hmac-key-file", FIXTURES / "capsule.key")
+    auditctl("trust", "revoke", "engine")
+    assert auditctl.json("inspect", FIXTURES / "capsule.json", "--hmac-key-file", FIXTURES / "capsule.key").codes == [
+        "trust/revoked"
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_trust_file_from_windows(auditctl, encoding):
+    path = save("trust.toml", trust_file().replace("\n", "\r\n").encode(encoding))
+    assert auditctl("inspect", RUN, "--trust", path).code == 0
+    assert auditctl("trust", "revoke", "runtime", "--trust", path).code == 0
+    assert auditctl("inspect", RUN, "--trust", path).code == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (trust_file("revokd = true"), "Did you mean 'revoked'?"),
+        (trust_file('revoked = "yes"'), "true or false"),
+        (trust_file(key="0" * 64), "small order"),
+        ("version = 2", "version"),
+    ],
+)
+def test_a_mistake_in_the_trust_file_is_a_usage_error(auditctl, text, hint):
+    ran = auditctl("inspect", RUN, "--trust", save("trust.toml", text))
+    assert (ran.code, hint in ran.err) == (64, True), ran.err

@@ -1,0 +1,52 @@
+"""The script of the GitHub action, run as a runner would run it."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.harness import FIXTURES, ROOT, needs, save
+
+ACTION = ROOT / ".github/actions/auditctl"
+pytestmark = needs("bash")
+
+
+@pytest.fixture
+def action(on_path, tmp_path):
+    def run(**inputs):
+        names = re.findall(r"INPUT_\w+", (ACTION / "action.yml").read_text())
+        given = {name: str(inputs.get(name.removeprefix("INPUT_").lower(), "")) for name in names}
+        runner = {"RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": "outputs", "GITHUB_STEP_SUMMARY": "summary"}
+        save("outputs", "")
+        done = subprocess.run(
+            ["bash", ACTION / "inspect.sh"], env=os.environ | given | runner, capture_output=True, text=True
+        )
+        return done, dict(line.split("=", 1) for line in Path("outputs").read_text().splitlines())
+
+    return run
+
+
+def test_the_step_fails_by_the_verdict_and_shows_why(action):
+    inputs = {"paths": f"{FIXTURES}/run.jsonl\n{FIXTURES}/family\n", "public_key": FIXTURES / "public.key"}
+    done, outputs = action(**inputs, arguments="--kind=journal\n--strict")
+    assert (done.returncode, outputs["verdict"], Path(outputs["report"]).exists()) == (0, "pass", True)
+    done, outputs = action(**inputs, policy=FIXTURES / "policy.toml", sarif="out.sarif")
+    assert (done.returncode, outputs["verdict"]) == (2, "attention")
+    assert all(
+        "policy/tool" in text for text in (done.stdout, Path("summary").read_text(), Path("out.sarif").read_text())
+    )
+
+
+def test_no_paths_and_a_bad_policy_fail_too(action):
+    assert action(paths="")[1]["verdict"] == "unreadable"
+    done, outputs = action(paths=FIXTURES, policy="absent.toml")
+    assert (done.returncode, outputs) == (64, {"verdict": "error"})
+
+
+def test_inputs_are_never_read_as_code(action):
+    done, _ = action(paths="$(touch made); touch made\n--help", arguments="--exclude=`touch made`")
+    assert (done.returncode, Path("made").exists()) == (4, False)
+    expressions = [line for line in (ACTION / "action.yml").read_text().splitlines() if "${{" in line]
+    assert all(re.fullmatch(r" +(INPUT_\w+|value): \$\{\{ [\w.-]+ \}\}", line) for line in expressions)
