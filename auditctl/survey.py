@@ -16,10 +16,10 @@ _FREE, _TAKEN, _PASSED = 0, 1, 2
 
 
 @contextmanager
-def survey(items: range, failure_in: Callable[[range], int | None], jobs: int) -> Iterator[Callable[[], int | None]]:
-    """Starts the tests. The function that it yields waits for the first item that fails."""
+def survey(items: range, failure_in: Callable[[range], int | None], jobs: int) -> Iterator[Callable[[int], int | None]]:
+    """Starts the tests. The function that it yields waits for the first item below a bound that fails."""
     if jobs < 2 or len(items) < _WORTH_FORKING or not hasattr(os, "fork"):
-        yield lambda: failure_in(items)
+        yield lambda stop: failure_in(range(items.start, min(stop, items.stop)))
         return
     import mmap
 
@@ -28,18 +28,21 @@ def survey(items: range, failure_in: Callable[[range], int | None], jobs: int) -
     batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
     marks = mmap.mmap(-1, len(batches))
 
-    def take_part() -> None:
-        for number, batch in enumerate(batches):
+    def wanted(stop: int) -> Iterator[tuple[int, range]]:
+        return ((number, batch) for number, batch in enumerate(batches) if batch.start < stop)
+
+    def take_part(stop: int = items.stop) -> None:
+        for number, batch in wanted(stop):
             if marks[number] == _FREE:  # two may take the same batch, which only repeats its work
                 marks[number] = _TAKEN
                 if failure_in(batch) is not None:
                     return
                 marks[number] = _PASSED
 
-    def first_failure() -> int | None:
-        take_part()
-        failures = (failure_in(batch) for number, batch in enumerate(batches) if marks[number] != _PASSED)
-        return next((item for item in failures if item is not None), None)
+    def first_failure(stop: int) -> int | None:
+        take_part(stop)
+        failures = (failure_in(batch) for number, batch in wanted(stop) if marks[number] != _PASSED)
+        return next((item for item in failures if item is not None and item < stop), None)
 
     with helpers() as start:
         with suppress(OSError):

@@ -6,7 +6,7 @@ import io
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import Enum
 from hashlib import sha256
 from typing import IO, cast
@@ -116,6 +116,14 @@ class Source(ABC):
                     raise Unreadable(rules.SYNTAX, f"the gzip stream {how}") from None
         except OSError as error:
             raise refusal(error) from None
+
+    def content_size(self, most: int) -> int:
+        """How many bytes there are after gzip, counted no further than just past `most` or up to damage."""
+        length = 0
+        with suppress(Unreadable), self.stream() as stream:
+            while length <= most and (piece := stream.read(limits.MIB // 16)):
+                length += len(piece)
+        return length
 
     def head(self) -> bytes:
         """Enough to recognise the file by."""

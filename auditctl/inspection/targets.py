@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from auditctl import rules
 from auditctl.context import Context
 from auditctl.errors import Unreadable
+from auditctl.evidence import limits
 from auditctl.findings import Findings
 from auditctl.inspection.recognise import Foreign, is_private_key, recognise
 from auditctl.inspection.results import as_refusal, conclude, examine, refused
@@ -16,6 +17,7 @@ from auditctl.inspection.workers import spread
 from auditctl.kinds import marks
 from auditctl.kinds.registry import KINDS, Kind
 from auditctl.report import Result
+from auditctl.wording import size
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
@@ -90,7 +92,12 @@ def _unexpected(description: str, context: Context) -> Unreadable:
 def _inspect_archive(target: Target, unpacked: Unpacked, context: Context, progress: Progress | None) -> Inspected:
     if target.source.archived:
         raise Unreadable(rules.LIMIT, "this project's archive is inside another, and only one level is opened")
-    parts = inspect_targets(search(unpacked.root, context), context, progress)
+    targets, room = search(unpacked.root, context), limits.ARCHIVE_BYTES
+    for member in targets:  # gzip inside an archive would multiply the limit
+        room -= member.source.content_size(room) if member.role == "file" else 0
+        if room < 0:
+            raise Unreadable(rules.LIMIT, f"its gzipped members unpack to more than {size(limits.ARCHIVE_BYTES)}")
+    parts = inspect_targets(targets, context, progress)
     results = [result for part in parts for result in part.results]
     out = Findings()
     if not results and not target.origin:

@@ -8,7 +8,6 @@ from auditctl.evidence.jsontext import Parsed
 from auditctl.findings import Findings
 from auditctl.rules import Rule
 from auditctl.validators.pointers import secrets_in
-from auditctl.validators.secrets import quote
 
 
 def note_mark(mark: str | None, rule: Rule, out: Findings) -> None:
@@ -18,7 +17,7 @@ def note_mark(mark: str | None, rule: Rule, out: Findings) -> None:
 
 def check_members(parsed: Parsed, rule: Rule, out: Findings) -> None:
     for path in parsed.duplicates():
-        out.add(rule, f"the member {quote(path[-1])} appears more than once in its object", path)
+        out.add(rule, "this member appears more than once in its object", path)
 
 
 def check_secrets(value: Any, rule: Rule, out: Findings) -> None:

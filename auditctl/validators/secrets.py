@@ -189,7 +189,7 @@ def mask_json(value: Any) -> Any:
 
 
 def withhold_json(value: Any) -> Any:
-    return _rewrite(value, withhold, WITHHELD)
+    return _rewrite(value, withhold, WITHHELD) if suspicion(value) else value
 
 
 def _rewrite(value: Any, change: Callable[[str], str], instead: str) -> Any:

@@ -115,7 +115,7 @@ def test_a_helper_that_dies_cannot_hide_a_failure():
 
     with survey(range(5000), failure_in, 2) as first_failure:
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
-        assert first_failure() == 5
+        assert [first_failure(stop) for stop in (5, 6, 5000)] == [None, 5, 5]
 
 
 def test_progress_is_shown_on_a_terminal_only(archive):

@@ -170,3 +170,12 @@ def test_no_signed_edit_of_an_unfinished_run_passes(document):
     payloads = document.get("payloads")
     lines = chained(item if isinstance(item, dict) else {} for item in payloads) if isinstance(payloads, list) else []
     assert check(b"".join(lines), RUN.file_name, details=True, timeline=True).verdict != "pass"
+
+
+def test_the_rarer_events_are_replayed():
+    result = check(journal.with_rarer_events().data(), details=True, timeline=True)
+    kinds = ["inference", "direct_inference", "file_publication", "response_delivery", "shared_inference"]
+    assert [(effect["kind"], effect["outcome"]) for effect in result.facts["effects"]] == [
+        (kind, "result_recorded") for kind in kinds
+    ]
+    assert (result.verdict, result.facts["tokens"], PRIVATE in str(result)) == ("pass", None, False)

@@ -221,3 +221,27 @@ def family():
     parent = Journal("planner", start_ms=NOON + 7_200_000).think()
     children = [parent.delegate(name).call("search").end() for name in ("researcher", "writer")]
     return [parent.think().end(), *children]
+
+
+def with_rarer_events():
+    """A sound run with the events that the other histories lack. Five of its effects are recorded."""
+    run, identity = Journal("managed"), uid("effect")
+    hashes = {"request_hash": "a", "request_bytes": 1, "response_hash": "b", "response_bytes": 1}
+    about, usage = {"run_key": "run", "call_fingerprint": "call"}, _usage(1, 1)
+    names = dict.fromkeys(("path", "parent_path", "candidate_name", "target_name", "sha256"), "report.txt")
+    intent = {"publication_id": identity, "parent_identity": [1, 2], "candidate_identity": [1, 3], "bytes": 1, **names}
+    tokens = dict.fromkeys(("limit", "reserved_tokens", "uncertain_tokens", "available_tokens"), 0)
+    run.add("InferenceRequested", request_id="1", endpoint="/v1", model="m", reserved_output_tokens=1, **hashes)
+    run.add("InferenceCompleted", request_id="1", status=200, **hashes)
+    run.add("DirectInferenceRequested", call_id="2", operation="ask", provider="p", model="m", **hashes)
+    run.add("DirectInferenceResponseReceived", call_id="2", **hashes)
+    run.add("DirectInferenceFinished", call_id="2", reason="Completed", usage=usage, finish_reason="stop", **hashes)
+    run.add("ToolEffect", effect={"FilePublicationPrepared": {"intent": intent}}, **about)
+    run.add("ToolEffect", effect={"FilePublicationFinished": {"publication_id": identity, "confirmed": True}}, **about)
+    run.add("ResponseDeliveryStarted", fingerprint="3", **hashes)
+    run.add("ResponseDeliveryFinished", fingerprint="3", confirmed=True)
+    run.add("RecoveryTriggered", iteration=0, tool_name="t", strategy={"Fallback": {"alternatives": []}}, error=PRIVATE)
+    run.add("ToolsDispatched", iteration=0, tool_count=1, duration=_duration(5))
+    run.add("ObservationsCollected", iteration=0, observation_count=1)
+    run.add("BudgetUpdated", budget={"root_id": run.root_id, "scope": 0, "usage": usage, "exceeded": False, **tokens})
+    return run.think().add("ImprovementOutput", output=PRIVATE).end()

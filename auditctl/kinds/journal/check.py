@@ -58,7 +58,7 @@ def _replay_verified(restored: Restored, context: Context) -> tuple[Key | None, 
     with signatures.first_unsigned(lines, key, verified, context.jobs) as first_unsigned:
         with suppress(Unreadable):  # raised again below, unless a bad signature comes before its cause
             replayed = replay(restored, None, key.material.hex(), context)
-        unsigned = first_unsigned()
+        unsigned = first_unsigned(replayed[1].index + 1 if replayed and replayed[1] else len(lines))
     if replayed is None or unsigned is not None:
         replayed = replay(restored, unsigned, key.material.hex(), context)
     return key, replayed

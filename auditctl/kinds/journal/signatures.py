@@ -24,7 +24,7 @@ def find_key(lines: Sequence[bytes], keys: Sequence[Key]) -> tuple[Key | None, i
 
 def first_unsigned(
     lines: Sequence[bytes], key: Key, verified: int | None, jobs: int
-) -> AbstractContextManager[Callable[[], int | None]]:
+) -> AbstractContextManager[Callable[[int], int | None]]:
     """`verified` is a line that is known to be signed. A line's frame is left to the reader of the records."""
     verify = verifier(key.material)
 

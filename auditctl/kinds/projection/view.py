@@ -135,8 +135,9 @@ def _timelines(items: list[Json]) -> list[Block]:
             )
             for item, offset in zip(events, offsets, strict=True)
         ]
-        blocks.append(Table(f"Run {named(run_id)}{began}", ("Event", "After", "Phase", "What happened"), rows))
-        blocks.append(Timeline("Steps", max(filter(None, offsets), default=0), _spans(events, offsets)))
+        name = f"Run {named(run_id)}"
+        blocks.append(Timeline(name, max(filter(None, offsets), default=0), _spans(events, offsets)))
+        blocks.append(Table(name + began, ("Event", "After", "Phase", "What happened"), rows))
     return blocks
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from auditctl import rules as general
 from auditctl.context import Context, Json, Outcome
+from auditctl.errors import Unreadable
 from auditctl.evidence.source import Source
 from auditctl.findings import Findings
 from auditctl.kinds import marks
@@ -10,6 +12,8 @@ from auditctl.kinds.documents import check_members, check_secrets, note_mark
 from auditctl.kinds.receipt import rules
 from auditctl.kinds.receipt.runs import check_run
 from auditctl.validators.secrets import quote, withhold_json
+
+MOST_RUNS = 200_000  # more than a file within the size limit can hold with their receipts
 
 
 def check_receipt(source: Source, context: Context, out: Findings) -> Outcome:
@@ -29,6 +33,8 @@ def check_receipt(source: Source, context: Context, out: Findings) -> Outcome:
 
 
 def _check_results(items: list[Json], out: Findings) -> list[Json]:
+    if sum(len(item["result"]["results"]) for item in items) > MOST_RUNS:
+        raise Unreadable(general.LIMIT, f"it has more than {MOST_RUNS:,} runs")
     runs = []
     for index, item in enumerate(items):
         if not item["result"]["results"]:
