@@ -76,9 +76,10 @@ def faults(result: Result) -> str:
     return f"{count(number, 'fault')} ({listing(codes, 3)})"
 
 
-def unexplained(result: Result) -> list[str]:
-    """For a headline whose facts all look good: the findings that say otherwise."""
-    codes = {finding.code: None for finding in result.findings if finding.verdict(strict=True) is not Verdict.PASS}
+def unexplained(result: Result, strict: bool = True) -> list[str]:
+    """For a headline whose facts all look good: the findings that say otherwise. `strict` counts warnings too."""
+    deciding = (finding.code for finding in result.findings if finding.verdict(strict) is not Verdict.PASS)
+    codes = dict.fromkeys(code for code in deciding if not code.startswith(("policy/", "trust/")))
     return [f"see {listing(codes, 3)}"] if codes else []
 
 
@@ -89,6 +90,20 @@ class View(NamedTuple):
     blocks: Sequence[Block] = ()
     troubled: bool = False
     subject: str | None = None  # tells the file from others in a list, where its name does not
+
+
+def is_drawable(view: View) -> bool:
+    """Whether each part has the type that it is declared with, for a view made from facts that nobody checked."""
+    texts: list[object] = [view.headline, view.subject or ""]
+    for block in view.blocks:
+        texts.append(block.title)
+        if isinstance(block, Fields):
+            texts += [text or "" for _, text in block.rows]
+        elif isinstance(block, Table):
+            texts += [value for row in block.rows for value in row if type(value) is not int]
+        elif isinstance(block, Timeline):
+            texts += [text for span in block.spans for text in (span.label, span.note)]
+    return all(isinstance(text, str) for text in texts)
 
 
 class Section(NamedTuple):

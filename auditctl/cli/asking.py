@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Generic, NamedTuple, TypeVar
 
 from auditctl.cli.flags import ReportFlags
@@ -53,7 +52,7 @@ class Asker:
             return outcome
 
         result = inspect_one(path, kind, self.context, check)
-        return Read(replace(result, kind=result.kind or kind), next(iter(values), None))
+        return Read(result, next(iter(values), None))
 
     def report(self, *results: Result) -> Report:
         return complete(results, self.context)

@@ -1,6 +1,7 @@
 """`catalog list`, `permits`, `diff` and `coverage`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 from auditctl.cli.asking import Asker, Read
@@ -34,20 +35,25 @@ def _answer(
 ) -> int:
     """`others` are more inputs with their kinds. `question` is given the catalog, their values and the findings."""
     asker = Asker(flags, path, *(other for other, _ in others))
-    inputs = [None if other is None else asker.read(other, kind, _LOADERS[kind]) for other, kind in others]
-    unusable: list[Read[Any]] = [read for read in inputs if read and read.value is None]
+
+    def read(file: str, kind: str, *answer: Callable[[Catalog, Findings], Outcome]) -> Read[Any]:
+        result, value = asker.read(file, kind, _LOADERS[kind], *answer)
+        return Read(replace(result, kind=result.kind or kind), value)
+
+    inputs = [None if other is None else read(other, kind) for other, kind in others]
+    unusable = [one for one in inputs if one and one.value is None]
 
     def answer(catalog: Catalog, out: Findings) -> Outcome:
         if unusable:
             return Outcome()
         gate(catalog, asker.context, out)
-        return Outcome(question(catalog, *(read and read.value for read in inputs), out))
+        return Outcome(question(catalog, *(one and one.value for one in inputs), out))
 
-    own = asker.read(path, "catalog", load_catalog, answer)
+    own = read(path, "catalog", answer)
     if own.value is None or not unusable:
         is_new = bool(others) and others[0][1] == "catalog"  # OLD is reported before NEW
         unusable.insert(len(unusable) if is_new else 0, own)
-    return print_report(asker.report(*(read.result for read in unusable)), flags)
+    return print_report(asker.report(*(one.result for one in unusable)), flags)
 
 
 def list_command(

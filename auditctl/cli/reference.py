@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from auditctl.cli.flags import Plain, PlainFormat, complete_code
+from auditctl.cli.flags import Plain, PlainFormat, complete_code, option
 from auditctl.cli.printing import print_drawing, print_json
 from auditctl.kinds import registry
 from auditctl.report import Finding, Level
@@ -62,11 +62,10 @@ def _draw_one(canvas: "Canvas", rule: Rule) -> None:
     canvas.blocks([Fields(rows, rule.code)])
 
 
-def schema_command(format: Plain = PlainFormat.JSON) -> None:
-    """Print the JSON Schema of the report.
-
-    It is JSON in either format.
-    """
+def schema_command(
+    format: Annotated[PlainFormat, option("--format", "FORMAT", "table or json; both print JSON.")] = PlainFormat.JSON,
+) -> None:
+    """Print the JSON Schema of the report."""
     from auditctl.reporters.schema import report_schema
 
     print_json(report_schema(registry.KINDS))

@@ -143,6 +143,12 @@ def _diagnose(text: str, problem: str, position: int) -> str:
         return "it is HTML or XML, perhaps an error page saved in its place"
     if start.startswith("version https://git-lfs"):
         return "it is a Git LFS pointer, and the file itself was not fetched"
+    if text.startswith(("```", "//", "/*", "#"), position):
+        return "it has a comment or a Markdown fence, which an editor or a chat added"
+    if "trailing comma" in problem or (
+        text.startswith(("}", "]"), position) and text[:position].rstrip().endswith(",")
+    ):
+        return "a comma has no value after it"
     if problem.startswith("Unterminated") or not text[position:].strip():
         return "it ends in the middle of a value, so it was cut short"
     column = position - text.rfind("\n", 0, position)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.report import Report, Result, Verdict
-from auditctl.rules import Rule
-from auditctl.views import Block, Page, Section, View, faults
+from auditctl.rules import UNSIGNED, Rule
+from auditctl.views import Block, Page, Section, View, faults, is_drawable
 
 
 def page(report: Report, overview: Sequence[Block] = (), *, expanded: bool = False) -> Page:
@@ -35,13 +36,20 @@ def families(report: Report) -> list[Block]:
 def view(result: Result) -> View:
     kind = KINDS.get(result.kind or "")
     if kind and result.facts:
-        try:
-            return kind.view(result)
-        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
-            # A merged report may come from another release, with other facts. Its findings still stand.
-            if not result.merged:
-                raise
+        # A merged report may come from another release, with other facts. Its findings still stand.
+        with suppress(Exception) if result.merged else nullcontext():
+            shown = _with_demands(kind.view(result), result)
+            if not result.merged or is_drawable(shown):
+                return shown
     return View(_plain_headline(result))
+
+
+def _with_demands(shown: View, result: Result) -> View:
+    """A kind's headline is about the evidence. This adds what the caller demanded beyond that, if it is unmet."""
+    codes = {finding.code for finding in result.findings if finding.verdict() is not Verdict.PASS}
+    unmet = ["a signature was asked for"] * (UNSIGNED.code in codes)
+    unmet += ["the policy is not met"] * any(code.startswith("policy/") for code in codes)
+    return shown._replace(headline="; ".join((shown.headline, *unmet))) if unmet else shown
 
 
 def _plain_headline(result: Result) -> str:

@@ -22,7 +22,7 @@ from auditctl.wording import duration
 
 STYLES = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red", "plain": "bold"}
 _GAP = 2
-_RICH_ROWS = 200  # rich lays out about a thousand rows a second, so longer tables are padded directly
+_RICH_ROWS = 200  # rich lays out about a thousand rows a second, so further rows are padded directly
 
 
 class Terminal(NamedTuple):
@@ -67,6 +67,7 @@ class Canvas:
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
         self._segments: list[Segment] = []
+        self._table_rows = 0
         self._console = Console(
             file=io.StringIO(),
             width=terminal.width,
@@ -141,7 +142,8 @@ class Canvas:
         rows = [[inert(cell(value)) for value in row] for row in block.rows]
         widths = fit([block.columns, *rows], self.width)
         right = [index for index, value in enumerate(block.rows[0]) if isinstance(value, int)]
-        if len(rows) > _RICH_ROWS:
+        self._table_rows += len(rows)
+        if self._table_rows > _RICH_ROWS:
             self.row(block.columns, widths, ["bold"] * len(widths), right)
             for row in rows:
                 self.row(row, widths, right=right)

@@ -128,7 +128,7 @@ def _findings(
             _advice(canvas, finding.advice, advised)
     for code, number in seen.items():
         if rest := max(number - _MOST_OF_A_CODE, 0) + omitted.get(code, 0):
-            canvas.paragraph(f"... and {rest:,} more of {code}; --format json lists the first 100")
+            canvas.paragraph(f"... and {rest:,} more of {code} (JSON lists up to 100)")
 
 
 def _advice(canvas: Canvas, advice: str, advised: set[str]) -> None:

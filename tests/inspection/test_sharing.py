@@ -13,6 +13,7 @@ import pytest
 from auditctl.survey import survey
 from tests.harness import FIXTURES, NOW, PROGRAM, SIGNED, needs, save
 from tests.producers import capsule, fixtures, journal
+from tests.producers.common import edited
 
 POLICY = "--policy", "policy.toml"
 SEEN = "--checkpoint", "seen.json"
@@ -126,3 +127,13 @@ def test_progress_is_shown_on_a_terminal_only(archive):
     assert b"Inspecting" in os.read(screen, 65536)
     assert (piped.stderr, piped.stdout) == (b"", live.stdout)
     os.close(screen), os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    "pointer", ["/timeline/1/subject", "/timeline/2/outcome", "/timeline/0/summary", "/runs", "/counts"]
+)
+@pytest.mark.parametrize("form", ["table", "html", "markdown"])
+def test_merge_shows_the_findings_of_a_report_whose_facts_it_cannot_draw(auditctl, pointer, form):
+    report = auditctl.json("projection", "timeline", FIXTURES / "projection.json").report
+    ran = auditctl("merge", save("report.json", edited(report, {f"/results/0/facts{pointer}": 1.5})), "--format", form)
+    assert (ran.code, "projection/verified-unproven" in ran.out) == (0, True)

@@ -38,7 +38,8 @@ def check_journal(source: Source, context: Context, out: Findings) -> Outcome:
         data = source.read(STORED_BYTES)
         restored = restore(data, records.is_record)
         if data and not restored.lines:
-            raise Unreadable(rules.NO_RECORDS, f"it has {count(len(data), 'byte')}, and no complete record")
+            why = "; its line ends were changed to CR alone" if b'"}\r{' in data else ""
+            raise Unreadable(rules.NO_RECORDS, f"it has {count(len(data), 'byte')}, and no complete record{why}")
         if context.last_signature_only and (quick := _by_last_signature(source, restored, context, out)):
             return quick
         key, replayed = _replay_verified(restored, context)

@@ -6,9 +6,9 @@ from auditctl import rules as general
 from auditctl.context import Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.effects import NOUNS
-from auditctl.report import Authenticity, Level, Result
+from auditctl.report import Authenticity, Level, Result, Verdict
 from auditctl.validators import times
-from auditctl.views import Block, Fields, Span, Table, Timeline, View
+from auditctl.views import Block, Fields, Span, Table, Timeline, View, unexplained
 from auditctl.wording import count, duration, listing, tally
 
 _STOPS = {
@@ -30,6 +30,8 @@ def view_journal(result: Result) -> View:
         blocks.append(_effects(facts) if "effects" in facts else _repeats(facts))
     blocks += [_permissions(facts), _children(facts)]
     headline = f"{standing(result)}; {how_it_ended(facts)}"
+    if facts["status"] == "completed" and result.verdict is Verdict.ATTENTION:
+        headline = "; ".join((headline, *unexplained(result, result.strict)))
     return View(headline, blocks, troubled=facts["status"] != "completed", subject=facts["agent_name"])
 
 

@@ -23,7 +23,7 @@ def check_ledger(ledger: Any, store: Json | None, out: Findings) -> Json | None:
     if ledger["overruns"]:
         out.add(rules.OVERRUN, f"the ledger lists {count(len(ledger['overruns']), 'overrun')}", ("overruns",))
     numbers = {name: len(ledger[name]) for name in ("reservations", "settled", "overruns", "cancellations")}
-    return {"usage": {name: ledger["usage"]["portfolio"][name] for name in shape.DIMENSIONS}, **numbers}
+    return {"usage": ledger["usage"]["portfolio"], **numbers}
 
 
 def _check_usage(ledger: Json, out: Findings) -> None:

@@ -1,0 +1,90 @@
+"""The README, the manual and the fixtures are those of today's product."""
+
+import os
+import re
+import shutil
+import subprocess
+import tomllib
+
+import pytest
+
+from auditctl.kinds.registry import policy_sections
+from tests import manual
+from tests.harness import FIXTURES, NOW, ROOT, SIGNED, needs, save
+from tests.producers import fixtures, journal
+
+README = (ROOT / "README.md").read_text("utf-8")
+PAGES = sorted(manual.FOLDER.iterdir())
+
+
+@pytest.fixture
+def shell(on_path):
+    shutil.copytree(FIXTURES, "fixtures")
+    return lambda command, **options: subprocess.run(command, shell=True, capture_output=True, text=True, **options)
+
+
+def examples(page):
+    text = (manual.FOLDER / page).read_text().replace(r"\-", "-").replace(r"\e", "\\")
+    return re.findall(r"(?ms)^\.EX\n(.*?)^\.EE", text)
+
+
+@pytest.mark.parametrize("session", re.findall(r"(?s)```console\n(.*?)```", README), ids=lambda text: text[2:50])
+def test_the_readme_shows_real_output(shell, session):
+    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", session):
+        done = shell(command)
+        pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
+        assert (done.stderr, bool(re.fullmatch(pattern, done.stdout))) == ("", True), done.stdout
+
+
+def test_the_readmes_gitlab_job_gates(shell, tmp_path):
+    (command,) = re.findall(r"- (auditctl inspect .*)", README)
+    environment = {**os.environ, "AUDIT_PUBLIC_KEY": journal.KEY}
+    shutil.copy("fixtures/policy.toml", ".")
+    assert shell(command, env=environment).returncode == 4
+    journal.Journal().think().call("get_order").end().write(tmp_path)
+    assert shell(command, env=environment).returncode == 0
+
+
+@needs("parallel")
+def test_the_manuals_examples_run(shell):
+    commands = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", "".join(examples("auditctl.1")))
+    assert len(commands) == 10
+    assert [(command, shell(command).returncode) for command in commands] == [(command, 0) for command in commands]
+
+
+def test_the_manuals_trust_file_and_policy_work(auditctl):
+    trust, policy = examples("auditctl-config.5")
+    ran = auditctl.json(
+        "inspect", FIXTURES / "run.jsonl", "--trust", save("trust", trust), "--policy", save("policy", policy), *NOW
+    )
+    assert (ran.result["signer"], "policy/tool" in ran.codes) == ("demo", True)
+
+
+def words(page):
+    return set(re.findall(r"\w+", (manual.FOLDER / page).read_text()))
+
+
+def test_the_manual_has_every_policy_key_and_fact(auditctl):
+    assert {key for section in policy_sections().values() for key in section.members} <= words("auditctl-config.5")
+    results = auditctl.json("inspect", FIXTURES, *SIGNED, "--details").report["results"]
+    assert {fact for result in results for fact in result["facts"]} <= words("auditctl-report.5")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_page_is_current_installed_and_listed(page):
+    assert page.read_text() == manual.regenerated(page), "run python -m tests.manual"
+    wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
+    assert wheel["shared-data"][f"man/{page.name}"] == f"share/man/man{page.suffix[1:]}/{page.name}"
+    assert f"(man/{page.name})" in README
+
+
+@needs("mandoc")
+def test_the_manual_is_sound_roff():
+    assert subprocess.run(["mandoc", "-T", "lint", "-W", "warning", *PAGES], capture_output=True).stdout == b""
+
+
+def test_the_fixtures_are_the_simulators():
+    stored = {
+        path.relative_to(FIXTURES).as_posix(): path.read_bytes() for path in FIXTURES.rglob("*") if path.is_file()
+    }
+    assert stored == fixtures.files(), "run python -m tests.producers.fixtures"
