@@ -20,12 +20,16 @@ import hypothesis.strategies  # noqa: F401 (loaded once, before the forks)
 import pytest
 
 ROOT = Path(__file__).parents[1]
-FILES = [*sorted(ROOT.glob("auditctl/validators/*.py")), ROOT / "auditctl/report.py", ROOT / "auditctl/findings.py"]
+FILES = [
+    *sorted(ROOT.glob("auditctl/validators/*.py")),
+    *(ROOT / "auditctl" / name for name in ("report.py", "findings.py", "inspection/results.py")),
+]
 # A file's tests are tests/validators/test_NAME.py, but for these.
 TESTED_BY = {
-    **dict.fromkeys(("report.py", "findings.py"), "test_report.py"),
+    "report.py": "test_report.py",
+    "findings.py": "test_findings.py",
+    "results.py": "inspection/test_results.py",
     **dict.fromkeys(("signatures.py", "times.py"), "validators/test_digests.py"),
-    "pointers.py": "validators/test_secrets.py",
 }
 SWAPS = {
     ast.Eq: ast.NotEq,

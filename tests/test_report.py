@@ -40,7 +40,7 @@ def test_strict_raises_warnings_alone_and_a_waiver_lifts_them():
     ]
     assert result_of("attention", "warning", waived=True, strict=True).verdict == "pass"
     assert Finding("a/b", Level.ERROR, "").verdict() == "invalid"
-    assert Finding("a/b", Level.WARNING, "").verdict() == "pass"
+    assert (Finding("a/b", Level.WARNING, "").verdict(), result_of("warning").verdict) == ("pass", "pass")
 
 
 def test_only_a_hundred_findings_of_a_code_are_listed():

@@ -1,8 +1,11 @@
+from datetime import date
+
 import pytest
 
 from auditctl.validators import times
-from auditctl.validators.digests import Chain, seal_without
-from auditctl.validators.signatures import hmac_holds
+from auditctl.validators.digests import Chain, seal_without, short_digest
+from auditctl.validators.signatures import hmac_holds, lamport_holds
+from tests.producers.capsule import with_lamport
 from tests.producers.common import DROP, digest, edited
 from tests.producers.portfolio import chained, sealed
 
@@ -51,3 +54,26 @@ def test_times_are_exact_to_the_nanosecond():
     assert [times.is_date(text) for text in ("2028-02-29", "2027-02-29")] == [True, False]
     with pytest.raises(ValueError, match="zone"):
         times.parse_time("2027-01-15T12:00:00", needs_zone=True)
+
+
+def test_a_short_digest_has_sixteen_digits():
+    assert short_digest({}) == "44136fa355b3678a"
+
+
+@pytest.mark.parametrize("wrong_bit", [None, 0, 255])
+def test_a_lamport_signature_needs_every_bit(wrong_bit):
+    signature = with_lamport({})["signature"]
+    public_key = [[bytes.fromhex(block) for block in pair] for pair in signature["public_key"]]
+    revealed = [bytes(32) if bit == wrong_bit else bytes.fromhex(block) for bit, block in enumerate(signature["value"])]
+    assert lamport_holds(public_key, b"{}", revealed) == (wrong_bit is None)
+    assert not lamport_holds(public_key, b"[]", revealed)
+    with pytest.raises(ValueError, match="shorter"):
+        lamport_holds(public_key, b"{}", [])
+
+
+def test_a_date_is_its_first_moment():
+    assert (times.nanoseconds(date(1970, 1, 2)), times.format_milliseconds(86_400_000)) == (
+        times.DAY,
+        "1970-01-02 00:00:00 UTC",
+    )
+    assert times.parse_time("1970-01-02T00:00:00Z", needs_zone=True) == times.DAY

@@ -33,6 +33,7 @@ def test_only_the_signature_of_the_message_verifies(library):
         (unreduced, b"message"),
     )
     assert [verify(*pair) for pair in wrong] == [False] * 4
+    assert not verify(signature + b"message", b"massage")
 
 
 @LIBRARIES

@@ -81,3 +81,15 @@ def test_only_plain_names_are_tokens():
         *[None] * 5,
     ]
     assert [named(value) for value in ("a", None, "a b")] == ["a", "none", "(not a plain name)"]
+
+
+def test_quoting():
+    values = [None, True, False, 7, 1e40, 10**40, {"a": 1}, ["a"], "a" * 81]
+    quoted = ["null", "true", "false", "7", "1e+40", "a huge number", "an object", "an array", f"'{'a' * 80}...'"]
+    assert list(map(quote, values)) == quoted
+
+
+def test_every_occurrence_of_a_private_string_is_masked():
+    assert mask("note, note and a note", also=["note"], most=21) == "[masked], [masked] an"
+    assert mask("a note", also=["note"], most=3) == "a ["
+    assert mask("https://a.example/?q") == "https://a.example/?[masked]"

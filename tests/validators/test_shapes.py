@@ -43,6 +43,7 @@ HEX = "0" * 64
         (s.MapOf(s.NULL, s.TEXT), [{}, {"a": None}], [{"": None}, {"a": 0}, []]),
         (s.record(a=s.ANY), [{"a": None, "b": 1}], [{}, ["a"]]),
         (s.record(a=s.record(b=s.NULL), c=s.NULL), [{"a": {"b": None}, "c": None}], [{"a": {"b": None, "c": None}}]),
+        (s.record(a=s.Omissible(s.NULL)), [{"b": 1}], [{"a": 1}]),
         (s.closed(a=s.ANY), [{"a": 1}], [{"a": 1, "b": 1}, {"b": 1}]),
         (s.closed(a=s.Omissible(s.ANY)), [{}, {"a": 1}], [{"b": 1}]),
         (
@@ -61,8 +62,17 @@ def test_a_shape_has_faults_exactly_where_it_does_not_hold(shape, good, bad):
         assert [fault.message for fault in shape.faults(value)], value
 
 
+def test_text_is_shown_only_where_a_name_was_expected_and_is_there():
+    found = [
+        next(shape.faults(text)).message.rpartition("found ")[2]
+        for shape, text in ((s.NULL, "word"), (s.OneOf("a"), "word"), (s.OneOf("a"), "two words"))
+    ]
+    assert found == ["a string", "'word'", "another string"]
+
+
 def test_a_variant_knows_its_names():
     assert [SERDE.knows(name) for name in ("Move", "Stop", "Newer")] == [True, True, False]
+    assert not s.Variant("an event", {}).knows("Newer")
 
 
 NESTED = s.closed(items=s.Array(s.closed(id=s.UUID, tags=s.Maybe(s.MapOf(s.integer(0))))), kind=SERDE)

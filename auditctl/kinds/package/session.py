@@ -14,7 +14,6 @@ from auditctl.kinds.package.members import Member, load_json
 from auditctl.kinds.package.shape import DOCUMENTS, IDENTITY, LISTS
 from auditctl.rules import Rule
 from auditctl.validators.pointers import Path
-from auditctl.validators.secrets import named
 from auditctl.validators.shapes import ABSENT
 
 
@@ -93,4 +92,4 @@ def _index(session: Session, name: str, key: str) -> None:
         if not IDENTITY.holds(identity):
             session.add(rules.IDENTITY, next(IDENTITY.faults(identity, (key,))).message, (*at, key))
         elif known.setdefault(identity, record) is not record:
-            session.add(rules.IDENTITY, f"the {key} {named(identity)} is used twice", (*at, key))
+            session.add(rules.IDENTITY, f"an earlier {LISTS[name].noun} has this {key} too", (*at, key))
