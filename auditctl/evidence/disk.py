@@ -15,6 +15,7 @@ from auditctl.evidence.source import Form, Piped, Source, refusal, take
 from auditctl.evidence.text import to_utf8, wide_encoding
 from auditctl.wording import size
 
+_BUFFER = 1 << 16  # most journals then take one read
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 # Without O_NONBLOCK, opening a pipe that replaced a file since it was listed would wait for ever.
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -60,7 +61,7 @@ class OnDisk(Source):
             file.close()
             raise Unreadable(rules.ACCESS, "it is no longer a regular file")
         self._opened = self._opened or now
-        return io.BufferedReader(_Bounded(file, self._opened.st_size))
+        return io.BufferedReader(_Bounded(file, self._opened.st_size), _BUFFER)
 
     def _status(self) -> os.stat_result | None:
         try:

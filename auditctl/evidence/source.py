@@ -147,10 +147,10 @@ class Source(ABC):
         return self._read(limit, inflate=False)
 
     def _read(self, limit: int, inflate: bool) -> bytes:
-        if (self.stored_size() or 0) > limit:
-            raise _too_large(limit)
         with self.stream(inflate=inflate) as stream:
-            data = stream.read(self.stored_size() or 0)  # all of a plain file, without gathering pieces
+            if (stored := self.stored_size() or 0) > limit:
+                raise _too_large(limit)
+            data = stream.read(stored)  # all of a plain file, without gathering pieces
             if more := take(stream, limit + 1 - len(data)):
                 data += more
         if len(data) > limit:

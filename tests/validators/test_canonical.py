@@ -3,7 +3,7 @@ import math
 import struct
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from auditctl.validators.canonical import NotCanonical, has_python_form, python_form, rfc8785, same_json
@@ -48,6 +48,8 @@ def test_rfc8785(text, canonical):
 
 
 @given(VALUES)
+@example(1e-05)
+@example({"a": [1e16, None]})
 def test_the_python_form_is_that_of_the_standard_library(value):
     for sort in (True, False):
         expected = json.dumps(value, ensure_ascii=False, sort_keys=sort, separators=(",", ":"))

@@ -91,5 +91,7 @@ def test_quoting():
 
 def test_every_occurrence_of_a_private_string_is_masked():
     assert mask("note, note and a note", also=["note"], most=21) == "[masked], [masked] an"
+    assert mask("note note", also=["note"], most=9) == "[masked] "
+    assert mask("long-note long-note", also=["long-note"], most=12) == "[masked] [ma"
     assert mask("a note", also=["note"], most=3) == "a ["
     assert mask("https://a.example/?q") == "https://a.example/?[masked]"
