@@ -7,7 +7,7 @@ from typing import Any
 
 from auditctl.errors import UsageError
 from auditctl.evidence.disk import setting_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import Fault, OneOf, Record, Scalar, Shape
 from auditctl.wording import suggestion
 

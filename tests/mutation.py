@@ -26,6 +26,7 @@ FILES = [
 ]
 # A file's tests are tests/validators/test_NAME.py, but for these.
 TESTED_BY = {
+    "quoting.py": "validators/test_secrets.py",
     "report.py": "test_report.py",
     "findings.py": "test_findings.py",
     "results.py": "inspection/test_results.py",

@@ -39,7 +39,7 @@ class Asker:
         path: str,
         kind: str,
         load: Callable[[Source, Findings], Value | None],
-        answer: Callable[[Value, Findings], Outcome] = lambda value, out: Outcome(),
+        answer: Callable[[Value, Findings], Outcome] | None = None,
     ) -> Read[Value]:
         values: list[Value] = []
 
@@ -47,7 +47,7 @@ class Asker:
             value = load(source, out)
             if value is None:
                 return Outcome()
-            outcome = answer(value, out)
+            outcome = answer(value, out) if answer else Outcome()
             values.extend([] if out.errors else [value])
             return outcome
 

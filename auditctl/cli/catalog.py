@@ -31,29 +31,28 @@ _LOADERS: dict[str, Callable[..., Any]] = {
 
 
 def _answer(
-    flags: ReportFlags, path: str, others: Sequence[tuple[str | None, str]], question: Callable[..., Json]
+    flags: ReportFlags, inputs: Sequence[tuple[str | None, str]], question: Callable[..., Json], subject: int = 0
 ) -> int:
-    """`others` are more inputs with their kinds. `question` is given the catalog, their values and the findings."""
-    asker = Asker(flags, path, *(other for other, _ in others))
+    """`inputs` are paths with their kinds, and the answer is about the catalog at `subject`.
 
-    def read(file: str, kind: str, *answer: Callable[[Catalog, Findings], Outcome]) -> Read[Any]:
-        result, value = asker.read(file, kind, _LOADERS[kind], *answer)
-        return Read(replace(result, kind=result.kind or kind), value)
-
-    inputs = [None if other is None else read(other, kind) for other, kind in others]
-    unusable = [one for one in inputs if one and one.value is None]
+    `question` is given the value of each input, and the findings. If an input is not sound, it is not asked.
+    """
+    asker = Asker(flags, *(path for path, _ in inputs))
+    reads: dict[int, Read[Any]] = {}
 
     def answer(catalog: Catalog, out: Findings) -> Outcome:
-        if unusable:
+        values = {index: read.value for index, read in reads.items()} | {subject: catalog}
+        if None in values.values():
             return Outcome()
         gate(catalog, asker.context, out)
-        return Outcome(question(catalog, *(one and one.value for one in inputs), out))
+        return Outcome(question(*map(values.get, range(len(inputs))), out))
 
-    own = read(path, "catalog", answer)
-    if own.value is None or not unusable:
-        is_new = bool(others) and others[0][1] == "catalog"  # OLD is reported before NEW
-        unusable.insert(len(unusable) if is_new else 0, own)
-    return print_report(asker.report(*(one.result for one in unusable)), flags)
+    for index, (path, kind) in sorted(enumerate(inputs), key=lambda item: item[0] == subject):
+        if path is not None:
+            result, value = asker.read(path, kind, _LOADERS[kind], answer if index == subject else None)
+            reads[index] = Read(replace(result, kind=result.kind or kind), value)
+    unsound = [read.result for _, read in sorted(reads.items()) if read.value is None]
+    return print_report(asker.report(*(unsound or [reads[subject].result])), flags)
 
 
 def list_command(
@@ -67,7 +66,7 @@ def list_command(
     if agent_safe and user_only:
         raise UsageError("give --agent-safe or --user-only, not both")
     wanted = agent_safe if agent_safe or user_only else None
-    return _answer(flags, catalog, [], lambda loaded, out: list_actions(loaded, category, wanted, out))
+    return _answer(flags, [(catalog, "catalog")], lambda loaded, out: list_actions(loaded, category, wanted, out))
 
 
 def permits_command(
@@ -88,8 +87,8 @@ def permits_command(
         asked = action
     else:
         raise UsageError("give either METHOD and PATH, or --action NAME")
-    others = [(exclusions, "catalog-exclusions")]
-    return _answer(flags, catalog, others, lambda loaded, excluded, out: permits(loaded, asked, excluded, out))
+    inputs = (catalog, "catalog"), (exclusions, "catalog-exclusions")
+    return _answer(flags, inputs, lambda loaded, excluded, out: permits(loaded, asked, excluded, out))
 
 
 def diff_command(
@@ -98,7 +97,7 @@ def diff_command(
     flags: ReportFlags,
 ) -> int:
     """Compare two catalogs, and exit 2 if an agent's reach widens."""
-    return _answer(flags, new, [(old, "catalog")], lambda after, before, out: diff(before, after, out))
+    return _answer(flags, [(old, "catalog"), (new, "catalog")], diff, subject=1)
 
 
 def coverage_command(
@@ -108,4 +107,4 @@ def coverage_command(
     exclusions: ExclusionsFile = None,
 ) -> int:
     """Find writes that nobody decided on, and entries without a route."""
-    return _answer(flags, catalog, [(openapi, "openapi"), (exclusions, "catalog-exclusions")], coverage)
+    return _answer(flags, [(catalog, "catalog"), (openapi, "openapi"), (exclusions, "catalog-exclusions")], coverage)

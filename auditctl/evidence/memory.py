@@ -9,7 +9,7 @@ from typing import IO
 from auditctl import rules
 from auditctl.errors import Unreadable
 from auditctl.evidence.source import Form, Source
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 _DEEPEST = 256
 

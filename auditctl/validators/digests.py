@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from auditctl.validators.canonical import python_form, rfc8785, same_json
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 
 def sha256_hex(data: bytes) -> str:

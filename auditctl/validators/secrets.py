@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import orjson
@@ -149,33 +149,6 @@ def mask_url(url: str) -> str:
 def withhold(text: str) -> str:
     """For formats that replace a string whole if any part of it is a secret."""
     return WITHHELD if find_secret(text) else text
-
-
-def quote(value: Any, most: int = 80) -> str:
-    """A scalar from evidence, for a message. It is searched before it is cut, so no part of a secret is left."""
-    if type(value) is str:
-        text = WITHHELD if find_secret(value) else mask(value)
-        return f"'{text}'" if len(text) <= most else f"'{text[:most]}...'"
-    if type(value) in (dict, list):
-        return "an object" if type(value) is dict else "an array"
-    if value is None or type(value) is bool:
-        return {None: "null", True: "true", False: "false"}[value]
-    return repr(value) if abs(value) < 1e30 or type(value) is float else "a huge number"
-
-
-def token(value: Any) -> str | None:
-    """A recorded name or code. Anything else could be content, and counts as missing."""
-    return _plain_name(value.strip()[:81]) if type(value) is str else None
-
-
-@lru_cache(maxsize=256)
-def _plain_name(text: str) -> str | None:
-    return text if _compiled(r"[\w.:/-]{1,80}").fullmatch(text) else None
-
-
-def named(value: Any) -> str:
-    """A recorded name or code, for a sentence that must be free of content."""
-    return token(value) or ("none" if value is None else "(not a plain name)")
 
 
 def mask_json(value: Any) -> Any:

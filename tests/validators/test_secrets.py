@@ -1,7 +1,8 @@
 import pytest
 
 from auditctl.validators.pointers import pointer, secrets_in
-from auditctl.validators.secrets import find_secret, mask, mask_json, mask_url, named, quote, token, withhold_json
+from auditctl.validators.quoting import named, quote, token
+from auditctl.validators.secrets import find_secret, mask, mask_json, mask_url, withhold_json
 
 # Made up, and put together here so that no scanner takes this file for a leak.
 SECRETS = [

@@ -11,7 +11,7 @@ from auditctl.kinds.capsule import rules
 from auditctl.rules import Rule
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Path, dig
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 ASSUMPTION_COST, INVALIDATION_COST, GAP_COST, ENVIRONMENT_COST, DRIFT_COST = 15, 30, 20, 20, 30
 NO_VERIFIER = "policy:proof-required-without-required-verifiers"

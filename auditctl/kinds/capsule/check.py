@@ -17,7 +17,7 @@ from auditctl.kinds.capsule.shape import VERSIONS
 from auditctl.kinds.capsule.signature import Signed, check_signature
 from auditctl.kinds.documents import note_mark
 from auditctl.report import Authenticity
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 
 class Validated(NamedTuple):

@@ -11,7 +11,7 @@ from auditctl.rules import Rule
 from auditctl.trust.keys import Trust
 from auditctl.validators.digests import mismatch, rfc8785_digest, without
 from auditctl.validators.pointers import dig, dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ABSENT, DIGEST, STRING, Array, Nullable, record
 
 _PACKET = "resume_packet"

@@ -12,7 +12,7 @@ from auditctl.evidence.jsontext import Parsed
 from auditctl.findings import Findings
 from auditctl.kinds.capsule import rules, shape
 from auditctl.validators.pointers import Path, children, containers, dig, dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 HIDDEN = frozenset(
     ("chain_of_thought", "hidden_reasoning", "reasoning_trace", "internal_monologue", "scratchpad", "thinking")

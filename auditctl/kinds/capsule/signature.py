@@ -13,7 +13,7 @@ from auditctl.validators import signatures
 from auditctl.validators.canonical import rfc8785
 from auditctl.validators.digests import sha256_hex, without
 from auditctl.validators.pointers import dig, dig_text
-from auditctl.validators.secrets import named
+from auditctl.validators.quoting import named
 from auditctl.wording import count
 
 

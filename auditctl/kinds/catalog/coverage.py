@@ -10,7 +10,7 @@ from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, exclusion_facts
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Route, route_facts
 from auditctl.validators.pointers import dig, dig_objects, dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import listing
 
 Operations = dict[Route, set[str]]  # each with its query parameters

@@ -13,7 +13,7 @@ from auditctl.evidence.source import Source
 from auditctl.findings import Findings
 from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.model import MUTATING, Route
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 HTTP_METHODS = ("GET", "HEAD", "OPTIONS", *MUTATING)
 Exclusions = frozenset[Route] | None  # None if no list was given

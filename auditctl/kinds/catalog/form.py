@@ -11,7 +11,7 @@ from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.model import MUTATING, SOCKET, Catalog
 from auditctl.kinds.documents import note_mark
 from auditctl.validators.pointers import Path, dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ANY, ARRAY, STRING, Array, Omissible, OneOf, Pattern, Record, each, record
 
 VERSION = "1.0"

@@ -9,7 +9,7 @@ from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.form import ENTRY, TOP
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Entry, Route
 from auditctl.rules import Rule
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import listing
 
 

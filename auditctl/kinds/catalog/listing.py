@@ -6,7 +6,7 @@ from auditctl.context import Json
 from auditctl.findings import Findings
 from auditctl.kinds.catalog import rules
 from auditctl.kinds.catalog.model import Catalog
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import suggestion
 
 

@@ -13,7 +13,7 @@ from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, exclusion_facts
 from auditctl.kinds.catalog.hazards import unenforced
 from auditctl.kinds.catalog.model import PERMITTING, SOCKET, Catalog, Entry, Route, unlisted_reason
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import listing, suggestion
 
 

@@ -17,7 +17,7 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
 from auditctl.rules import Rule
 from auditctl.validators.pointers import Path
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 GENESIS = "0" * 64
 PAYLOAD_BYTES = slice(11, -105)

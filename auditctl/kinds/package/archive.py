@@ -14,7 +14,7 @@ from auditctl.evidence.zips import Entry, Zip
 from auditctl.findings import Findings
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.names import folded, safe_path
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import size
 
 FILE_BYTES = 128 * MIB

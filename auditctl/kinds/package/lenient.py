@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from auditctl.validators.pointers import dig
-from auditctl.validators.secrets import token
+from auditctl.validators.quoting import token
 
 _LARGEST = 10**30  # far beyond any time or count, and small enough for sums, division and printing
 

@@ -13,7 +13,7 @@ from auditctl.kinds.package.shape import DOCUMENTS
 from auditctl.validators.canonical import NotCanonical
 from auditctl.validators.digests import mismatch, python_digest
 from auditctl.validators.pointers import dig_objects
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import Array, record, text_that
 
 MANIFEST = "manifest.json"

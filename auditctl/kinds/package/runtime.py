@@ -11,7 +11,7 @@ from auditctl.kinds.package.lenient import tallied, whole, word
 from auditctl.kinds.package.session import Session
 from auditctl.rules import Rule
 from auditctl.validators.pointers import dig, dig_objects, dig_text
-from auditctl.validators.secrets import token
+from auditctl.validators.quoting import token
 from auditctl.wording import count, tally
 
 _EXCEPTION = re.compile(

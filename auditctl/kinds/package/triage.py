@@ -11,7 +11,7 @@ from auditctl.kinds.package.lenient import word
 from auditctl.kinds.package.runtime import Runtime
 from auditctl.kinds.package.session import Session
 from auditctl.validators.pointers import dig, dig_objects
-from auditctl.validators.secrets import token
+from auditctl.validators.quoting import token
 
 _COUNTED = ("messages", "groups", "cells", "branches", "checkpoints", "artifacts", "versions")
 

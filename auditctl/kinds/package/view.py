@@ -8,7 +8,7 @@ from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.kinds.projection.view import history_blocks, history_fields, history_summary, history_troubles
 from auditctl.report import Level, Result
 from auditctl.validators import times
-from auditctl.validators.secrets import named
+from auditctl.validators.quoting import named
 from auditctl.views import Block, Fields, Table, View, faults, first_rows
 from auditctl.wording import count, duration
 

@@ -18,7 +18,8 @@ from auditctl.kinds.portfolio.retention import check_retention, entries_of_file
 from auditctl.kinds.portfolio.store import check_store, store_facts
 from auditctl.validators.digests import mismatch, seal_without
 from auditctl.validators.pointers import dig_text
-from auditctl.validators.secrets import quote, withhold_json
+from auditctl.validators.quoting import quote
+from auditctl.validators.secrets import withhold_json
 from auditctl.validators.shapes import ARRAY, NUMBER, record
 
 __all__ = ["check_backend", "check_portfolio"]

@@ -10,7 +10,7 @@ from auditctl.kinds.portfolio import rules
 from auditctl.kinds.portfolio.files import load
 from auditctl.validators import times
 from auditctl.validators.pointers import dig
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NULL, NUMBER, STRING, TEXT, Chosen, number, record
 from auditctl.wording import duration
 

@@ -9,7 +9,7 @@ from auditctl.context import Json
 from auditctl.findings import Findings
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.validators.pointers import dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import count
 
 

@@ -10,7 +10,7 @@ from auditctl.context import Json
 from auditctl.kinds.portfolio.shape import IN_WORK
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Path
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NUMBER, TEXT
 
 _STALE_KEPT = 20

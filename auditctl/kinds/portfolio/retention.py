@@ -13,7 +13,7 @@ from auditctl.findings import Enough, Findings
 from auditctl.kinds.documents import check_members, check_secrets
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.validators.digests import Chain, seal_without
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 _MOST_TORN_LINES = 10_000  # each takes long to diagnose, and a file with more is no log
 _TORN = Ellipsis  # stands for a line that is not JSON

@@ -12,7 +12,7 @@ from auditctl.kinds.portfolio.units import check_unit, has_expired, report_stand
 from auditctl.validators.canonical import utf16_order
 from auditctl.validators.digests import short_digest
 from auditctl.validators.pointers import dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NUMBER
 from auditctl.wording import count, tally
 

@@ -9,7 +9,7 @@ from auditctl.kinds.portfolio.replay import history_fault
 from auditctl.validators import times
 from auditctl.validators.digests import Chain, mismatch, rfc8785_digest, seal_without, short_digest
 from auditctl.validators.pointers import Path, dig
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import DIGEST, NUMBER
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from auditctl.context import Json
 from auditctl.report import Result, Verdict
 from auditctl.validators.times import format_milliseconds
@@ -12,63 +10,47 @@ from auditctl.wording import count, duration, tally
 
 
 def view_portfolio(result: Result) -> View:
-    facts = result.facts
-    retention, exported_at = facts["retention"], facts["exported_at"]
-    form = facts["form"] + ("" if exported_at is None else f" of {format_milliseconds(exported_at)}")
-    deletions = retention and f"{count(retention['entries'], 'entry', 'entries')}, {retention['deleted']:,} deleted"
-    troubles = (
-        [f"{count(retention['unresolved'], 'deletion')} unresolved"] if retention and retention["unresolved"] else []
-    )
-    otherwise = f"{count(retention['deleted'], 'deletion')} recorded" if retention else "no store"
-    return _view(result, troubles, otherwise, [("Form", form)], [("Retention", deletions)], [])
+    facts, log = result.facts, result.facts["retention"]
+    form = facts["form"] + ("" if facts["exported_at"] is None else f" of {format_milliseconds(facts['exported_at'])}")
+    deletions = log and f"{count(log['entries'], 'entry', 'entries')}, {log['deleted']:,} deleted"
+    fields = Fields([("Form", form), *_state_fields(facts), ("Retention", deletions)])
+    return _view(result, {"unresolved deletion": log["unresolved"] if log else 0}, [fields])
 
 
 def view_backend(result: Result) -> View:
     facts = result.facts
-    expired = sum(lease["state"] == "expired" for lease in facts["leases"])
-    stale = sum(lock["stale"] for lock in facts["locks"])
-    troubles = [
-        count(number, noun) for number, noun in ((expired, "expired named lease"), (stale, "stale lock")) if number
+    leases = sorted(facts["leases"], key=lambda lease: lease["state"])
+    expired, stale = sum(lease["state"] == "expired" for lease in leases), sum(lock["stale"] for lock in facts["locks"])
+    backend = facts["mode"] + (f", id {facts['id']}" if facts["id"] else "")
+    locks = tally({"held": len(facts["locks"]) - stale, "stale": stale})
+    blocks: list[Block] = [
+        Fields([("Backend", backend), *_state_fields(facts), ("Locks", locks)]),
+        first_rows("", ("Named lease", "State", "Holder", "Until"), list(map(_lease_row, leases))),
     ]
-    rows = [
-        (
-            lease["resource"],
-            lease["state"],
-            lease["holder"] or "",
-            format_milliseconds(lease["expires_at"]) if lease["holder"] else "",
-        )
-        for lease in sorted(facts["leases"], key=lambda lease: lease["state"])
-    ]
-    first = [("Backend", facts["mode"] + (f", id {facts['id']}" if facts["id"] else ""))]
-    last = [("Locks", tally({"held": len(facts["locks"]) - stale, "stale": stale}))]
-    return _view(
-        result, troubles, "no store", first, last, [first_rows("", ("Named lease", "State", "Holder", "Until"), rows)]
-    )
+    return _view(result, {"expired named lease": expired, "stale lock": stale}, blocks)
 
 
-def _view(
-    result: Result,
-    troubles: list[str],
-    without_store: str,
-    first: Sequence[tuple[str, str | None]],
-    last: Sequence[tuple[str, str | None]],
-    more: list[Block],
-) -> View:
+def _lease_row(lease: Json) -> tuple[str, ...]:
+    until = format_milliseconds(lease["expires_at"]) if lease["holder"] else ""
+    return lease["resource"], lease["state"], lease["holder"] or "", until
+
+
+def _view(result: Result, other_troubles: dict[str, int], blocks: list[Block]) -> View:
     if result.verdict is Verdict.INVALID:
         return View(f"not consistent; {faults(result)}")
-    store, ledger = result.facts["store"], result.facts["ledger"]
-    fields = Fields([*first, *(_store_fields(store) if store else ()), ("Spent", ledger and _spent(ledger)), *last])
+    store, log = result.facts["store"], result.facts.get("retention")
+    troubles = [count(number, noun) for noun, number in other_troubles.items() if number]
+    progress = f"{count(log['deleted'], 'deletion')} recorded" if log else "no store"
     if store:
-        troubles = [*_store_troubles(store), *troubles]
-    progress = (
-        f"{store['states']['verified']:,} of {count(store['units'], 'unit')} verified" if store else without_store
-    )
+        troubles, blocks = [*_store_troubles(store), *troubles], [_decisions(store), *blocks]
+        progress = f"{store['states']['verified']:,} of {count(store['units'], 'unit')} verified"
     troubles = troubles or unexplained(result)
-    return View(
-        "; ".join(("consistent", *troubles, progress)),
-        [*([_decisions(store)] if store else []), fields, *more],
-        bool(troubles),
-    )
+    return View("; ".join(("consistent", *troubles, progress)), blocks, bool(troubles))
+
+
+def _state_fields(facts: Json) -> list[tuple[str, str | None]]:
+    store, ledger = facts["store"], facts["ledger"]
+    return [*(_store_fields(store) if store else ()), ("Spent", ledger and _spent(ledger))]
 
 
 def _store_troubles(store: Json) -> list[str]:

@@ -10,7 +10,7 @@ from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.replay import Replay, Run, Trace
 from auditctl.rules import Rule
 from auditctl.validators.pointers import Path
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import count
 
 

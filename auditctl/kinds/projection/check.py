@@ -23,7 +23,7 @@ from auditctl.kinds.projection.links import Links
 from auditctl.kinds.projection.replay import Replay
 from auditctl.kinds.projection.shape import REDUCED_BYTES
 from auditctl.kinds.projection.timeline import timeline
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 
 class Sound(NamedTuple):

@@ -9,7 +9,7 @@ from auditctl.context import Json
 from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.history import History
 from auditctl.validators.pointers import Path
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 _GROUP_SCOPE = ("root_frame_id", "branch_id", "turn_id")
 

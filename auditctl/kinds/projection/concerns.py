@@ -8,7 +8,7 @@ from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.facts import claim_of, is_open, repair_outcome
 from auditctl.kinds.projection.replay import Replay, Run
 from auditctl.validators import times
-from auditctl.validators.secrets import named, quote
+from auditctl.validators.quoting import named, quote
 from auditctl.wording import count
 
 WAITING_FOR = {

@@ -15,7 +15,7 @@ from auditctl.kinds.projection.steps import step_of
 from auditctl.validators.canonical import NotCanonical, has_python_form
 from auditctl.validators.digests import mismatch, python_digest
 from auditctl.validators.pointers import Path, children, containers
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ARRAY, HEX_256, OBJECT, Fault, Record, Shape
 
 _NO_FORM = "it holds NaN, an infinity or half a surrogate pair, which canonical JSON cannot spell"

@@ -10,7 +10,7 @@ from auditctl.context import Json
 from auditctl.findings import Findings
 from auditctl.kinds.projection.facts import claim_of, is_open
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
-from auditctl.validators.secrets import named
+from auditctl.validators.quoting import named
 from auditctl.validators.shapes import Array, Omissible, OneOf, closed, integer
 from auditctl.wording import count, listing
 

@@ -10,7 +10,7 @@ from auditctl.findings import Findings
 from auditctl.kinds.projection.shape import LOCAL, MOST_RECORDS, QUARANTINED
 from auditctl.rules import Rule
 from auditctl.validators.pointers import Path
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 FREE_TEXT = ("claim", "public_summary")
 

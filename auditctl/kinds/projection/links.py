@@ -8,7 +8,7 @@ from auditctl.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
 from auditctl.validators.pointers import Path
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 _IDENTITIES = (
     ("runs", "run_id"),

@@ -10,7 +10,7 @@ from auditctl.kinds.projection import rules, shape, steps
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import Step
 from auditctl.rules import Rule
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 
 class Run:

@@ -6,7 +6,7 @@ from auditctl.context import Json
 from auditctl.kinds.projection import steps
 from auditctl.kinds.projection.replay import Replay
 from auditctl.kinds.projection.steps import Step
-from auditctl.validators.secrets import named, quote
+from auditctl.validators.quoting import named, quote
 from auditctl.wording import count
 
 

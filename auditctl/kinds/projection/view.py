@@ -9,7 +9,7 @@ from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.shape import QUARANTINED, UNSUCCESSFUL
 from auditctl.report import Result
 from auditctl.validators import times
-from auditctl.validators.secrets import named
+from auditctl.validators.quoting import named
 from auditctl.views import Block, Fields, Span, Table, Timeline, Tone, View, first_rows
 from auditctl.wording import count, duration, shorten, tally
 

@@ -10,7 +10,7 @@ from auditctl.findings import Findings
 from auditctl.kinds.receipt import rules, shape
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Path, dig
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 
 def check_report(report: Any, out: Findings) -> Json | None:

@@ -11,7 +11,8 @@ from auditctl.kinds import marks
 from auditctl.kinds.documents import check_members, check_secrets, note_mark
 from auditctl.kinds.receipt import rules
 from auditctl.kinds.receipt.runs import check_run
-from auditctl.validators.secrets import quote, withhold_json
+from auditctl.validators.quoting import quote
+from auditctl.validators.secrets import withhold_json
 
 MOST_RUNS = 200_000  # more than a file within the size limit can hold with their receipts
 

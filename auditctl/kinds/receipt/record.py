@@ -11,7 +11,7 @@ from auditctl.kinds.receipt import rules, shape
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import rfc8785_digest, short_digest
 from auditctl.validators.pointers import dig
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 
 _MATERIAL = """hypothesisId commit detectorOrigin oracle attempt outcome reason evidence evidenceRefs scope
 preconditions confirmationLevel repair"""

@@ -12,7 +12,7 @@ from auditctl.kinds.receipt.record import check_record
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import mismatch, rfc8785_digest, seal_without
 from auditctl.validators.pointers import dig, dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import listing
 
 

@@ -10,7 +10,7 @@ from auditctl.kinds.routing import rules
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import Chain, seal_with_null
 from auditctl.validators.pointers import dig, dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ABSENT, ARRAY, NULL, TEXT, Chosen, OneOf, each, number, record
 
 GENESIS = "sha256:genesis"

@@ -11,7 +11,8 @@ from auditctl.kinds.documents import check_members, check_secrets, note_mark
 from auditctl.kinds.routing import rules
 from auditctl.kinds.routing.chain import check_chain
 from auditctl.kinds.routing.decision import check_decision, check_route
-from auditctl.validators.secrets import quote, withhold_json
+from auditctl.validators.quoting import quote
+from auditctl.validators.secrets import withhold_json
 from auditctl.validators.shapes import Pattern
 
 _VERSION = Pattern("1.x.y", r"0*1\.\d+\.\d+")

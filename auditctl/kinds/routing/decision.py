@@ -11,7 +11,7 @@ from auditctl.kinds.routing import rules, shape
 from auditctl.validators.canonical import same_json, utf16_order
 from auditctl.validators.digests import mismatch, seal_with_null
 from auditctl.validators.pointers import dig, dig_text
-from auditctl.validators.secrets import quote
+from auditctl.validators.quoting import quote
 from auditctl.wording import listing
 
 _BOUNDS = {"measuredMedian": "measuredP50Usd", "upperBound": "boundUpperUsd", "basis": "basis"}
