@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,13 +34,17 @@ class Parsed:
         self.mark = mark
         self.constant: str | None = None  # NaN or Infinity, which are not JSON
         self.huge_integer = False  # past 4,300 digits; it is read as an infinity
-        self._repeats: dict[int, tuple[object, list[str]]] = {}
+        self._repeats: dict[int, tuple[object, tuple[str, ...]]] = {}
 
     def duplicates(self) -> Iterator[Path]:
         """The path of each member whose name its object repeats."""
         for path, container in containers(self.value) if self._repeats else ():
             if id(container) in self._repeats:
-                yield from ((*path, name) for name in self._repeats[id(container)][1])
+                seen: dict[str, int] = {}
+                for name in self._repeats[id(container)][1]:
+                    seen[name] = seen.get(name, 0) + 1
+                    if seen[name] == 2:
+                        yield (*path, name)
 
     def strict(self) -> Parsed:
         """For formats that are JSON by RFC 8259."""
@@ -52,8 +55,10 @@ class Parsed:
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)
         if len(members) < len(pairs):
-            repeated = [name for name, times in Counter(name for name, _ in pairs).items() if times > 1]
-            self._repeats[id(members)] = members, repeated  # held, so that no other object gets its id
+            self._repeats[id(members)] = (
+                members,
+                next(zip(*pairs, strict=True)),
+            )  # held, so that no other object gets its id
         return members
 
     def _constant(self, name: str) -> float:

@@ -54,8 +54,12 @@ def _redacted(text: str) -> bool:
 
 def may_hold_secret(text: str) -> bool:
     """False only if no string inside this text, which may be a whole JSON dump, has a secret."""
-    lower = text.lower()
-    return any(hint in lower for stem in filter(lower.__contains__, _HINTS_BY_STEM) for hint in _HINTS_BY_STEM[stem])
+    return bool(_hints_in(text))
+
+
+def _hints_in(text: str) -> set[str]:
+    has = text.lower().__contains__
+    return {hint for stem in filter(has, _HINTS_BY_STEM) for hint in _HINTS_BY_STEM[stem] if has(hint)}
 
 
 def suspicion(value: Any) -> Callable[[str], object] | None:
@@ -70,11 +74,11 @@ def suspicion(value: Any) -> Callable[[str], object] | None:
 
 
 def _matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    if len(text) < 15 or not may_hold_secret(text):  # nothing shorter than `secret=12345678` matches
+    present = len(text) >= 15 and _hints_in(text)  # nothing shorter than `secret=12345678` matches
+    if not present:
         return
-    lower = text.lower()
     for name, pattern, hints in _SHAPES:
-        if any(map(lower.__contains__, hints)):
+        if not present.isdisjoint(hints):
             for match in _compiled(pattern).finditer(text):
                 if match[1] and not _redacted(match[1]):
                     yield name, match
@@ -82,7 +86,9 @@ def _matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
 
 def find_secret(text: str) -> str | None:
     """The name of the first secret shape that the text has."""
-    return next((name for name, _ in _matches(text)), None)
+    for name, _ in _matches(text):
+        return name
+    return None
 
 
 def assigns_secret(name: str, value: str) -> bool:
