@@ -55,10 +55,8 @@ class Parsed:
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)
         if len(members) < len(pairs):
-            self._repeats[id(members)] = (
-                members,
-                next(zip(*pairs, strict=True)),
-            )  # held, so that no other object gets its id
+            names = next(zip(*pairs, strict=True))
+            self._repeats[id(members)] = members, names  # held, so that no other object gets its id
         return members
 
     def _constant(self, name: str) -> float:

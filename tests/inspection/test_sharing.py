@@ -79,6 +79,7 @@ def with_mishap(statement, *arguments):
                 {statement}
             return real(source, *rest)
         check.check_journal = altered
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
         main()"""
     return [sys.executable, "-c", program, *arguments]
 
