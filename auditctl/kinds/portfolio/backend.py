@@ -9,14 +9,13 @@ from auditctl.errors import Unreadable
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
 from auditctl.findings import Findings
-from auditctl.kinds.documents import check_members, check_secrets, note_mark
+from auditctl.kinds.documents import check_members
 from auditctl.kinds.marks import BACKEND_LEDGER, BACKEND_MARKER, BACKEND_STORE, SECURITY
 from auditctl.kinds.portfolio import rules
-from auditctl.kinds.portfolio.files import Loaded, listing, load
+from auditctl.kinds.portfolio.files import check_json, listing, load
 from auditctl.kinds.portfolio.leases import check_lease, check_lock
 from auditctl.kinds.portfolio.ledger import check_ledger
 from auditctl.kinds.portfolio.store import check_store, store_facts
-from auditctl.rules import Rule
 from auditctl.validators.canonical import utf16_order
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.secrets import withhold_json
@@ -71,20 +70,11 @@ def _entries(source: Source) -> dict[str, Source]:
         raise Unreadable(rules.MISSING, refusal.message) from None
 
 
-def _is_json(loaded: Loaded, corrupt: Rule, out: Findings) -> bool:
-    if loaded.problem:
-        out.add(corrupt, loaded.problem)
-        return False
-    note_mark(loaded.parsed.mark, rules.BACKEND_ENCODING, out)
-    check_secrets(loaded.value, rules.SECRET, out)
-    return True
-
-
 def _check_marker(entries: dict[str, Source], out: Findings) -> str | None:
     marker, out = load(entries.get(BACKEND_MARKER), BACKEND_MARKER), out.within(member=BACKEND_MARKER)
     if marker is None:
         raise Unreadable(rules.NOT_INITIALIZED, f"it has no {BACKEND_MARKER}")
-    valid = _is_json(marker, rules.MARKER_INVALID, out) and out.add_faults(
+    valid = check_json(marker, rules.MARKER_INVALID, out) and out.add_faults(
         rules.MARKER_INVALID, _MARKER.faults(marker.value)
     )
     return dig_text(marker.value, "id") if valid else None
@@ -99,11 +89,11 @@ def _check_state(entries: dict[str, Source], now_ms: float, out: Findings) -> Js
         else:
             out.add(rules.NO_STORE, "it has no store and no ledger")
         return {"store": None, "ledger": None}
-    if _is_json(stored, rules.STORE_CORRUPT, in_store):
+    if check_json(stored, rules.STORE_CORRUPT, in_store):
         check_members(stored.parsed, rules.DUPLICATE_KEY, in_store)
         store = check_store(stored.value, now_ms, in_store)
     ledger = load(entries.get(BACKEND_LEDGER), BACKEND_LEDGER, LEDGER_BYTES)
-    if ledger and _is_json(ledger, rules.LEDGER_CORRUPT, in_ledger):
+    if ledger and check_json(ledger, rules.LEDGER_CORRUPT, in_ledger):
         check_members(ledger.parsed, rules.DUPLICATE_KEY, in_ledger)
         accounts = check_ledger(ledger.value, store, in_ledger)
     return {"store": store_facts(store, now_ms), "ledger": accounts}

@@ -9,6 +9,10 @@ from auditctl.errors import Unreadable
 from auditctl.evidence.jsontext import Parsed, parse_json
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
+from auditctl.findings import Findings
+from auditctl.kinds.documents import check_secrets, note_mark
+from auditctl.kinds.portfolio import rules
+from auditctl.rules import Rule
 
 
 class Loaded(NamedTuple):
@@ -39,12 +43,22 @@ def load(file: Source | None, member: str, limit: int | None = None) -> Loaded |
         raise
 
 
+def check_json(loaded: Loaded, corrupt: Rule, out: Findings) -> bool:
+    """Whether it is JSON. If so, a byte-order mark and any secrets in it are reported."""
+    if loaded.problem:
+        out.add(corrupt, loaded.problem)
+        return False
+    note_mark(loaded.parsed.mark, rules.BACKEND_ENCODING, out)
+    check_secrets(loaded.value, rules.SECRET, out)
+    return True
+
+
 def listing(folder: Source | None) -> dict[str, Source]:
     """The entries of a directory inside the backend, by name."""
     if folder is None or folder.form is not Form.DIRECTORY:
         return {}
     try:
-        return dict(sorted(folder.children().items()))
+        return folder.children()
     except Unreadable as refusal:
         if refusal.rule is general.MISSING:
             return {}

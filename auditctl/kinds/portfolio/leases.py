@@ -5,9 +5,8 @@ from __future__ import annotations
 from auditctl.context import Json
 from auditctl.evidence.source import Source
 from auditctl.findings import Findings
-from auditctl.kinds.documents import check_secrets, note_mark
 from auditctl.kinds.portfolio import rules
-from auditctl.kinds.portfolio.files import load
+from auditctl.kinds.portfolio.files import check_json, load
 from auditctl.validators import times
 from auditctl.validators.pointers import dig
 from auditctl.validators.quoting import quote
@@ -26,14 +25,9 @@ def check_lease(file: Source, now_ms: float, out: Findings) -> Json | None:
     """Returns its fact, if it is well-formed."""
     member = f"leases/{file.name}"
     loaded, out = load(file, member), out.within(member=member)
-    if loaded is None:
-        return None
-    if loaded.problem:
-        out.add(rules.LEASE_CORRUPT, loaded.problem)
+    if loaded is None or not check_json(loaded, rules.LEASE_CORRUPT, out):
         return None
     lease = loaded.value
-    note_mark(loaded.parsed.mark, rules.BACKEND_ENCODING, out)
-    check_secrets(lease, rules.SECRET, out)
     if not out.add_faults(rules.LEASE_SHAPE, _LEASE.faults(lease)):
         return None
     if lease["resource"] != file.name.removesuffix(".json"):

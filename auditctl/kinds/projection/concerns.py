@@ -5,7 +5,7 @@ from __future__ import annotations
 from auditctl.context import Json
 from auditctl.findings import Findings
 from auditctl.kinds.projection import rules, shape
-from auditctl.kinds.projection.facts import claim_of, is_open, repair_outcome
+from auditctl.kinds.projection.facts import claim_of, is_open, last_event_at, reason_of, repair_outcome
 from auditctl.kinds.projection.replay import Replay, Run
 from auditctl.validators import times
 from auditctl.validators.quoting import named, quote
@@ -37,7 +37,7 @@ def report_concerns(reduced: Json, replay: Replay, show_text: bool, out: Finding
             if gap := _gap_in_proof(run, material):
                 out.add(rules.VERIFIED_UNSUPPORTED, f"{name} claims to be verified, but {gap}", at)
         if ending := next((word for word in (claim_of(record), record["status"]) if word in shape.UNSUCCESSFUL), None):
-            reason = record.get("source_terminal_reason", record.get("terminal_reason"))
+            reason = reason_of(record)
             out.add(rules.RUN_UNSUCCESSFUL, f"{name} ended as {ending}, for the reason {named(reason)}", at)
         if run.quarantined:
             out.add(rules.QUARANTINED, f"{name} was imported from another session's package", at)
@@ -55,8 +55,8 @@ def report_concerns(reduced: Json, replay: Replay, show_text: bool, out: Finding
 
 def _stuck(run: Run, assessing: bool, replay: Replay) -> str:
     waiting = "a permission to be assessed" if assessing else WAITING_FOR[str(run.phase)]
-    time = replay.events[run.last or 0].get("created_at")
-    since = f" since {times.format_milliseconds(time)}" if type(time) is int and not run.quarantined else ""
+    time = last_event_at(run, replay)
+    since = f" since {times.format_milliseconds(time)}" if time is not None and not run.quarantined else ""
     return f"has not ended: it is in the phase {run.phase}, waiting for {waiting}{since}"
 
 

@@ -20,6 +20,16 @@ def claim_of(record: Json) -> str:
     return str(record.get("source_claimed_status", record["status"]))
 
 
+def reason_of(record: Json) -> str | None:
+    reason: str | None = record.get("source_terminal_reason", record.get("terminal_reason"))
+    return reason
+
+
+def last_event_at(run: Run, replay: Replay) -> int | None:
+    time = replay.events[run.last or 0].get("created_at")
+    return time if type(time) is int else None
+
+
 def is_open(finding: Json) -> bool:
     return finding["severity"] in shape.MATERIAL and finding["status"] in shape.UNRESOLVED
 
@@ -60,7 +70,6 @@ def history_facts(reduced: Json, replay: Replay, show_text: bool) -> Json:
 
 
 def _run_facts(record: Json, run: Run, replay: Replay) -> Json:
-    last_time = replay.events[run.last or 0].get("created_at")
     return {
         "run_id": record["run_id"],
         "turn_id": record["turn_id"],
@@ -71,7 +80,7 @@ def _run_facts(record: Json, run: Run, replay: Replay) -> Json:
         "ended": run.terminal is not None,
         "phase": run.phase if run.terminal is None else None,
         "ended_in": None if run.terminal is None else run.last_active,
-        "reason": record.get("source_terminal_reason", record.get("terminal_reason")),
+        "reason": reason_of(record),
         "last_verdict": run.reviewed[-1].get("verdict") if run.reviewed else None,
-        "last_event_at": last_time if type(last_time) is int else None,
+        "last_event_at": last_event_at(run, replay),
     }

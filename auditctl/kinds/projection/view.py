@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 
 from auditctl.context import Json
 from auditctl.kinds.projection import rules
-from auditctl.kinds.projection.shape import QUARANTINED, UNSUCCESSFUL
+from auditctl.kinds.projection.shape import ALLOWING, QUARANTINED, UNSUCCESSFUL
 from auditctl.report import Result
 from auditctl.validators import times
 from auditctl.validators.quoting import named
 from auditctl.views import Block, Fields, Span, Table, Timeline, Tone, View, first_rows
 from auditctl.wording import count, duration, shorten, tally
 
-_GOOD_OUTCOMES = ("pass", "completed", "allow", "allow_once", "allowed", "shadow_allow")
+_GOOD_OUTCOMES = ("pass", "completed", *ALLOWING)
 
 
 def view_projection(result: Result) -> View:
