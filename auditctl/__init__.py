@@ -5,7 +5,7 @@ The public API is `inspect()` and the types of the report that it returns. Every
 
 from typing import TYPE_CHECKING, Any
 
-from auditctl.report import Authenticity, Finding, Level, Location, Report, Result, Shard, Verdict
+from auditctl.model.report import Authenticity, Finding, Level, Location, Report, Result, Shard, Verdict
 
 if TYPE_CHECKING:
     from auditctl.api import inspect

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from auditctl import settings
-from auditctl.errors import UsageError
+from auditctl.inspection import settings
 from auditctl.inspection.run import run
-from auditctl.report import Report
+from auditctl.model.errors import UsageError
+from auditctl.model.report import Report
 
 StrPath = str | os.PathLike[str]
 

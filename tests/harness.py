@@ -11,12 +11,12 @@ import pytest
 from hypothesis import strategies as st
 
 from auditctl.cli.main import run
-from auditctl.context import Context
+from auditctl.config.context import Context
+from auditctl.config.trust.keys import Key, Trust
 from auditctl.evidence.memory import from_bytes
-from auditctl.inspection import presenting
+from auditctl.inspection import overview
 from auditctl.inspection.search import Target
 from auditctl.inspection.targets import inspect_target
-from auditctl.trust.keys import Key, Trust
 from tests.producers import capsule, journal
 from tests.producers.common import DROP, edited
 
@@ -98,7 +98,7 @@ def check(content, name="evidence", **settings):
     context = Context(**{"trust": TRUST, **settings})
     (result,) = inspect_target(Target(from_bytes(name, as_bytes(content))), context).results
     assert not result.has("input/internal"), result.findings
-    assert presenting.view(result).headline
+    assert overview.view(result).headline
     return result
 
 

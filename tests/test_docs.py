@@ -9,9 +9,9 @@ import tomllib
 import pytest
 
 from auditctl.kinds.registry import policy_sections
-from tests import manual
 from tests.harness import FIXTURES, NOW, ROOT, SIGNED, needs, save
 from tests.producers import fixtures, journal
+from tests.tools import manual
 
 README = (ROOT / "README.md").read_text("utf-8")
 PAGES = sorted(manual.FOLDER.iterdir())
@@ -72,7 +72,7 @@ def test_the_manual_has_every_policy_key_and_fact(auditctl):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_each_page_is_current_installed_and_listed(page):
-    assert page.read_text() == manual.regenerated(page), "run python -m tests.manual"
+    assert page.read_text() == manual.regenerated(page), "run python -m tests.tools.manual"
     wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
     assert wheel["shared-data"][f"man/{page.name}"] == f"share/man/man{page.suffix[1:]}/{page.name}"
     assert f"(man/{page.name})" in README

@@ -72,7 +72,7 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
         if len(path) > 1 and path[0] not in groups:
             groups[path[0]] = _app(GROUPS[path[0]])
             app.add_typer(groups[path[0]], name=path[0])
-        function = getattr(import_module(f"auditctl.cli.{COMMANDS[path]}"), f"{path[-1]}_command")
+        function = getattr(import_module(f"auditctl.cli.commands.{COMMANDS[path]}"), f"{path[-1]}_command")
         groups.get(path[0], app).command(path[-1])(_flattened(function))
     return app
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from auditctl import settings
-from auditctl.context import Context
+from auditctl.config.context import Context
+from auditctl.inspection import settings
 from auditctl.kinds.registry import KINDS, all_rules
 
 

@@ -31,7 +31,7 @@ def run(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except Exception as error:
         from auditctl.cli.output import complain
-        from auditctl.errors import Failure, UsageError, describe_bug
+        from auditctl.model.errors import Failure, UsageError, describe_bug
 
         if isinstance(error, UsageError | Failure):
             complain(str(error))

@@ -7,7 +7,7 @@ import stat
 import sys
 from contextlib import suppress
 
-from auditctl.errors import Failure, UsageError
+from auditctl.model.errors import Failure, UsageError
 from auditctl.reporters.inert import inert
 from auditctl.validators.secrets import mask
 

@@ -9,16 +9,16 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from auditctl import rules
 from auditctl.cli.flags import Format, ReportFlags
 from auditctl.cli.main import INTERNAL
 from auditctl.cli.output import write
-from auditctl.report import Report
+from auditctl.model import rules
+from auditctl.model.report import Report
 from auditctl.reporters import jsonout
 
 if TYPE_CHECKING:
+    from auditctl.model.views import Block
     from auditctl.reporters.canvas import Canvas, Terminal
-    from auditctl.views import Block
 
 
 def print_report(report: Report, flags: ReportFlags, overview: Sequence[Block] = (), *, expanded: bool = False) -> int:
@@ -33,7 +33,7 @@ def exit_code(report: Report) -> int:
 def _rendered(report: Report, flags: ReportFlags, overview: Sequence[Block], expanded: bool) -> bytes:
     if flags.format in (Format.JSON, Format.JSONL):
         return (jsonout.as_json if flags.format is Format.JSON else jsonout.as_jsonl)(report).encode()
-    from auditctl.inspection import presenting
+    from auditctl.inspection import overview as presenting
 
     if flags.format is Format.HTML and not overview:
         overview = presenting.families(report)

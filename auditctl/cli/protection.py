@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from auditctl.errors import Unreadable, UsageError
 from auditctl.evidence.disk import open_named
 from auditctl.inspection.recognise import is_private_key
 from auditctl.inspection.search import Target
 from auditctl.kinds import marks
+from auditctl.model.errors import Unreadable, UsageError
 
 _OUR_MARKS = (b'"schema": "auditctl.', b'"name": "auditctl"')
 

@@ -9,17 +9,17 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from auditctl import settings
 from auditctl.cli.flags import Format, ReportFlags, SearchFlags
 from auditctl.cli.protection import protect
-from auditctl.context import Context
-from auditctl.errors import UsageError
+from auditctl.config.context import Context
 from auditctl.evidence.disk import read_setting, setting_text
 from auditctl.evidence.limits import FILE_BYTES
+from auditctl.inspection import settings
 from auditctl.inspection.run import carry_out, plan
 from auditctl.inspection.targets import Progress
 from auditctl.kinds import marks
-from auditctl.report import Report
+from auditctl.model.errors import UsageError
+from auditctl.model.report import Report
 
 _MOST_DRAWN = 50  # files whose timelines an HTML report draws unasked
 _BAR_DELAY = 0.3

@@ -6,12 +6,12 @@ import posixpath
 from collections.abc import Callable
 from functools import partial
 
-from auditctl import rules
-from auditctl.errors import Unreadable
 from auditctl.evidence import limits
 from auditctl.evidence.memory import InMemory
 from auditctl.evidence.source import Form, Source
 from auditctl.evidence.zips import Damaged, Entry, Zip
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 from auditctl.wording import size
 
 _LONGEST_NAME = 4096

@@ -8,11 +8,11 @@ import stat
 import sys
 from typing import IO
 
-from auditctl import rules
-from auditctl.errors import Unreadable, UsageError
 from auditctl.evidence import limits
 from auditctl.evidence.source import Form, Piped, Source, refusal, take
 from auditctl.evidence.text import to_utf8, wide_encoding
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable, UsageError
 from auditctl.wording import size
 
 _BUFFER = 1 << 16  # most journals then take one read

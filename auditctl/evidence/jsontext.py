@@ -13,10 +13,10 @@ from typing import Any
 
 import orjson
 
-from auditctl import rules
-from auditctl.errors import Unreadable
 from auditctl.evidence import limits
 from auditctl.evidence.text import to_utf8, wide_encoding
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import Path, containers
 
 _LONGEST_INTEGER = 4300

@@ -6,9 +6,9 @@ import io
 from collections.abc import Callable
 from typing import IO
 
-from auditctl import rules
-from auditctl.errors import Unreadable
 from auditctl.evidence.source import Form, Source
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 from auditctl.validators.quoting import quote
 
 _DEEPEST = 256

@@ -11,10 +11,10 @@ from enum import Enum
 from hashlib import sha256
 from typing import IO, cast
 
-from auditctl import rules
-from auditctl.errors import Unreadable
 from auditctl.evidence import limits
 from auditctl.evidence.jsontext import Parsed, parse_json
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 from auditctl.wording import size
 
 _GZIP = b"\x1f\x8b"

@@ -7,10 +7,10 @@ import tarfile
 from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
-from auditctl import rules
-from auditctl.errors import Unreadable
 from auditctl.evidence import limits
 from auditctl.evidence.source import Form, take
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 from auditctl.wording import size
 
 _BLOCK = 512

@@ -8,8 +8,8 @@ import zipfile
 import zlib
 from typing import NamedTuple
 
-from auditctl import rules
-from auditctl.errors import Unreadable
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 
 _LOCAL_HEADER = struct.Struct("<4s2xH18xHH")
 _UTF8_NAME = 0x800

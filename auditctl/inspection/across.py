@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from auditctl import rules
-from auditctl.context import Context
-from auditctl.findings import Findings
-from auditctl.inspection.results import conclude
-from auditctl.report import Report, Result, Shard
+from auditctl.config.context import Context
+from auditctl.inspection.examine import conclude
+from auditctl.model import rules
+from auditctl.model.findings import Findings
+from auditctl.model.report import Report, Result, Shard
 
 
 def complete(results: Sequence[Result], context: Context, skipped: int = 0, shard: Shard | None = None) -> Report:

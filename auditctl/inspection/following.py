@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from auditctl.context import Context
+from auditctl.config.context import Context
 from auditctl.inspection.across import complete
-from auditctl.inspection.results import amend
+from auditctl.inspection.examine import amend
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.targets import inspect_target
 from auditctl.kinds.journal import family
 from auditctl.kinds.registry import KINDS
-from auditctl.report import Report
-from auditctl.views import Tree
+from auditctl.model.report import Report
+from auditctl.model.views import Tree
 
 
 def inspect_family(path: str, context: Context) -> tuple[Report, Tree]:

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from auditctl import rules
-from auditctl.context import Context
-from auditctl.errors import Unreadable, UsageError
+from auditctl.config.context import Context
 from auditctl.evidence import limits
-from auditctl.findings import Findings
 from auditctl.inspection.across import complete, empty_directory, nothing
-from auditctl.inspection.results import as_refusal, conclude, refused, waived
+from auditctl.inspection.examine import as_refusal, conclude, refused, waived
 from auditctl.inspection.search import locate
 from auditctl.kinds.registry import find_rule
-from auditctl.report import SCHEMA, Authenticity, Finding, Level, Location, Report, Result, Shard, Verdict
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable, UsageError
+from auditctl.model.findings import Findings
+from auditctl.model.report import SCHEMA, Authenticity, Finding, Level, Location, Report, Result, Shard, Verdict
 from auditctl.validators import shapes
 from auditctl.validators.shapes import BOOLEAN, OBJECT, STRING, Array, MapOf, Maybe, Nullable, OneOf, integer, record
 from auditctl.wording import listing

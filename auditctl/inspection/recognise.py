@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from auditctl import rules
-from auditctl.errors import Unreadable
+from auditctl.config.trust.material import PRIVATE_KEY_FILE
 from auditctl.evidence import limits
 from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
 from auditctl.kinds import marks
 from auditctl.kinds.registry import KINDS, Kind
-from auditctl.trust.material import PRIVATE_KEY_FILE
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import ABSENT
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from auditctl.context import Context
-from auditctl.errors import UsageError
+from auditctl.config.context import Context
 from auditctl.inspection.across import complete, empty_directory, nothing
-from auditctl.inspection.results import examine
+from auditctl.inspection.examine import examine
 from auditctl.inspection.search import Target, excluded, expand, locate
 from auditctl.inspection.targets import Progress, inspect_target, inspect_targets
 from auditctl.kinds import marks
 from auditctl.kinds.registry import KINDS, Kind
-from auditctl.report import Report, Result, Shard
+from auditctl.model.errors import UsageError
+from auditctl.model.report import Report, Result, Shard
 from auditctl.validators.digests import sha256_hex
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
-from auditctl import rules
-from auditctl.context import Context
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context
 from auditctl.evidence.disk import open_named
 from auditctl.evidence.memory import InMemory
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds import marks
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 
 SUFFIXES = tuple(suffix + gz for suffix in (".json", ".jsonl", ".zip", ".tar", ".tgz") for gz in ("", ".gz"))
 

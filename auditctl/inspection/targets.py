@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from auditctl import rules
-from auditctl.context import Context
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context
 from auditctl.evidence import limits
-from auditctl.findings import Findings
+from auditctl.inspection.examine import as_refusal, conclude, examine, refused
 from auditctl.inspection.recognise import Foreign, is_private_key, recognise
-from auditctl.inspection.results import as_refusal, conclude, examine, refused
 from auditctl.inspection.search import Target, excluded, search
-from auditctl.inspection.workers import spread
 from auditctl.kinds import marks
 from auditctl.kinds.registry import KINDS, Kind
-from auditctl.report import Result
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
+from auditctl.model.report import Result
+from auditctl.parallel.workers import spread
 from auditctl.wording import size
 
 if TYPE_CHECKING:

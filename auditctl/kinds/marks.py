@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from auditctl.errors import Unreadable
 from auditctl.evidence import limits
 from auditctl.evidence.jsontext import first_value, parse_json
 from auditctl.evidence.source import Form, Source
+from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import ABSENT
 

@@ -7,18 +7,18 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from auditctl.errors import UsageError
 from auditctl.kinds import marks
-from auditctl.rules import DECLARED, Rule
+from auditctl.model.errors import UsageError
+from auditctl.model.rules import DECLARED, Rule
 from auditctl.wording import suggestion
 
 if TYPE_CHECKING:
-    from auditctl.context import Context, Outcome
+    from auditctl.config.context import Context, Outcome
     from auditctl.evidence.source import Source
-    from auditctl.findings import Findings
-    from auditctl.report import Result
+    from auditctl.model.findings import Findings
+    from auditctl.model.report import Result
+    from auditctl.model.views import View
     from auditctl.validators.shapes import Record
-    from auditctl.views import View
 
     Check = Callable[[Source, Context, Findings], Outcome]
 

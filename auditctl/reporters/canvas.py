@@ -15,9 +15,9 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from auditctl.model.views import Block, Fields, Table, Timeline, Tree
 from auditctl.reporters.common import cell, extent, filled, span_text
 from auditctl.reporters.inert import inert, inert_line
-from auditctl.views import Block, Fields, Table, Timeline, Tree
 from auditctl.wording import duration
 
 STYLES = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red", "plain": "bold"}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from auditctl.report import Authenticity, Finding, Level, Location, Report, Result, Verdict
-from auditctl.views import Block, Fields, Page, Section, Span, Table, Timeline, Tone
+from auditctl.model.report import Authenticity, Finding, Level, Location, Report, Result, Verdict
+from auditctl.model.views import Block, Fields, Page, Section, Span, Table, Timeline, Tone
 from auditctl.wording import count, duration, tally
 
 UNSIGNED = "This format is unsigned: it can be shown consistent, never authentic."

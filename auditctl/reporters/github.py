@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from auditctl.report import Finding, Level, Result, Verdict
+from auditctl.model.report import Finding, Level, Result, Verdict
+from auditctl.model.views import Page
 from auditctl.reporters import common
 from auditctl.reporters.inert import inert
-from auditctl.views import Page
 
 
 def render(page: Page) -> str:

@@ -8,10 +8,10 @@ from hashlib import sha256
 from importlib.resources import files
 
 from auditctl import __version__
-from auditctl.report import Finding, Verdict
+from auditctl.model.report import Finding, Verdict
+from auditctl.model.views import Block, Fields, Page, Section, Table, Timeline, Tree
 from auditctl.reporters import common
 from auditctl.reporters.inert import inert_markup as safe
-from auditctl.views import Block, Fields, Page, Section, Table, Timeline, Tree
 from auditctl.wording import duration
 
 _MOST_ROWS = 2000  # of one table or timeline, to keep the file small enough to attach

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from auditctl.report import Report
+from auditctl.model.report import Report
 from auditctl.reporters.inert import inert_json
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from auditctl.report import Verdict
+from auditctl.model.report import Verdict
+from auditctl.model.views import Page, Section
 from auditctl.reporters import common
 from auditctl.reporters.inert import inert_markup
-from auditctl.views import Page, Section
 
 
 def render(page: Page) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from auditctl.model.views import Block, Fields, Page, Section, Table, Timeline
 from auditctl.reporters import common
 from auditctl.reporters.inert import inert_markdown as safe
-from auditctl.views import Block, Fields, Page, Section, Table, Timeline
 
 
 def render(page: Page) -> str:

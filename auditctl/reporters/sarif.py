@@ -7,12 +7,12 @@ from typing import Any
 from urllib.parse import quote
 
 from auditctl import __version__
-from auditctl.report import Finding, Level, Result, Verdict
+from auditctl.model.report import Finding, Level, Result, Verdict
+from auditctl.model.rules import Rule
+from auditctl.model.views import Page
 from auditctl.reporters.common import place
 from auditctl.reporters.inert import inert
 from auditctl.reporters.jsonout import dump
-from auditctl.rules import Rule
-from auditctl.views import Page
 
 _LEVELS = {Level.WARNING: "warning", Level.NOTE: "note"}
 

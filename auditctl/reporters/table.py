@@ -7,11 +7,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from auditctl.report import Finding, Level, Verdict
+from auditctl.model.report import Finding, Level, Verdict
+from auditctl.model.views import Page, Section
 from auditctl.reporters import common
 from auditctl.reporters.canvas import STYLES, Canvas, Terminal, fit
 from auditctl.reporters.inert import inert
-from auditctl.views import Page, Section
 
 _MOST_OF_A_CODE = 10  # of one file; the other formats list up to 100
 _UUID = r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"

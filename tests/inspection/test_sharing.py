@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from auditctl.survey import survey
+from auditctl.parallel.first_failure import survey
 from tests.harness import FIXTURES, NOW, PROGRAM, SIGNED, needs, save
 from tests.producers import capsule, fixtures, journal
 from tests.producers.common import edited

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditctl.trust.keys import Trust
+from auditctl.config.trust.keys import Trust
 from tests.harness import any_edit, assert_found, cases, check, codes, save
 from tests.producers import capsule
 from tests.producers.capsule import assumption, content, digested, signed, with_hmac, with_lamport

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditctl.trust.keys import Trust
+from auditctl.config.trust.keys import Trust
 from tests.harness import A_SECRET, SIGNED, any_edit, assert_found, check, codes, save
 from tests.producers import journal
 from tests.producers.common import DROP, compact, edited, uid

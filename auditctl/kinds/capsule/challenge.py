@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.capsule import rules
-from auditctl.rules import Rule
+from auditctl.model.findings import Findings
+from auditctl.model.rules import Rule
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Path, dig
 from auditctl.validators.quoting import quote

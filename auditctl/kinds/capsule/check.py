@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from auditctl.context import Context, Json, Outcome
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json, Outcome
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds.capsule import form, rules
 from auditctl.kinds.capsule.challenge import run_challenge
 from auditctl.kinds.capsule.consistency import check_consistency
@@ -15,8 +13,10 @@ from auditctl.kinds.capsule.facts import capsule_facts
 from auditctl.kinds.capsule.gate import gate
 from auditctl.kinds.capsule.shape import VERSIONS
 from auditctl.kinds.capsule.signature import Signed, check_signature
-from auditctl.kinds.documents import note_mark
-from auditctl.report import Authenticity
+from auditctl.kinds.shared.documents import note_mark
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
+from auditctl.model.report import Authenticity
 from auditctl.validators.quoting import quote
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
+from auditctl.config.trust.keys import Trust
 from auditctl.kinds.capsule import rules
-from auditctl.rules import Rule
-from auditctl.trust.keys import Trust
+from auditctl.model.findings import Findings
+from auditctl.model.rules import Rule
 from auditctl.validators.digests import mismatch, rfc8785_digest, without
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.quoting import quote

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.capsule.signature import Signed
 from auditctl.validators.pointers import dig, dig_text
 

@@ -7,10 +7,10 @@ import re
 from functools import cache
 from typing import Any
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.evidence.jsontext import Parsed
-from auditctl.findings import Findings
 from auditctl.kinds.capsule import rules, shape
+from auditctl.model.findings import Findings
 from auditctl.validators.pointers import Path, children, containers, dig, dig_text
 from auditctl.validators.quoting import quote
 

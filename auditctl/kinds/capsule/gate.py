@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from auditctl import rules
-from auditctl.context import Context
-from auditctl.findings import Findings
+from auditctl.config.context import Context
+from auditctl.model import rules
+from auditctl.model.findings import Findings
 from auditctl.validators import times
 from auditctl.validators.shapes import Omissible, closed, number
 from auditctl.wording import duration

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from auditctl.findings import Findings
 from auditctl.kinds.capsule import rules
-from auditctl.report import Authenticity, Result
+from auditctl.model.findings import Findings
+from auditctl.model.report import Authenticity, Result
 from auditctl.validators.pointers import dig_text
 
 

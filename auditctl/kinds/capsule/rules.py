@@ -1,6 +1,6 @@
 """What can be found in a capsule."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("capsule")
 _EXPORT = "The engine refuses this capsule too. Export a new one with `cce-engine migrate prepare`."

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
+from auditctl.config.trust.keys import Algorithm, Key, Trust
 from auditctl.kinds.capsule import rules, shape
-from auditctl.report import Authenticity
-from auditctl.trust.keys import Algorithm, Key, Trust
+from auditctl.model.findings import Findings
+from auditctl.model.report import Authenticity
 from auditctl.validators import signatures
 from auditctl.validators.canonical import rfc8785
 from auditctl.validators.digests import sha256_hex, without

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.capsule import challenge as costs
 from auditctl.kinds.capsule.shape import HMAC
-from auditctl.report import Authenticity, Result, Verdict
-from auditctl.views import Fields, Table, View, faults, first_rows
+from auditctl.model.report import Authenticity, Result, Verdict
+from auditctl.model.views import Fields, Table, View, faults, first_rows
 from auditctl.wording import count, shorten
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
-from auditctl.context import Context, Json, Outcome
+from auditctl.config.context import Context, Json, Outcome
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds.catalog.form import VERSION, load_catalog
 from auditctl.kinds.catalog.gate import gate
 from auditctl.kinds.catalog.hazards import report_hazards
 from auditctl.kinds.catalog.model import MUTATING, SOCKET, Catalog, Entry
+from auditctl.model.findings import Findings
 
 
 def check_catalog(source: Source, context: Context, out: Findings) -> Outcome:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.errors import Unreadable
+from auditctl.config.context import Json
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, exclusion_facts
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Route, route_facts
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.pointers import dig, dig_objects, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.wording import listing

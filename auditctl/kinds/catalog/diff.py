@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.catalog import rules
 from auditctl.kinds.catalog.form import ENTRY
 from auditctl.kinds.catalog.model import Catalog, Entry, Route, route_facts
+from auditctl.model.findings import Findings
 
 
 def diff(old: Catalog, new: Catalog, out: Findings) -> Json:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import io
 import re
 
-from auditctl import rules as general
-from auditctl.context import Json
-from auditctl.errors import Unreadable
+from auditctl.config.context import Json
 from auditctl.evidence import limits
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.model import MUTATING, Route
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 
 HTTP_METHODS = ("GET", "HEAD", "OPTIONS", *MUTATING)

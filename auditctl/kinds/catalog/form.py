@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.errors import Unreadable
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.model import MUTATING, SOCKET, Catalog
-from auditctl.kinds.documents import note_mark
+from auditctl.kinds.shared.documents import note_mark
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.pointers import Path, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ANY, ARRAY, STRING, Array, Omissible, OneOf, Pattern, Record, each, record

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from auditctl import rules
-from auditctl.context import Context
-from auditctl.findings import Findings
+from auditctl.config.context import Context
+from auditctl.config.policy import matches_any
 from auditctl.kinds.catalog.model import Catalog
-from auditctl.policy import matches_any
+from auditctl.model import rules
+from auditctl.model.findings import Findings
 from auditctl.validators.shapes import TEXT, Array, Omissible, closed
 
 SECTION = closed(user_only=Omissible(Array(TEXT)))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from auditctl.findings import Findings
 from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.form import ENTRY, TOP
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Entry, Route
-from auditctl.rules import Rule
+from auditctl.model.findings import Findings
+from auditctl.model.rules import Rule
 from auditctl.validators.quoting import quote
 from auditctl.wording import listing
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.catalog import rules
 from auditctl.kinds.catalog.model import Catalog
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.wording import suggestion
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.validators.pointers import Path
 
 MUTATING = ("POST", "PUT", "PATCH", "DELETE")

@@ -6,13 +6,13 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from auditctl.context import Json
-from auditctl.errors import UsageError
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.catalog import rules, templates
 from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, exclusion_facts
 from auditctl.kinds.catalog.hazards import unenforced
 from auditctl.kinds.catalog.model import PERMITTING, SOCKET, Catalog, Entry, Route, unlisted_reason
+from auditctl.model.errors import UsageError
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.wording import listing, suggestion
 

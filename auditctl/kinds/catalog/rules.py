@@ -1,6 +1,6 @@
 """What can be found in a catalog, or by a question about one."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("catalog")
 _FIX = "Fix the entry in the host's list of actions, and write the catalog again."

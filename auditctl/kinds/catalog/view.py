@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.report import Result
-from auditctl.views import Fields, Table, View
+from auditctl.config.context import Json
+from auditctl.model.report import Result
+from auditctl.model.views import Fields, Table, View
 from auditctl.wording import count, listing, tally
 
 _MOST_NAMES = 60

@@ -8,11 +8,11 @@ from typing import Any
 
 import orjson
 
-from auditctl import rules as general
-from auditctl.context import Json
-from auditctl.errors import Unreadable
+from auditctl.config.context import Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.records import Break
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import children, containers, dig, dig_text
 from auditctl.validators.secrets import mask
 

@@ -9,19 +9,19 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from auditctl import rules as general
-from auditctl.context import Context, Json, Outcome
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json, Outcome
+from auditctl.config.trust.keys import Key
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds import marks
 from auditctl.kinds.journal import outcome, records, rules, signatures
 from auditctl.kinds.journal.facts import run_facts
 from auditctl.kinds.journal.invocation import Invocation
 from auditctl.kinds.journal.lines import STORED_BYTES, Restored, restore
 from auditctl.kinds.journal.replay import Run, replay
-from auditctl.report import Authenticity
-from auditctl.trust.keys import Key
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
+from auditctl.model.report import Authenticity
 from auditctl.validators.pointers import dig
 from auditctl.wording import count
 

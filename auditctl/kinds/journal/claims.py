@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from auditctl.context import Context, Json
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json
 from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds import marks
 from auditctl.kinds.journal.events import REFERENCE
 from auditctl.kinds.journal.lines import restore
+from auditctl.model.errors import Unreadable
 from auditctl.validators.canonical import NotCanonical, python_form
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.pointers import dig_text

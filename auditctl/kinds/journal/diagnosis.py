@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from auditctl.config.trust.keys import Key
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.lines import Restored
 from auditctl.kinds.journal.records import GENESIS, Break, lenient_payload
 from auditctl.kinds.journal.signatures import is_signed
-from auditctl.trust.keys import Key
 from auditctl.validators.pointers import dig
 from auditctl.wording import count
 

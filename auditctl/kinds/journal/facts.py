@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from auditctl.context import Context, Json
+from auditctl.config.context import Context, Json
 from auditctl.kinds.journal.effects import INFERENCES, Effect
 from auditctl.kinds.journal.events import name_of, reason_detail, seconds
 from auditctl.kinds.journal.ledger import USAGE_NAMES

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.view import how_it_ended, tokens_text
-from auditctl.report import Result, Verdict
-from auditctl.views import Node, Tone, Tree
+from auditctl.model.findings import Findings
+from auditctl.model.report import Result, Verdict
+from auditctl.model.views import Node, Tone, Tree
 
 Family = dict[str, Result]  # by the file name that links give
 

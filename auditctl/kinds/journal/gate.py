@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
-from auditctl import rules
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
+from auditctl.config.policy import matches_any
 from auditctl.kinds.journal.outcome import STATUSES
 from auditctl.kinds.journal.replay import Run
-from auditctl.policy import matches_any
+from auditctl.model import rules
+from auditctl.model.findings import Findings
 from auditctl.validators.shapes import BOOLEAN, TEXT, Array, Omissible, OneOf, closed, each, integer
 from auditctl.wording import count, listing
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import shlex
 from typing import Any
 
-from auditctl.context import Context, Json
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json
+from auditctl.config.trust.keys import Key
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds import marks
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.claims import COMPANION_BYTES, Claim, claim_hash, hash_for_run, read_claim, strict_object
 from auditctl.kinds.journal.lines import Restored
-from auditctl.trust.keys import Key
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import python_form
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.shapes import UUID

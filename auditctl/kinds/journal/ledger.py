@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.events import U32_MAX
 from auditctl.kinds.journal.records import Break

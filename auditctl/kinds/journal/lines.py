@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from auditctl import rules
-from auditctl.errors import Unreadable
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.text import to_utf8
+from auditctl.model import rules
+from auditctl.model.errors import Unreadable
 from auditctl.validators.digests import sha256_hex
 
 STORED_BYTES = 160 * MIB

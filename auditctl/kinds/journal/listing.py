@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.view import moment
-from auditctl.report import Result, Verdict
+from auditctl.model.report import Result, Verdict
+from auditctl.model.views import Block, Fields, Table
 from auditctl.validators.times import parse_time
-from auditctl.views import Block, Fields, Table
 from auditctl.wording import count, listing, tally
 
 

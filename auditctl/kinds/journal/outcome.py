@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from auditctl.context import Context
-from auditctl.findings import Findings
+from auditctl.config.context import Context
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.effects import INFERENCES, Effect
 from auditctl.kinds.journal.events import name_of, reason_detail
 from auditctl.kinds.journal.lines import Restored
 from auditctl.kinds.journal.replay import Run
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.validators.secrets import mask
 from auditctl.wording import count

@@ -9,13 +9,13 @@ from typing import Any
 
 import orjson
 
-from auditctl.context import Json
-from auditctl.errors import Unreadable
+from auditctl.config.context import Json
 from auditctl.evidence.jsontext import first_value, parse_json
 from auditctl.evidence.limits import HEAD_BYTES
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
-from auditctl.rules import Rule
+from auditctl.model.errors import Unreadable
+from auditctl.model.rules import Rule
 from auditctl.validators.pointers import Path
 from auditctl.validators.quoting import quote
 

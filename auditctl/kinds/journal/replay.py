@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from auditctl.context import Context, Json
+from auditctl.config.context import Context, Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.calls import Calls
 from auditctl.kinds.journal.effects import Effect, Effects, describe_url

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from auditctl.context import Json
+from auditctl.config.context import Json
+from auditctl.config.trust.keys import Key
 from auditctl.kinds.journal.claims import Claim
 from auditctl.kinds.journal.events import TIME, U32
-from auditctl.trust.keys import Key
 from auditctl.validators.canonical import python_form
 from auditctl.validators.digests import python_digest
 from auditctl.validators.ed25519 import verifier

@@ -1,6 +1,6 @@
 """What can be found in a journal."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("journal")
 _ORIGINAL = "Do not rely on this line or any after it. Compare the file with the runtime's own copy or a backup."

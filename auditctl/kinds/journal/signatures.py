@@ -6,9 +6,9 @@ from binascii import a2b_base64
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
+from auditctl.config.trust.keys import Key
 from auditctl.kinds.journal.records import PAYLOAD_BYTES, SIGNATURE_BYTES, is_framed
-from auditctl.survey import survey
-from auditctl.trust.keys import Key
+from auditctl.parallel.first_failure import survey
 from auditctl.validators.ed25519 import verifier
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from auditctl.context import Context, Outcome
+from auditctl.config.context import Context, Outcome
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds import marks
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.claims import named_run
-from auditctl.report import Authenticity
+from auditctl.model.findings import Findings
+from auditctl.model.report import Authenticity
 
 _NOUNS = {"jsonl": "claim", "resolved.json": "resolution", "publication.json": "publication receipt"}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.journal.effects import describe_url
 from auditctl.kinds.journal.events import name_of, seconds
 from auditctl.validators.pointers import dig_text

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from auditctl import rules as general
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.effects import NOUNS
-from auditctl.report import Authenticity, Level, Result, Verdict
+from auditctl.model import rules as general
+from auditctl.model.report import Authenticity, Level, Result, Verdict
+from auditctl.model.views import Block, Fields, Span, Table, Timeline, View, unexplained
 from auditctl.validators import times
-from auditctl.views import Block, Fields, Span, Table, Timeline, View, unexplained
 from auditctl.wording import count, duration, listing, tally
 
 _STOPS = {

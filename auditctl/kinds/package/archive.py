@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from auditctl import rules as general
-from auditctl.errors import Unreadable
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
 from auditctl.evidence.zips import Entry, Zip
-from auditctl.findings import Findings
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.names import folded, safe_path
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.wording import size
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.references import is_blank
 from auditctl.kinds.package.session import Session

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from auditctl.context import Context, Json, Outcome
+from auditctl.config.context import Context, Json, Outcome
 from auditctl.evidence.source import Form, Source
-from auditctl.findings import Findings
-from auditctl.kinds.documents import note_mark
 from auditctl.kinds.package import archive, contents, manifest, rules
 from auditctl.kinds.package.branches import check_branches
 from auditctl.kinds.package.members import load_json, measure
@@ -16,6 +14,8 @@ from auditctl.kinds.package.triage import triage
 from auditctl.kinds.projection.check import Sound, describe, validate
 from auditctl.kinds.projection.closure import Surroundings
 from auditctl.kinds.projection.gate import gate_absent
+from auditctl.kinds.shared.documents import note_mark
+from auditctl.model.findings import Findings
 from auditctl.validators.pointers import dig_text
 
 

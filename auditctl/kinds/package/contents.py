@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.names import folded, safe_path
 from auditctl.kinds.package.session import Session

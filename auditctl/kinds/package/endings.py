@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.lenient import whole, word
 from auditctl.kinds.package.session import Session
 from auditctl.kinds.package.turns import SUCCESSFUL, Turn
-from auditctl.rules import Rule
+from auditctl.model.rules import Rule
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.pointers import dig

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.errors import Unreadable
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.marks import PACKAGE_FORMAT
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.members import Loaded, Member
 from auditctl.kinds.package.names import safe_path
 from auditctl.kinds.package.shape import DOCUMENTS
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import NotCanonical
 from auditctl.validators.digests import mismatch, python_digest
 from auditctl.validators.pointers import dig_objects

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from auditctl.errors import Unreadable
 from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.zips import Damaged
-from auditctl.findings import Findings
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.archive import Stored
 from auditctl.kinds.package.credentials import find_credential
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.digests import sha256_hex
 
 

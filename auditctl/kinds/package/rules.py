@@ -1,6 +1,6 @@
 """What can be found in a Session package."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("package")
 _ORIGINAL = "Ask for the package again, exactly as it was downloaded."

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.package import rules, turns
 from auditctl.kinds.package.lenient import tallied, whole, word
 from auditctl.kinds.package.session import Session
-from auditctl.rules import Rule
+from auditctl.model.rules import Rule
 from auditctl.validators.pointers import dig, dig_objects, dig_text
 from auditctl.validators.quoting import token
 from auditctl.wording import count, tally

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
-from auditctl.kinds.documents import note_mark
+from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.archive import Stored
 from auditctl.kinds.package.members import Member, load_json
 from auditctl.kinds.package.shape import DOCUMENTS, IDENTITY, LISTS
-from auditctl.rules import Rule
+from auditctl.kinds.shared.documents import note_mark
+from auditctl.model.findings import Findings
+from auditctl.model.rules import Rule
 from auditctl.validators.pointers import Path
 from auditctl.validators.shapes import ABSENT
 

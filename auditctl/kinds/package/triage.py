@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.package import turns
 from auditctl.kinds.package.endings import report_turns
 from auditctl.kinds.package.lenient import word

@@ -7,7 +7,7 @@ from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.package.lenient import tallied, whole, word
 from auditctl.validators.pointers import dig, dig_objects, dig_text
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.kinds.projection.view import history_blocks, history_fields, history_summary, history_troubles
-from auditctl.report import Level, Result
+from auditctl.model.report import Level, Result
+from auditctl.model.views import Block, Fields, Table, View, faults, first_rows
 from auditctl.validators import times
 from auditctl.validators.quoting import named
-from auditctl.views import Block, Fields, Table, View, faults, first_rows
 from auditctl.wording import count, duration
 
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 
-from auditctl.context import Context, Json, Outcome
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json, Outcome
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
-from auditctl.findings import Findings
-from auditctl.kinds.documents import check_members
 from auditctl.kinds.marks import BACKEND_LEDGER, BACKEND_MARKER, BACKEND_STORE, SECURITY
 from auditctl.kinds.portfolio import rules
 from auditctl.kinds.portfolio.files import check_json, listing, load
 from auditctl.kinds.portfolio.leases import check_lease, check_lock
 from auditctl.kinds.portfolio.ledger import check_ledger
 from auditctl.kinds.portfolio.store import check_store, store_facts
+from auditctl.kinds.shared.documents import check_members
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import utf16_order
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.secrets import withhold_json

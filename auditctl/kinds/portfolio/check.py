@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from auditctl import rules as general
-from auditctl.context import Context, Json, Outcome
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json, Outcome
 from auditctl.evidence import limits
 from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
-from auditctl.findings import Findings
 from auditctl.kinds import marks
-from auditctl.kinds.documents import check_members, check_secrets, note_mark
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.portfolio.backend import STORE_BYTES, check_backend
 from auditctl.kinds.portfolio.ledger import check_ledger
 from auditctl.kinds.portfolio.retention import check_retention, entries_of_file
 from auditctl.kinds.portfolio.store import check_store, store_facts
+from auditctl.kinds.shared.documents import check_members, check_secrets, note_mark
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.digests import mismatch, seal_without
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.quoting import quote

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from auditctl import rules as general
-from auditctl.errors import Unreadable
 from auditctl.evidence.jsontext import Parsed, parse_json
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
-from auditctl.findings import Findings
-from auditctl.kinds.documents import check_secrets, note_mark
 from auditctl.kinds.portfolio import rules
-from auditctl.rules import Rule
+from auditctl.kinds.shared.documents import check_secrets, note_mark
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
+from auditctl.model.rules import Rule
 
 
 class Loaded(NamedTuple):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds.portfolio import rules
 from auditctl.kinds.portfolio.files import check_json, load
+from auditctl.model.findings import Findings
 from auditctl.validators import times
 from auditctl.validators.pointers import dig
 from auditctl.validators.quoting import quote

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.portfolio import rules, shape
+from auditctl.model.findings import Findings
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.quoting import quote
 from auditctl.wording import count

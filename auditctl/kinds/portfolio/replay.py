@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.portfolio.shape import IN_WORK
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Path

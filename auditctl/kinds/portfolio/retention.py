@@ -6,12 +6,12 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.errors import Unreadable
+from auditctl.config.context import Json
 from auditctl.evidence.jsontext import parse_json
-from auditctl.findings import Enough, Findings
-from auditctl.kinds.documents import check_members, check_secrets
 from auditctl.kinds.portfolio import rules, shape
+from auditctl.kinds.shared.documents import check_members, check_secrets
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Enough, Findings
 from auditctl.validators.digests import Chain, seal_without
 from auditctl.validators.quoting import quote
 

@@ -1,6 +1,6 @@
 """What can be found in portfolio state, and in the backend that keeps it."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("portfolio")
 _EDITED = "The scanner does not write this, so the file was edited or damaged. Restore it from a copy, or export again."

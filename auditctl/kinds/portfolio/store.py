@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.portfolio.units import check_unit, has_expired, report_standing, work_of
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import utf16_order
 from auditctl.validators.digests import short_digest
 from auditctl.validators.pointers import dig_text

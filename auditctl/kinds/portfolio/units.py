@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.portfolio.replay import history_fault
+from auditctl.model.findings import Findings
 from auditctl.validators import times
 from auditctl.validators.digests import Chain, mismatch, rfc8785_digest, seal_without, short_digest
 from auditctl.validators.pointers import Path, dig

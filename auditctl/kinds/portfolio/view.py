@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.report import Result, Verdict
+from auditctl.config.context import Json
+from auditctl.model.report import Result, Verdict
+from auditctl.model.views import Block, Fields, Table, View, faults, first_rows, unexplained
 from auditctl.validators.times import format_milliseconds
-from auditctl.views import Block, Fields, Table, View, faults, first_rows, unexplained
 from auditctl.wording import count, duration, tally
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.replay import Replay, Run, Trace
-from auditctl.rules import Rule
+from auditctl.model.rules import Rule
 from auditctl.validators.pointers import Path
 from auditctl.validators.quoting import quote
 from auditctl.wording import count

@@ -5,13 +5,9 @@ from __future__ import annotations
 from hashlib import sha256
 from typing import NamedTuple
 
-from auditctl import rules as general
-from auditctl.context import Context, Json, Outcome
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json, Outcome
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds import marks
-from auditctl.kinds.documents import note_mark
 from auditctl.kinds.projection import form, reduction, rules
 from auditctl.kinds.projection.agreement import check_records
 from auditctl.kinds.projection.closure import Surroundings, check_closure
@@ -23,6 +19,10 @@ from auditctl.kinds.projection.links import Links
 from auditctl.kinds.projection.replay import Replay
 from auditctl.kinds.projection.shape import REDUCED_BYTES
 from auditctl.kinds.projection.timeline import timeline
+from auditctl.kinds.shared.documents import note_mark
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.history import History
 from auditctl.validators.pointers import Path

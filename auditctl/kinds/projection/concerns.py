@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.facts import claim_of, is_open, last_event_at, reason_of, repair_outcome
 from auditctl.kinds.projection.replay import Replay, Run
+from auditctl.model.findings import Findings
 from auditctl.validators import times
 from auditctl.validators.quoting import named, quote
 from auditctl.wording import count

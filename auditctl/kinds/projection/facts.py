@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import shape
 from auditctl.kinds.projection.replay import Replay, Run
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from auditctl import rules
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.projection.facts import claim_of, is_open
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
+from auditctl.model import rules
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import named
 from auditctl.validators.shapes import Array, Omissible, OneOf, closed, integer
 from auditctl.wording import count, listing

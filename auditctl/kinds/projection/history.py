@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.projection.shape import LOCAL, MOST_RECORDS, QUARANTINED
-from auditctl.rules import Rule
+from auditctl.model.findings import Findings
+from auditctl.model.rules import Rule
 from auditctl.validators.pointers import Path
 from auditctl.validators.quoting import quote
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from operator import itemgetter
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
 from auditctl.validators.pointers import Path

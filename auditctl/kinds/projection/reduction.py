@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import shape
 from auditctl.kinds.projection.replay import Replay, Run
 from auditctl.validators.canonical import python_form

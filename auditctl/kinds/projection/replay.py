@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape, steps
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import Step
-from auditctl.rules import Rule
+from auditctl.model.rules import Rule
 from auditctl.validators.quoting import quote
 
 

@@ -1,6 +1,6 @@
 """What can be found in a projection."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("projection")
 _EXPORT = "OpenAI4S refuses this history too. Ask for a new export, sent as it was downloaded."

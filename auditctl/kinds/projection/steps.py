@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
 from auditctl.validators.shapes import ANY, Omissible, OneOf, Record, Scalar, Shape, each
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import steps
 from auditctl.kinds.projection.replay import Replay
 from auditctl.kinds.projection.steps import Step

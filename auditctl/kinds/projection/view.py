@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from auditctl.context import Json
+from auditctl.config.context import Json
 from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.shape import ALLOWING, QUARANTINED, UNSUCCESSFUL
-from auditctl.report import Result
+from auditctl.model.report import Result
+from auditctl.model.views import Block, Fields, Span, Table, Timeline, Tone, View, first_rows
 from auditctl.validators import times
 from auditctl.validators.quoting import named
-from auditctl.views import Block, Fields, Span, Table, Timeline, Tone, View, first_rows
 from auditctl.wording import count, duration, shorten, tally
 
 _GOOD_OUTCOMES = ("pass", "completed", *ALLOWING)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.receipt import rules, shape
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Path, dig
 from auditctl.validators.quoting import quote

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from auditctl import rules as general
-from auditctl.context import Context, Json, Outcome
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Json, Outcome
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds import marks
-from auditctl.kinds.documents import check_members, check_secrets, note_mark
 from auditctl.kinds.receipt import rules
 from auditctl.kinds.receipt.runs import check_run
+from auditctl.kinds.shared.documents import check_members, check_secrets, note_mark
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.validators.secrets import withhold_json
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.marks import security_schema
 from auditctl.kinds.receipt import rules, shape
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import rfc8785_digest, short_digest
 from auditctl.validators.pointers import dig

@@ -1,6 +1,6 @@
 """What can be found in an oracle's receipt and the run around it."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("receipt")
 _RERUN = "The verifier does not write this. Do not rely on the outcome; run the oracle again."

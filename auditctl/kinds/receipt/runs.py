@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.receipt import rules, shape
 from auditctl.kinds.receipt.business import check_observed, check_report
 from auditctl.kinds.receipt.record import check_record
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import mismatch, rfc8785_digest, seal_without
 from auditctl.validators.pointers import dig, dig_text

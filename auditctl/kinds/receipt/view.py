@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from auditctl.report import Result, Verdict
-from auditctl.views import View, faults, first_rows, unexplained
+from auditctl.model.report import Result, Verdict
+from auditctl.model.views import View, faults, first_rows, unexplained
 from auditctl.wording import count, listing, tally
 
 _MEANINGS = {"confirmed": "FLAW CONFIRMED", "refuted": "refuted"}

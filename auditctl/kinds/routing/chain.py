@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.routing import rules
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import Chain, seal_with_null
 from auditctl.validators.pointers import dig, dig_text

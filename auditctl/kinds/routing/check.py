@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from auditctl.context import Context, Outcome
-from auditctl.errors import Unreadable
+from auditctl.config.context import Context, Outcome
 from auditctl.evidence.source import Source
-from auditctl.findings import Findings
 from auditctl.kinds import marks
-from auditctl.kinds.documents import check_members, check_secrets, note_mark
 from auditctl.kinds.routing import rules
 from auditctl.kinds.routing.chain import check_chain
 from auditctl.kinds.routing.decision import check_decision, check_route
+from auditctl.kinds.shared.documents import check_members, check_secrets, note_mark
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.validators.secrets import withhold_json
 from auditctl.validators.shapes import Pattern

@@ -5,9 +5,9 @@ from __future__ import annotations
 from math import inf
 from typing import Any
 
-from auditctl.context import Json
-from auditctl.findings import Findings
+from auditctl.config.context import Json
 from auditctl.kinds.routing import rules, shape
+from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json, utf16_order
 from auditctl.validators.digests import mismatch, seal_with_null
 from auditctl.validators.pointers import dig, dig_text

@@ -1,6 +1,6 @@
 """What can be found in a routing decision or a chain of routing receipts."""
 
-from auditctl.rules import Rules
+from auditctl.model.rules import Rules
 
 _rules = Rules("routing")
 _EDITED = "The router does not write this. Do not rely on the decision; get the original, or route the task again."

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-from auditctl.context import Json
-from auditctl.report import Result, Verdict
-from auditctl.views import Fields, View, faults, first_rows
+from auditctl.config.context import Json
+from auditctl.model.report import Result, Verdict
+from auditctl.model.views import Fields, View, faults, first_rows
 from auditctl.wording import count, duration, listing, tally
 
 _TRIALS = {

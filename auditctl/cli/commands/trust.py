@@ -1,0 +1,181 @@
+"""`trust add`, `list` and `revoke`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any
+
+from auditctl.cli.flags import (
+    Fingerprints,
+    HmacKeyFiles,
+    Plain,
+    PlainFormat,
+    PublicKeys,
+    Text,
+    TrustFile,
+    argument,
+    option,
+)
+from auditctl.cli.output import write_atomically
+from auditctl.cli.printing import print_drawing, print_json
+from auditctl.config.trust import store
+from auditctl.config.trust.keys import Key
+from auditctl.evidence.disk import read_setting
+from auditctl.inspection import settings
+from auditctl.model.errors import UsageError
+from auditctl.model.views import Table
+from auditctl.validators import times
+
+Name = Annotated[str, argument("NAME", "What reports call the key's signer.")]
+
+
+def add_command(
+    name: Name,
+    public_key: PublicKeys = None,
+    hmac_key_file: HmacKeyFiles = None,
+    fingerprint: Fingerprints = None,
+    not_after: Annotated[
+        Text,
+        option(
+            "--not-after", "TIME", "Retire the key then: evidence dated later is invalid. UTC unless it has an offset."
+        ),
+    ] = None,
+    trust: TrustFile = None,
+    format: Plain = PlainFormat.TABLE,
+) -> None:
+    """Trust one key under a name.
+
+    Of an HMAC secret only the path is stored.
+    """
+    from auditctl.config.trust import editing
+
+    keys = settings.flagged_keys(public_key or (), hmac_key_file or (), fingerprint or ())
+    if len(keys) != 1:
+        raise UsageError("give exactly one of --public-key, --hmac-key-file and --fingerprint")
+    if not name.strip() or not name.isprintable():
+        raise UsageError("NAME must be printable text")
+    key, path = keys[0], store.named_path(trust) or store.default_path()
+    entry: dict[str, Any] = {"name": name}
+    if hmac_key_file:
+        entry["hmac_key_file"] = _path_to_store(hmac_key_file[0], path)
+    else:
+        entry[key.algorithm] = _public_form(key)
+    if not_after is not None:
+        entry["not_after"] = _retirement(not_after)
+    with _editing(path):
+        data = read_setting(path, "the trust file") if os.path.exists(path) else editing.NEW_FILE
+        for known in store.parse(data, path):
+            if (known.algorithm, known.material) == (key.algorithm, key.material):
+                if known.name == name and not known.revoked and not_after is None:
+                    return _show(path, format, f"'{name}' was trusted already.")
+                raise UsageError(f"{path} has this key already, {'revoked, ' * known.revoked}as '{known.name}'")
+            if known.name == name:
+                raise UsageError(f"{path} has another key named '{name}'; give the new one another name")
+        _save(editing.with_key(data, entry), path)
+    return _show(path, format, f"Added '{name}'.")
+
+
+def list_command(trust: TrustFile = None, format: Plain = PlainFormat.TABLE) -> None:
+    """List the keys of the trust file."""
+    _show(trust, format)
+
+
+def revoke_command(name: Name, trust: TrustFile = None, format: Plain = PlainFormat.TABLE) -> None:
+    """Revoke a key: all that it signed becomes invalid.
+
+    This holds even when the key is given by a flag. To keep a key's history good, retire it with not_after instead.
+    """
+    from auditctl.config.trust import editing
+
+    path, keys = store.load(trust)
+    if not keys:
+        raise UsageError(f"the trust file {path} has no keys")
+    with _editing(path):
+        _save(editing.with_revoked(read_setting(path, "the trust file"), name), path)
+    _show(path, format, f"Revoked '{name}'.")
+
+
+@contextmanager
+def _editing(path: str) -> Iterator[None]:
+    """One editor at a time, so that an `add` cannot undo a `revoke`. The file is replaced, so its folder is locked."""
+    folder = os.path.dirname(os.path.realpath(path))
+    try:
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        handle = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    try:
+        with suppress(ImportError, OSError):  # not every system can lock a directory
+            import fcntl
+
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
+
+
+def _save(data: bytes, path: str) -> None:
+    store.parse(data, path)
+    write_atomically(data, path, 0o600)
+
+
+def _path_to_store(secret: str, trust_file: str) -> str:
+    """Relative if the secret lies under the trust file's directory, so that the two can move together."""
+    if not os.path.isfile(secret):
+        raise UsageError("the trust file stores the secret's path, so it must be a regular file")
+    relative = os.path.relpath(secret, os.path.dirname(os.path.abspath(trust_file)))
+    return os.path.abspath(secret) if relative.startswith(os.pardir) else relative
+
+
+def _retirement(text: str) -> datetime:
+    try:
+        return _moment(times.parse_time(text))
+    except (ValueError, OverflowError):
+        raise UsageError("--not-after takes a date or a time, such as 2027-01-31T00:00:00Z") from None
+
+
+def _moment(nanoseconds: int) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=nanoseconds // 1000)
+
+
+def _public_form(key: Key) -> str:
+    return key.file or "" if key.algorithm == "hmac" else "sha256:" * (key.algorithm == "lamport") + key.material.hex()
+
+
+def _show(flag: str | None, format: PlainFormat, news: str = "") -> None:
+    path, keys = store.load(flag)
+    if format is PlainFormat.JSON:
+        print_json({"path": path, "keys": list(map(_as_json, keys))})
+        return
+    rows = [(key.name or "", key.algorithm, _abridged(key), _standing(key)) for key in keys]
+    lead = f"{news} The trust file is {path}" if keys else f"No keys in {path}; add one with `auditctl trust add`."
+    print_drawing(
+        lambda canvas: (
+            canvas.blocks([Table(lead.strip(), ("Name", "Algorithm", "Key", "Standing"), rows)])
+            if rows
+            else canvas.paragraph(lead)
+        )
+    )
+
+
+def _as_json(key: Key) -> dict[str, Any]:
+    member = "hmac_key_file" if key.algorithm == "hmac" else key.algorithm
+    not_after = None if key.not_after is None else _moment(key.not_after).isoformat().replace("+00:00", "Z")
+    return {
+        "name": key.name,
+        "algorithm": key.algorithm,
+        member: _public_form(key),
+        "revoked": key.revoked,
+        "not_after": not_after,
+    }
+
+
+def _abridged(key: Key) -> str:
+    return f"in {key.file}" if key.algorithm == "hmac" else _public_form(key)[:-48] + "..."
+
+
+def _standing(key: Key) -> str:
+    if key.revoked or key.not_after is None:
+        return "revoked" if key.revoked else "trusted"
+    return f"until {times.format_milliseconds(key.not_after // times.MILLISECOND)}"

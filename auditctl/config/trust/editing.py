@@ -1,0 +1,42 @@
+"""Edits the text of a trust file, keeping its comments and layout."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import tomlkit
+
+from auditctl.evidence.disk import setting_text
+from auditctl.model.errors import UsageError
+from auditctl.wording import suggestion
+
+NEW_FILE = b"version = 1\n"
+
+
+def _load(data: bytes) -> tuple[Any, str]:
+    text = setting_text(data, "the trust file")
+    return tomlkit.parse(text.replace("\r\n", "\n")), "\r\n" if "\r\n" in text else "\n"
+
+
+def _dump(document: Any, line_end: str) -> bytes:
+    return tomlkit.dumps(document).replace("\n", line_end).encode()
+
+
+def with_key(data: bytes, entry: dict[str, Any]) -> bytes:
+    document, line_end = _load(data)
+    if isinstance(document.get("key"), tomlkit.items.Array):
+        inline = tomlkit.inline_table()
+        inline.update(entry)
+        document["key"].append(inline)
+        return _dump(document, line_end)
+    text = tomlkit.dumps(document).rstrip("\n") + "\n\n[[key]]\n" + tomlkit.dumps(entry)
+    return text.replace("\n", line_end).encode()
+
+
+def with_revoked(data: bytes, name: str) -> bytes:
+    document, line_end = _load(data)
+    entries = {str(entry["name"]): entry for entry in document.get("key", [])}
+    if name not in entries:
+        raise UsageError(f"the trust file has no key named '{name}'.{suggestion(name, entries)}")
+    entries[name]["revoked"] = True
+    return _dump(document, line_end)

@@ -1,0 +1,1 @@
+"""Knowledge that several kinds share, such as the conventions of one producer."""

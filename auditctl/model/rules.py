@@ -1,0 +1,192 @@
+"""How rules are declared, and the rules that belong to no kind of evidence."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from auditctl.model.report import Level
+
+
+class Rule(NamedTuple):
+    """`explain`, the manual and SARIF help are all made from these."""
+
+    code: str
+    level: Level
+    summary: str
+    advice: str
+
+    @property
+    def waivable(self) -> bool:
+        return self.level in (Level.ATTENTION, Level.WARNING) or self.code == "trust/unsigned"
+
+
+DECLARED: dict[str, Rule] = {}
+
+
+class Rules:
+    """Declares the rules whose codes share a prefix."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+
+    def _declare(self, level: Level, name: str, summary: str, advice: str) -> Rule:
+        rule = DECLARED[f"{self._prefix}/{name}"] = Rule(f"{self._prefix}/{name}", level, summary, advice)
+        return rule
+
+    def error(self, name: str, summary: str, advice: str) -> Rule:
+        return self._declare(Level.ERROR, name, summary, advice)
+
+    def unreadable(self, name: str, summary: str, advice: str) -> Rule:
+        return self._declare(Level.UNREADABLE, name, summary, advice)
+
+    def unproven(self, name: str, summary: str, advice: str) -> Rule:
+        return self._declare(Level.UNPROVEN, name, summary, advice)
+
+    def attention(self, name: str, summary: str, advice: str) -> Rule:
+        return self._declare(Level.ATTENTION, name, summary, advice)
+
+    def warning(self, name: str, summary: str, advice: str) -> Rule:
+        return self._declare(Level.WARNING, name, summary, advice)
+
+    def note(self, name: str, summary: str, advice: str) -> Rule:
+        return self._declare(Level.NOTE, name, summary, advice)
+
+    def encoding(self) -> Rule:
+        """The warning that every JSON kind has."""
+        return self.warning(
+            "encoding",
+            "The file starts with a byte-order mark, so its producer would not read this copy.",
+            "The content was checked as usual. Save it as UTF-8 without a mark before the producer reads it.",
+        )
+
+    def unsupported_version(self) -> Rule:
+        return self.unreadable(
+            "unsupported-version",
+            "The file has a format version that this auditctl does not know, so nothing was checked.",
+            "Upgrade auditctl, or export the evidence again with a release that `man auditctl` lists.",
+        )
+
+    def duplicate_key(self) -> Rule:
+        return self.error(
+            "duplicate-key",
+            "An object names a member twice, so two readers can see different values.",
+            "No producer writes this. Treat the file as edited, and get the original.",
+        )
+
+    def secret(self) -> Rule:
+        return self.attention(
+            "secret",
+            "A string has the shape of a secret. It is never printed.",
+            "Do not pass the file on. If the secret is real, replace it, and keep it out of what is recorded.",
+        )
+
+    def synthetic(self) -> Rule:
+        return self.note("synthetic", "The data is generated.", "Do not take it as evidence of real work.")
+
+
+_input = Rules("input")
+MISSING = _input.unreadable("missing", "Nothing is at the path.", "Check the path, and that the evidence has arrived.")
+ACCESS = _input.unreadable(
+    "access",
+    "The path cannot be opened or listed, or is not a regular file.",
+    "Check its type and permissions. Runtimes often keep evidence private to the user that they run as.",
+)
+EMPTY = _input.unreadable(
+    "empty", "The file has no content.", "Check the step that wrote or copied it, and fetch it again."
+)
+SYNTAX = _input.unreadable(
+    "syntax",
+    "The file is not well-formed JSON, gzip, zip or tar.",
+    "It was probably cut short or damaged on the way. Fetch it again, as a binary file.",
+)
+UNKNOWN_KIND = _input.unreadable(
+    "unknown-kind",
+    "The file is readable, but is no kind of evidence that auditctl knows.",
+    "Check that this is the right file. `auditctl --help` lists the kinds.",
+)
+AMBIGUOUS_KIND = _input.unreadable(
+    "ambiguous-kind",
+    "The document has the marks of two kinds of evidence.",
+    "No producer writes such a file. Ask for the original.",
+)
+UNEXPECTED_KIND = _input.unreadable(
+    "unexpected-kind",
+    "The file is not of the kind that --kind or the command asks for.",
+    "Check that the evidence was not swapped. To leave a file out on purpose, use --exclude.",
+)
+LIMIT = _input.unreadable(
+    "limit",
+    "The input is past a limit of size, count or nesting, so it was not inspected.",
+    "Check where it came from. Unpack a large archive and inspect the directory; `man auditctl` lists the limits.",
+)
+SHARD_MISSING = _input.unreadable(
+    "shard-missing",
+    "The merged reports are not each share of one list, once.",
+    "Run every share with the same paths and the same N, then merge all their reports.",
+)
+NOTHING = _input.unreadable(
+    "nothing",
+    "A directory or list holds no evidence, so nothing was checked.",
+    "Check the path and any --exclude. A search opens only *.json, *.jsonl, *.zip, *.tar and *.tgz, with or "
+    "without .gz, and follows no link.",
+)
+INTERNAL = _input.unreadable(
+    "internal",
+    "auditctl itself failed on this file. The other files were inspected, and the exit code is 70.",
+    "This is a bug in auditctl. Report it with the message, and the file if you can share it.",
+)
+PRIVATE_KEY = _input.warning(
+    "private-key",
+    "The archive holds a project's private signing key. It was not read.",
+    "Anyone who has the archive can forge that project's journals. Replace the key, and revoke the old one.",
+)
+DEFERRED = _input.note(
+    "deferred",
+    "A share cannot tell which of a checkpoint's journals are missing.",
+    "Give the same --checkpoint to `auditctl merge`, which makes that check.",
+)
+
+_trust = Rules("trust")
+UNSIGNED = _trust.unproven(
+    "unsigned",
+    "Signed evidence was asked for, and this kind carries no signature.",
+    "Check that a signed file was not swapped for this one. For a mixed set, pass --allow trust/unsigned.",
+)
+REVOKED = _trust.error(
+    "revoked",
+    "The evidence is signed by a key that the trust file revokes.",
+    "Do not rely on it: whoever took the key could have written it. Compare it with an earlier checkpoint or copy.",
+)
+RETIRED = _trust.error(
+    "retired",
+    "The evidence is dated after its key's not_after.",
+    "Find out who still signs with the retired key. If that is intended, move not_after in the trust file.",
+)
+
+_policy = Rules("policy")
+_DECIDE = "Look at what happened. If it is acceptable, change the policy or add a [[waiver]] with a reason."
+POLICY_REQUIRED = _policy.attention(
+    "required",
+    "The policy has a section for a kind of which no file was inspected.",
+    "Check that the step which produces the evidence ran, and that its files are among the paths.",
+)
+POLICY_STATUS = _policy.attention("status", "The run's status is not one that the policy allows.", _DECIDE)
+POLICY_TOOL = _policy.attention("tool", "The run was allowed, or ran, a tool that the policy forbids.", _DECIDE)
+POLICY_HOST = _policy.attention("host", "The run sent a request to a host that the policy does not allow.", _DECIDE)
+POLICY_TOKENS = _policy.attention("tokens", "The run's tokens are over the policy's limit, or unknown.", _DECIDE)
+POLICY_DENIED = _policy.attention("denied", "The run has more denied calls than the policy allows.", _DECIDE)
+POLICY_CLAIM = _policy.attention("claim", "An Auto Mode run's claim is not one that the policy allows.", _DECIDE)
+POLICY_OPEN_FINDINGS = _policy.attention(
+    "open-findings", "More material findings are open than the policy allows.", _DECIDE
+)
+POLICY_AGE = _policy.attention("age", "The capsule is older than the policy allows.", "Export a new capsule.")
+POLICY_USER_ONLY = _policy.attention(
+    "user-only",
+    "An action that the policy keeps for users is within an agent's reach.",
+    "Make the action user-only, on an HTTP route that no agent-safe entry shares.",
+)
+WAIVER_EXPIRED = _policy.warning(
+    "waiver-expired",
+    "A waiver in the policy has expired, and waives nothing.",
+    "Fix what it waived and remove it, or review its reason and set a new date.",
+)

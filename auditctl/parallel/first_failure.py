@@ -1,0 +1,51 @@
+"""Finds the first of many items that fails a costly test, with forked helpers, while the caller does other work.
+
+A helper can only mark a batch as passed, in shared memory. Every other batch is tested by the caller in the end, so a
+helper that dies or never starts costs time and cannot change the answer.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+_BATCH = 128
+_WORTH_FORKING = 1000
+_FREE, _TAKEN, _PASSED = 0, 1, 2
+
+
+@contextmanager
+def survey(items: range, failure_in: Callable[[range], int | None], jobs: int) -> Iterator[Callable[[int], int | None]]:
+    """Starts the tests. The function that it yields waits for the first item below a bound that fails."""
+    if jobs < 2 or len(items) < _WORTH_FORKING or not hasattr(os, "fork"):
+        yield lambda stop: failure_in(range(items.start, min(stop, items.stop)))
+        return
+    import mmap
+
+    from auditctl.parallel.forks import helpers
+
+    batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+    marks = mmap.mmap(-1, len(batches))
+
+    def wanted(stop: int) -> Iterator[tuple[int, range]]:
+        return ((number, batch) for number, batch in enumerate(batches) if batch.start < stop)
+
+    def take_part(stop: int = items.stop) -> None:
+        for number, batch in wanted(stop):
+            if marks[number] == _FREE:  # two may take the same batch, which only repeats its work
+                marks[number] = _TAKEN
+                if failure_in(batch) is not None:
+                    return
+                marks[number] = _PASSED
+
+    def first_failure(stop: int) -> int | None:
+        take_part(stop)
+        failures = (failure_in(batch) for number, batch in wanted(stop) if marks[number] != _PASSED)
+        return next((item for item in failures if item is not None and item < stop), None)
+
+    with helpers() as start:
+        with suppress(OSError):
+            for _ in range(min(jobs, len(batches)) - 1):
+                start(take_part)
+        yield first_failure

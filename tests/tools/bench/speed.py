@@ -1,0 +1,97 @@
+"""Time and memory on large, sound evidence. Exits 1 if a goal is missed."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.producers import journal, package, portfolio, projection
+from tests.producers.common import compact
+from tests.tools.bench.measure import AUDITCTL, apart, measure
+
+SIGNED = "--public-key", journal.KEY
+ORJSON = "import orjson, sys; orjson.dumps(orjson.loads(open(sys.argv[1], 'rb').read()), option=orjson.OPT_SORT_KEYS)"
+
+
+def long_journal(tenths):
+    run = journal.Journal(limit=10**9)
+    for _ in range(600 * tenths):
+        run.think().call("get_order", "GET https://shop.example.com/orders/1001")
+    return run.end().data()
+
+
+def history(tenths):
+    built = projection.History()
+    for _ in range(220 * tenths):
+        projection.repaired(built)
+    return built
+
+
+def auto_mode(tenths):
+    return compact(history(tenths).exported())
+
+
+def session(tenths):
+    return package.zipped(package.sealed(package.session(history(tenths), ["submitted"] * 220 * tenths)))
+
+
+def export(tenths):
+    """5,000 units of 18 events at full size."""
+    units = [portfolio.Unit(f"risk-engine-{number}").lease().start().fail() for number in range(500 * tenths)]
+    for unit in units:
+        unit.lease().start().renew().verify().invalidate().lease().start().verify().invalidate()
+        unit.lease().start().renew().renew().verify().revalidate()
+    return compact(portfolio.export(*units))
+
+
+def write(path, make, tenths):
+    return path.write_bytes(make(tenths))
+
+
+def write_journals(folder, number):
+    for seed in range(number):
+        journal.completed(seed).write(folder)
+
+
+def inspect(path, *flags, runs=3):
+    cost = measure(*AUDITCTL, "inspect", path, "--format", "json", *flags, runs=runs)
+    if cost.exit_code:
+        sys.exit(f"{path} is sound, and gave the exit code {cost.exit_code}")
+    return cost
+
+
+def goals(folder):
+    """What was measured, its figure, and the most that the figure may be."""
+    for make, flags in ((long_journal, SIGNED), (auto_mode, ()), (session, ()), (export, ())):
+        path, costs = folder / make.__name__, []
+        for tenths in (1, 10):
+            size = apart(write, path, make, tenths)
+            costs.append(inspect(path, *flags))
+        yield (
+            f"{make.__name__}, {size / 1e6:.0f} MB: {costs[1]}; times a tenth",
+            costs[1].seconds / costs[0].seconds,
+            12,
+        )
+    floor = measure(sys.executable, "-c", ORJSON, path, runs=3)
+    yield (
+        f"export, times reading and writing it with orjson ({floor.seconds:.2f} s)",
+        costs[1].seconds / floor.seconds,
+        10,
+    )
+    apart(write_journals, folder / "thousand", 1000)
+    as_json = inspect(folder / "thousand", *SIGNED)
+    for form in ("table", "jsonl", "sarif", "junit", "github", "markdown", "html"):
+        extra = inspect(folder / "thousand", *SIGNED, "--format", form).seconds - as_json.seconds
+        yield f"1,000 journals as {form}: seconds more than as JSON", extra, 1
+    apart(write_journals, folder / "many", 10_000)
+    for form in ("json", "table"):
+        cost = inspect(folder / "many", *SIGNED, "--format", form, runs=1)
+        yield f"10,000 journals as {form}: {cost}; MiB", cost.mebibytes, 300
+
+
+if __name__ == "__main__":
+    missed = False
+    with tempfile.TemporaryDirectory() as scratch:
+        for what, figure, most in goals(Path(scratch)):
+            missed |= figure > most
+            print(f"{what}: {figure:.2f} (at most {most}){' MISSED' * (figure > most)}", flush=True)
+    sys.exit(missed)

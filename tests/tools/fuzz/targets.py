@@ -1,0 +1,342 @@
+"""One target for each reader. Edited content is signed or hashed anew, so that it reaches the rules behind digests.
+
+An input is a crash if it raises, gives `input/internal`, cannot be drawn, or lets the made-up secret through.
+"""
+
+import contextlib
+import importlib
+import json
+import tempfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from auditctl.config.context import Context, Outcome
+from auditctl.config.policy import Policy
+from auditctl.config.trust import editing, material, store
+from auditctl.evidence.memory import InMemory, from_bytes
+from auditctl.evidence.source import Form
+from auditctl.inspection import merge, overview, settings
+from auditctl.inspection.examine import examine
+from auditctl.inspection.search import Target, search
+from auditctl.inspection.targets import inspect_target
+from auditctl.kinds import registry
+from auditctl.kinds.catalog import coverage, diff, exclusions, form, model, permits
+from auditctl.kinds.journal.checkpoint import load_checkpoint
+from auditctl.kinds.projection import shape
+from auditctl.model.errors import UsageError
+from auditctl.model.findings import Findings
+from auditctl.model.report import Report
+from auditctl.reporters import jsonout, table
+from auditctl.reporters.canvas import Terminal
+from tests.harness import A_SECRET, TRUST
+from tests.inspection.test_search import NAME, tarred
+from tests.producers import capsule, catalog, fixtures, journal, package, portfolio, projection, receipt, routing
+from tests.producers.common import NOON, compact
+from tests.tools.fuzz.edits import Choices, edit_bytes, edit_json
+
+DEMANDS = {
+    "journal": {"status": [], "allow_tools": [], "allow_hosts": [], "max_total_tokens": 1, "max_denied_calls": 0},
+    "projection": {"claims": [], "max_open_material_findings": 0},
+    "capsule": {"max_age_days": 0},
+    "catalog": {"user_only": ["*"]},
+}
+CONTEXT = Context(TRUST, Policy(sections=DEMANDS), now_ms=NOON, show_text=True, details=True, timeline=True)
+FILES = fixtures.files()
+TARGETS = {}
+
+
+def target(function):
+    TARGETS[function.__name__.removesuffix("_")] = function
+    return function
+
+
+def fuzz(name, data):
+    choices = Choices(data)
+    drawn = choices.below(16)
+    report = Report(tuple(TARGETS[name](choices)))
+    assert not [result.findings for result in report.results if result.has("input/internal")]
+    page, printed = overview.page(report, expanded=True), jsonout.as_json(report)
+    if drawn < 5:
+        printed += importlib.import_module(
+            f"auditctl.reporters.{('html', 'sarif', 'junit', 'github', 'markdown')[drawn]}"
+        ).render(page)
+    elif drawn == 5:
+        printed += table.render(page, Terminal())
+    assert name == "report" or A_SECRET[:20].encode() not in printed.encode()
+    return report
+
+
+def inspected(data, name="evidence"):
+    return inspect_target(Target(from_bytes(name, data if isinstance(data, bytes) else compact(data))), CONTEXT).results
+
+
+def searched(files):
+    folder = InMemory("project")
+    for name, data in files.items():
+        folder.place(name, Form.FILE, lambda data=data: data, len(data))
+    return [result for found in search(folder, CONTEXT) for result in inspect_target(found, CONTEXT).results]
+
+
+def again(document, *steps):
+    """Applies each sealing step that the edits have left possible."""
+    for step in steps:
+        with contextlib.suppress(TypeError, KeyError, AttributeError, IndexError):
+            document = step(document)
+    return document
+
+
+@target
+def json_text(choices):
+    name = choices.pick(["catalog.json", "routing.json", "capsule.json", "receipts.json", "portfolio.json"])
+    return inspected(edit_bytes(FILES[name], choices))
+
+
+RUNS = journal.completed(), journal.with_rarer_events(), *journal.family()[:2]
+
+
+@target
+def journal_(choices):
+    run = choices.pick(RUNS)
+    if choices.below(4) == 0:
+        return inspected(edit_bytes(FILES["run.jsonl"], choices), run.file_name)
+    entries = edit_json(run.entries, choices)
+    numbered = (
+        {**entry, "sequence": number} if isinstance(entry, dict) else entry for number, entry in enumerate(entries)
+    )
+    return inspected(
+        b"".join(journal.chained({"entry": entry, "run_id": run.run_id, "version": 2} for entry in numbered))
+    )
+
+
+@target
+def companions(choices):
+    run = journal.Journal()
+    data, seed = (
+        run.data() * choices.below(2),
+        [*map(json.loads, run.claim().splitlines()), json.loads(run.resolution())["payload"]],
+    )
+    *claim, payload = edit_json(seed, choices) or [None]
+    signature = journal.SECRET.sign(b"symbi-invocation-resolution:v1\n" + compact(payload)).hex()
+    name = "invocations/" + journal.sha([run.invocation["scope"], run.invocation["id"]])
+    files = {f"{name}.jsonl": b"".join(compact(line) + b"\n" for line in claim), f"governed/{run.file_name}": data}
+    return searched({**files, f"{name}.resolved.json": compact({"payload": payload, "signature": signature})})
+
+
+ZIPS = (
+    package.zipped({NAME: journal.Journal().data(), "a.json": b"{}"}, zipfile.ZIP_DEFLATED),
+    package.zipped(package.sealed(package.session()), zipfile.ZIP_DEFLATED),
+)
+TAR = tarred(("a.json", b"{}"), (NAME, b""))
+
+
+@target
+def zip_(choices):
+    return inspected(edit_bytes(choices.pick(ZIPS), choices), "a.zip")
+
+
+@target
+def tar(choices):
+    data = bytearray(edit_bytes(TAR[:3584], choices))
+    for start in range(0, len(data) - 511, 512):
+        if data[start + 257 : start + 262] == b"ustar":
+            data[start + 148 : start + 156] = b" " * 8
+            data[start + 148 : start + 156] = b"%06o\0 " % sum(data[start : start + 512])
+    return inspected(bytes(data), "a.tar")
+
+
+HISTORIES = projection.stuck(projection.repaired()).raw(), projection.History().run().assess().exported()
+HISTORY_WORDS = sorted(
+    {*shape.PAYLOAD.members, *shape.TERMINAL, *shape.ACTIVE, *shape.ALLOWING, shape.QUARANTINED, "event_ordinal"}
+)
+
+
+@target
+def projection_(choices):
+    return inspected(again(edit_json(choices.pick(HISTORIES), choices, HISTORY_WORDS), projection.resealed))
+
+
+SESSION = package.session(projection.stuck(), (package.TIMEOUT, None))
+SESSION["runtime/frames.json"] = {
+    "child_ledgers": [SESSION["ledger.json"]],
+    "delegation": {"children": [{"status": "failed"}]},
+}
+SESSION["runtime/host_calls.json"] = {"totals": [{"method": "fetch", "failed": 1, "calls": 2}]}
+SESSION["runtime/collection.json"] = {"sections": {"frames": {"status": "ok"}}}
+SESSION_WORDS = """metadata failure platform native_tools proposed result model_call canonical_arguments
+no_progress excluded interrupted artifact_versions auto_event_cursor"""
+
+
+@target
+def package_(choices):
+    blobs = {name: value for name, value in SESSION.items() if isinstance(value, bytes)}
+    members = edit_json({name: SESSION[name] for name in SESSION if name not in blobs}, choices, SESSION_WORDS.split())
+    again(members, lambda members: projection.resealed(members["review.json"]["auto_mode"]))
+    return inspected(
+        package.zipped(package.sealed({**{name or "a": value for name, value in members.items()}, **blobs}))
+    )
+
+
+CAPSULES = [
+    capsule.signed(capsule.content(version, [capsule.assumption(confidence=0.1)], "a", "b")) for version in (1, 2)
+]
+ONCE = capsule.with_lamport(CAPSULES[1])
+
+
+@target
+def capsule_(choices):
+    if choices.below(16) == 0:
+        return inspected({**ONCE, "signature": edit_json(ONCE["signature"], choices)})
+    words = "thinking signature note tasks task_ids confirmed uncertain".split()  # noqa: SIM905
+    return inspected(again(edit_json(choices.pick(CAPSULES), choices, words), capsule.digested, capsule.with_hmac))
+
+
+ACTIONS = catalog.catalog()
+
+
+@target
+def catalog_(choices):
+    """With the exclusion list and the OpenAPI document, and each question about them."""
+    inputs = [compact(ACTIONS), compact(catalog.openapi(ACTIONS)), b"# a\nPUT /api/a/{sContainerId}/{n:int}\r\n"]
+    which, asked = choices.below(5), choices.pick(["/api/notes/c1", "/api/files/{a}/{b}", "/api/a/c/%31", "/"])
+    inputs[which % 3] = (
+        edit_bytes(inputs[which], choices) if which < 3 else compact(edit_json(json.loads(inputs[which % 3]), choices))
+    )
+
+    def ask(source, context, out):
+        loaded = form.load_catalog(source, out)
+        operations = coverage.load_operations(from_bytes("api", inputs[1]), out)
+        excluded = exclusions.load_exclusions(from_bytes("excluded", inputs[2]), out)
+        if out.errors:
+            return Outcome()
+        diff.diff(model.Catalog(ACTIONS), loaded, out)
+        for question in (permits.parse_request("GET", asked), permits.parse_request("PUT", asked), "add-note"):
+            permits.permits(loaded, question, excluded, Findings())
+        return Outcome(coverage.coverage(loaded, operations, excluded, out))
+
+    (result,) = inspected(inputs[0])
+    return (
+        [result, examine(from_bytes("a", inputs[0]), registry.KINDS["catalog"], CONTEXT, ask)]
+        if result.facts
+        else [result]
+    )
+
+
+BUSY = portfolio.verified("a").invalidate().lease().expire().lease().renew().verify().revalidate()
+EXPORT = portfolio.export(BUSY, portfolio.Unit("b").block().unblock().lease())
+
+
+def rechained(export):
+    for unit in export["store"]["units"].values():
+        unit["events"] = portfolio.chained(unit["events"])
+    return {**export, "retentionLog": portfolio.chained(export["retentionLog"])}
+
+
+@target
+def portfolio_(choices):
+    return inspected(
+        again(edit_json(EXPORT, choices, ["synthetic", "canceled", "failed"]), rechained, portfolio.sealed)
+    )
+
+
+@target
+def backend(choices):
+    """With a retention log beside it."""
+    seed = {
+        name: json.loads(data)
+        for name, data in portfolio.backend(BUSY).items()
+        if "store.json" not in name or choices.below(4) == 0
+    }
+    state = edit_json({**seed, ".locks/a.lock": {}, "log": portfolio.deletion()}, choices)
+    log = again(state.pop("log", []), portfolio.log_file)
+    files = {name: compact(value) for name, value in state.items() if name in (*seed, ".locks/a.lock")}
+    return searched({**files, "log.jsonl": edit_bytes(log, choices) if isinstance(log, bytes) else b""})
+
+
+@target
+def receipt_(choices):
+    run = edit_json(receipt.run(bool(choices.below(2))), choices)
+    steps = (
+        lambda run, key=key, seal=seal: {**run, key: seal(run[key])}
+        for key, seal in (("receipt", receipt.sealed), ("record", receipt.identified))
+    )
+    return inspected(receipt.results(again(run, *steps)))
+
+
+ROUTINGS = (
+    routing.route(routing.decision()),
+    routing.route(
+        routing.decision("fallback", "stale-evidence", [routing.candidate("a", 0.5, 1, "stale-evidence:freshness")])
+    ),
+    routing.chain("shadow", "start", "window-complete", "activate", "rollback"),
+)
+
+
+@target
+def routing_(choices):
+    steps = (
+        lambda it: {**it, "decision": routing.hashed(it["decision"], "decisionHash")},
+        lambda it: routing.linked(it["receipts"]),
+    )
+    return inspected(
+        again(edit_json(choices.pick(ROUTINGS), choices, ["blocked", "budget", "privacy", "synthetic"]), *steps)
+    )
+
+
+@cache
+def scratch():
+    return tempfile.TemporaryDirectory()
+
+
+@cache
+def stored_results():
+    return [Report((result,)).to_json() for result in searched(FILES)]
+
+
+@target
+def report(choices):
+    """As `merge` reads it."""
+    path = Path(scratch().name, "report.json")
+    path.write_bytes(compact(edit_json(choices.pick(stored_results()), choices)))
+    with contextlib.suppress(UsageError):
+        return merge.merge([str(path)] * 2, Context()).results
+    return []
+
+
+TRUST_FILE = f'version = 1\n[[key]]\nname = "a"\ned25519 = "{journal.KEY}"\nnot_after = 2027-01-31T00:00:00Z\n'
+WAIVER = '[[waiver]]\ncode = "policy/tool"\nreason = "a"\nexpires = 2027-06-30\n'
+CHECKPOINT = {
+    "schema": "auditctl.checkpoint.v1",
+    "journals": [{"agent_id": RUNS[0].agent_id, "run_id": None, "records": 0, "head": None}],
+}
+
+
+def use_trust_file(path):
+    store.load(path)
+    store.parse(
+        editing.with_revoked(
+            editing.with_key(Path(path).read_bytes(), {"name": "b", "ed25519": journal.OTHER_KEY}), "b"
+        ),
+        path,
+    )
+
+
+SETTINGS = (
+    (f"Audit public key: {journal.KEY}\n".encode(), material.public_key),
+    (TRUST_FILE.encode(), use_trust_file),
+    (
+        (fixtures.POLICY + WAIVER).encode(),
+        lambda path: [w.expired(NOON) for w in settings.make_context(TRUST, policy=path).policy.waivers],
+    ),
+    (compact(CHECKPOINT), load_checkpoint),
+)
+
+
+@target
+def settings_(choices):
+    """A key file, a trust file, a policy or a checkpoint."""
+    (seed, load), path = choices.pick(SETTINGS), Path(scratch().name, "setting")
+    path.write_bytes(edit_bytes(seed, choices))
+    with contextlib.suppress(UsageError):
+        load(str(path))
+    return []

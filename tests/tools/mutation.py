@@ -1,0 +1,144 @@
+"""Mutation testing of the validators and the verdict: `python -m tests.tools.mutation [FILE...]` lists the survivors.
+
+Each mutant changes one operator, constant, condition or statement, in a copy of the project. Unlike the usual tools
+it also reaches code at a module's top level and the conditions that shapes keep as text, where much of the checking is.
+"""
+
+import ast
+import compileall
+import copy
+import importlib.util
+import os
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import hypothesis.strategies  # noqa: F401 (loaded once, before the forks)
+import pytest
+
+ROOT = Path(__file__).parents[2]
+FILES = [
+    *sorted(ROOT.glob("auditctl/validators/*.py")),
+    *(ROOT / "auditctl" / name for name in ("report.py", "findings.py", "inspection/results.py")),
+]
+# A file's tests are tests/validators/test_NAME.py, but for these.
+TESTED_BY = {
+    "quoting.py": "validators/test_secrets.py",
+    "report.py": "test_report.py",
+    "findings.py": "test_findings.py",
+    "results.py": "inspection/test_results.py",
+    **dict.fromkeys(("signatures.py", "times.py"), "validators/test_digests.py"),
+}
+SWAPS = {
+    ast.Eq: ast.NotEq,
+    ast.NotEq: ast.Eq,
+    ast.Is: ast.IsNot,
+    ast.IsNot: ast.Is,
+    ast.In: ast.NotIn,
+    ast.NotIn: ast.In,
+    ast.Lt: ast.LtE,
+    ast.LtE: ast.Lt,
+    ast.Gt: ast.GtE,
+    ast.GtE: ast.Gt,
+    ast.And: ast.Or,
+    ast.Or: ast.And,
+    ast.Add: ast.Sub,
+    ast.Sub: ast.Add,
+    ast.Mult: ast.FloorDiv,
+}
+IN_TEXT = {" and ": " or ", " <= ": " < ", " >= ": " > ", "return False": "pass", "all(": "any(", " is not ": " is "}
+
+
+def changed(node, **fields):
+    mutant = copy.copy(node)
+    vars(mutant).update(fields)
+    return mutant
+
+
+def mutants_of(node):
+    if isinstance(node, ast.Compare):
+        for index, operator in enumerate(node.ops):
+            yield changed(node, ops=[*node.ops[:index], SWAPS[type(operator)](), *node.ops[index + 1 :]])
+    if isinstance(node, ast.BoolOp | ast.BinOp) and type(node.op) in SWAPS:
+        yield changed(node, op=SWAPS[type(node.op)]())
+    if isinstance(node, ast.BoolOp):
+        yield from (changed(node, values=[v for v in node.values if v is not one]) for one in node.values)
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        yield node.operand
+    if isinstance(node, ast.If | ast.IfExp):
+        yield changed(node, test=ast.Constant(False))
+    if isinstance(node, ast.Constant) and isinstance(node.value, int):
+        yield ast.Constant(not node.value if isinstance(node.value, bool) else node.value + 1)
+    if (
+        isinstance(node, ast.Constant)
+        and isinstance(node.value, str)
+        and any(map(node.value.__contains__, ("x)", "x ", "False")))
+    ):
+        yield from (ast.Constant(node.value.replace(*swap, 1)) for swap in IN_TEXT.items() if swap[0] in node.value)
+
+
+class Replace(ast.NodeTransformer):
+    def __init__(self, position, mutant):
+        self._position, self._mutant = position, mutant
+
+    def visit(self, node):
+        return self._mutant if getattr(node, "position", None) == self._position else self.generic_visit(node)
+
+
+def mutated(source):
+    """The line, the changed code and the whole source of each mutant."""
+    tree = ast.parse(source)
+    for position, node in enumerate(ast.walk(tree)):
+        node.position = position
+    for node in ast.walk(tree):
+        for mutant in mutants_of(node):
+            whole = Replace(node.position, mutant).visit(copy.deepcopy(tree))
+            yield node.lineno, ast.unparse(mutant).partition("\n")[0], ast.unparse(whole)
+
+
+def passes(project, tests):
+    """In a forked process, which has pytest loaded already and auditctl not yet."""
+    if child := os.fork():
+        return os.waitpid(child, 0)[1] == 0
+    try:
+        signal.alarm(60)
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+        os.chdir(project)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        os.dup2(1, 2)
+        sys.path.insert(0, str(project))
+        sys.dont_write_bytecode = True
+        del sys.modules["tests"]
+        os._exit(pytest.main(["-xq", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", tests]))
+    finally:
+        os._exit(1)
+
+
+def survivors(project, path):
+    copied = project / path.relative_to(ROOT)
+    source, tests = path.read_text(), "tests/" + TESTED_BY.get(path.name, f"validators/test_{path.name}")
+    Path(importlib.util.cache_from_source(copied)).unlink()
+    mutants = list(mutated(source))
+    if mutants and not passes(project, tests):
+        sys.exit(f"{tests} fails without any mutant")
+    for line, change, mutant in mutants:
+        copied.write_text(mutant)
+        yield f"{path.relative_to(ROOT)}:{line}: {change}" if passes(project, tests) else None
+    copied.write_text(source)
+
+
+if __name__ == "__main__":
+    outcomes = []
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(shutil.copytree(ROOT, Path(scratch, "project"), ignore=shutil.ignore_patterns(".?*")))
+        Path(scratch, "shared").symlink_to(ROOT.parent / "shared")  # for the published vectors
+        compileall.compile_dir(project, quiet=1, force=True)
+        for path in [Path(name).resolve() for name in sys.argv[1:]] or FILES:
+            for survivor in survivors(project, path):
+                outcomes.append(bool(survivor))
+                if survivor:
+                    print(survivor, flush=True)
+    print(f"{sum(outcomes)} of {len(outcomes)} mutants survived")
