@@ -1,4 +1,4 @@
-"""The public function."""
+"""The public function, `auditctl.inspect`."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
-from auditctl.inspection import settings
-from auditctl.inspection.run import run
+from auditctl.config.options import Options
+from auditctl.inspection.run import carry_out, plan
+from auditctl.inspection.settings import load_settings
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Report
 
@@ -46,25 +47,30 @@ def inspect(
     """
     if signatures not in ("all", "last") or backend not in (None, "shared", "local") or jobs < 1:
         raise UsageError("signatures is 'all' or 'last', backend is 'shared' or 'local', and jobs is 1 or more")
-    keys = settings.flagged_keys(_several(public_keys), _several(hmac_key_files), _several(fingerprints))
-    context = settings.make_context(
-        settings.make_trust(keys, _path(trust), run_id, tenant, project),
+    options = Options(
+        public_keys=_several(public_keys),
+        hmac_key_files=_several(hmac_key_files),
+        fingerprints=_several(fingerprints),
+        trust=_path(trust),
+        run_id=run_id,
+        tenant=tenant,
+        project=project,
         policy=_path(policy),
         checkpoint=_path(checkpoint),
         allow=_several(allow),
         strict=strict,
-        now=now.isoformat() if isinstance(now, datetime) else None if now is None else str(now),
+        now=_time(now),
         show_text=show_text,
-    )._replace(
-        kinds=settings.parse_kinds(_several(kinds)),
-        exclude=tuple(_several(exclude)),
+        kinds=_several(kinds),
+        exclude=_several(exclude),
         details=details,
-        last_signature_only=signatures == "last",
+        signatures=signatures,
         storage=storage,
         backend=backend,
         jobs=jobs,
     )
-    return run(_several(paths), context)
+    context = load_settings(options)
+    return carry_out(plan(_several(paths), context), context)
 
 
 def _several(value: StrPath | Iterable[StrPath]) -> list[str]:
@@ -73,3 +79,9 @@ def _several(value: StrPath | Iterable[StrPath]) -> list[str]:
 
 def _path(value: StrPath | None) -> str | None:
     return None if value is None else os.fspath(value)
+
+
+def _time(value: datetime | int | None) -> str | None:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return None if value is None else str(value)

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 
 from auditctl.cli.main import run
 from auditctl.config.context import Context
+from auditctl.config.options import Options
+from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Key, Trust
 from auditctl.evidence.memory import from_bytes
 from auditctl.inspection import overview
@@ -77,13 +79,9 @@ def spawn(*arguments, **options):
 
 
 def as_bytes(content):
-    return (
-        content
-        if isinstance(content, bytes)
-        else content.encode()
-        if isinstance(content, str)
-        else json.dumps(content).encode()
-    )
+    if isinstance(content, bytes):
+        return content
+    return (content if isinstance(content, str) else json.dumps(content)).encode()
 
 
 def save(name, content):
@@ -93,12 +91,16 @@ def save(name, content):
     return path
 
 
+def context(trust=TRUST, policy=None, now_ms=0, jobs=1, unsigned_is_fine=False, **options):
+    """A Context under the simulators' keys. The other arguments are fields of Options."""
+    return Context(Options(**options), trust, policy or Policy(), None, now_ms, jobs, unsigned_is_fine=unsigned_is_fine)
+
+
 def check(content, name="evidence", **settings):
     """The Result for some bytes or a JSON value, under the simulators' keys. Its view is drawn too."""
-    context = Context(**{"trust": TRUST, **settings})
-    (result,) = inspect_target(Target(from_bytes(name, as_bytes(content))), context).results
+    (result,) = inspect_target(Target(from_bytes(name, as_bytes(content))), context(**settings)).results
     assert not result.has("input/internal"), result.findings
-    assert overview.view(result).headline
+    assert overview.view_of(result).headline
     return result
 
 

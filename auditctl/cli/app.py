@@ -1,22 +1,24 @@
-"""The tree of commands. Only the command that is run is built, which keeps start-up short."""
+"""Builds the tree of commands. Only the command that is run is built, which keeps start-up short."""
 
 import inspect
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
 from auditctl import __version__
+from auditctl.cli.flags import Flags
+from auditctl.kinds.registry import KINDS
 
 ABOUT = """Inspect the audit evidence that AI-agent runtimes leave on disk.
 
-Kinds: journal (Symbiont); projection and package (OpenAI4S); capsule (causal-continuity-engine); catalog (vaibify);
-portfolio, backend, receipt and routing (agentic-security).
+Kinds: {kinds}.
 
 Exit codes: 0 pass, 1 invalid, 2 attention, 3 unproven, 4 unreadable, 64 usage error, 70 internal error, 130 interrupt.
 """
-# A command's words, and the module of this package whose function of that last word runs it.
+# The words of each command, and the module under `commands` that has its function, such as `inspect_command`.
 COMMANDS: dict[tuple[str, ...], str] = {
     ("inspect",): "reports",
     ("merge",): "reports",
@@ -29,11 +31,11 @@ COMMANDS: dict[tuple[str, ...], str] = {
     **{("trust", name): "trust" for name in ("add", "list", "revoke")},
 }
 GROUPS = {
-    "journal": "Timelines, families, lists and checkpoints of run journals.",
-    "projection": "The portable form and the timeline of an Auto Mode history.",
+    "journal": "Draw, list and checkpoint run journals.",
+    "projection": "Reduce an Auto Mode history to its portable form, or show its timeline.",
     "capsule": "Challenge a signed Session Capsule.",
-    "catalog": "What an action catalog lets an agent do, and how that changes.",
-    "trust": "Keep the keys that you trust, so that no flag is needed.",
+    "catalog": "Ask what an action catalog lets an agent do, and how that changes.",
+    "trust": "Keep the keys that you trust in a file, so that no key flag is needed.",
 }
 
 
@@ -63,9 +65,9 @@ def _app(about: str, completion: bool = False) -> typer.Typer:
 
 
 def build_app(words: Sequence[str] = ()) -> typer.Typer:
-    """With just the command that the words start with, or else with every command."""
+    """Return the Typer app with just the command that the words start with, or else with every command."""
     chosen = [path for path in COMMANDS if tuple(words[: len(path)]) == path]
-    app = _app(ABOUT, completion=not chosen)
+    app = _app(ABOUT.format(kinds=_kinds_by_producer()), completion=not chosen)
     app.callback()(_root)
     groups: dict[str, typer.Typer] = {}
     for path in chosen or COMMANDS:
@@ -77,25 +79,47 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
     return app
 
 
+def _kinds_by_producer() -> str:
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    for detector in KINDS.values():
+        names[detector.producer].append(detector.name)
+    return "; ".join(f"{', '.join(kinds)} ({producer})" for producer, kinds in names.items())
+
+
 def _flattened(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Lets commands share flags: a parameter whose type is a NamedTuple stands for that tuple's fields."""
-    parameters = inspect.signature(function).parameters.values()
-    groups = {
-        parameter.name: parameter.annotation for parameter in parameters if hasattr(parameter.annotation, "_fields")
-    }
+    """Let commands share flags, which Typer cannot do by itself.
+
+    A parameter annotated as `Annotated[Options, FLAGS]` is shown to Typer as one parameter for each of the flags. When
+    the command runs, their values are gathered into that NamedTuple again.
+    """
     keyword = inspect.Parameter.KEYWORD_ONLY
-    flat = [parameter.replace(kind=keyword) for parameter in parameters if parameter.name not in groups]
-    for group in groups.values():
-        flat += [
-            inspect.Parameter(name, keyword, default=default, annotation=group.__annotations__[name])
-            for name, default in group._field_defaults.items()
-        ]
+    own: list[inspect.Parameter] = []
+    shared: list[inspect.Parameter] = []
+    bundles: dict[str, tuple[Any, Flags]] = {}
+    for parameter in inspect.signature(function).parameters.values():
+        bundle, flags = get_args(parameter.annotation)
+        if not isinstance(flags, dict):
+            own.append(parameter.replace(kind=keyword))
+            continue
+        bundles[parameter.name] = bundle, flags
+        for field, (flag_type, declaration) in flags.items():
+            default = bundle._field_defaults[field]
+            shared.append(
+                inspect.Parameter(
+                    f"{parameter.name}_{field}",
+                    keyword,
+                    default=None if default == () else default,
+                    annotation=Annotated[flag_type, declaration],
+                )
+            )
 
     def command(**values: Any) -> Any:
-        bundles = {name: group(*map(values.pop, group._fields)) for name, group in groups.items()}
-        return function(**values, **bundles)
+        for name, (bundle, flags) in bundles.items():
+            given = {field: values.pop(f"{name}_{field}") for field in flags}
+            values[name] = bundle(**{field: value for field, value in given.items() if value is not None})
+        return function(**values)
 
     command.__doc__ = function.__doc__
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    command.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     return command

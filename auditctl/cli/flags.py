@@ -1,16 +1,17 @@
-"""The flags that commands share."""
+"""The flags that commands share. Each one sets a field of `Options` or of `Output`."""
 
 from enum import StrEnum
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from auditctl.config.context import Context
-from auditctl.inspection import settings
+from auditctl.config.options import Options
 from auditctl.kinds.registry import KINDS, all_rules
 
 
 class Format(StrEnum):
+    """The formats of a report."""
+
     TABLE = "table"
     JSON = "json"
     JSONL = "jsonl"
@@ -22,144 +23,196 @@ class Format(StrEnum):
 
 
 class PlainFormat(StrEnum):
+    """The formats of a command that prints something other than a report."""
+
     TABLE = "table"
     JSON = "json"
 
 
-class Signatures(StrEnum):
+class _Signatures(StrEnum):
     ALL = "all"
     LAST = "last"
 
 
+class _Backend(StrEnum):
+    SHARED = "shared"
+    LOCAL = "local"
+
+
+class Output(NamedTuple):
+    """How a report is to be written, and where. Without a path, it goes to standard output."""
+
+    format: Format = Format.TABLE
+    path: str | None = None
+
+
 def option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
+    """Declare a flag for Typer. Its help text states the default, so Typer does not."""
     return typer.Option(name, metavar=metavar, help=text, show_default=False, **more)
 
 
-def argument(metavar: str, text: str) -> Any:
-    return typer.Argument(metavar=metavar, help=text, show_default=False)
+def argument(metavar: str, text: str, **more: Any) -> Any:
+    """Declare a positional argument for Typer."""
+    return typer.Argument(metavar=metavar, help=text, show_default=False, **more)
 
 
 def complete_code(incomplete: str) -> list[str]:
+    """Return the finding codes that start with some text, for shell completion."""
     return [rule.code for rule in all_rules() if rule.code.startswith(incomplete)]
 
 
-def complete_kind(incomplete: str) -> list[str]:
+def _complete_kind(incomplete: str) -> list[str]:
     return [name for name in KINDS if name.startswith(incomplete)]
 
 
 Text = str | None
 Texts = list[str] | None
-TrustFile = Annotated[
-    Text,
-    option(
-        "--trust",
-        "FILE",
-        "The trust file. Default: $AUDITCTL_TRUST, else auditctl/trust.toml in your configuration directory.",
+Flags = dict[str, tuple[Any, Any]]  # for each field that is set, the flag's type and its declaration
+
+TRUST_FILE: Flags = {
+    "trust": (
+        Text,
+        option(
+            "--trust",
+            "FILE",
+            "The trust file. The default is $AUDITCTL_TRUST, "
+            "or else auditctl/trust.toml in your configuration directory.",
+        ),
     ),
-]
-Plain = Annotated[PlainFormat, option("--format", "FORMAT", "table (the default) or json.")]
-CheckpointFile = Annotated[
-    Text,
-    option("--checkpoint", "FILE", "Hold journals to this checkpoint: they may have grown, but not changed or gone."),
-]
-
-
-PublicKeys = Annotated[
-    Texts,
-    option(
-        "--public-key",
-        "HEX_OR_FILE",
-        "An Ed25519 public key for journals: hex, or a file of hex, base64, PEM or a saved log.",
-    ),
-]
-HmacKeyFiles = Annotated[
-    Texts, option("--hmac-key-file", "FILE", "A file whose exact bytes are an HMAC secret for capsules.")
-]
-Fingerprints = Annotated[Texts, option("--fingerprint", "sha256:HEX", "The fingerprint of a capsule's Lamport key.")]
-
-
-class ReportFlags(NamedTuple):
-    """Taken by every command that prints a report."""
-
-    public_key: PublicKeys = None
-    hmac_key_file: HmacKeyFiles = None
-    fingerprint: Fingerprints = None
-    trust: TrustFile = None
-    run_id: Annotated[Text, option("--run-id", "UUID", "The run that a journal must be of.")] = None
-    tenant: Annotated[Text, option("--tenant", "ID", "The tenant that a capsule must be of.")] = None
-    project: Annotated[Text, option("--project", "ID", "The project that a capsule must be of.")] = None
-    format: Annotated[
-        Format,
-        option("--format", "FORMAT", "table (the default), json, jsonl, sarif, junit, github, markdown or html."),
-    ] = Format.TABLE
-    output: Annotated[Text, option("--output", "FILE", "Write to this file, atomically. It may not be an input.")] = (
-        None
-    )
-    policy: Annotated[Text, option("--policy", "FILE", "What a gate demands beyond sound evidence, as TOML.")] = None
-    allow: Annotated[
+}
+KEYS: Flags = {
+    "public_keys": (
         Texts,
         option(
-            "--allow", "CODE", "Waive an attention or warning finding, or trust/unsigned.", autocompletion=complete_code
+            "--public-key",
+            "HEX_OR_FILE",
+            "Trust this Ed25519 public key. Give 64 hex digits, or a file with the key as hex, base64 or PEM, "
+            "or a saved log.",
         ),
-    ] = None
-    strict: Annotated[bool, option("--strict", None, "Let warnings give the verdict attention.")] = False
-    show_text: Annotated[
-        bool, option("--show-text", None, "Add recorded error texts and review claims, with secrets masked.")
-    ] = False
-    now: Annotated[
+    ),
+    "hmac_key_files": (
+        Texts,
+        option("--hmac-key-file", "FILE", "Trust the HMAC secret that is the exact bytes of this file."),
+    ),
+    "fingerprints": (Texts, option("--fingerprint", "sha256:HEX", "Trust the Lamport key that has this fingerprint.")),
+    **TRUST_FILE,
+}
+REPORT: Flags = {
+    **KEYS,
+    "run_id": (Text, option("--run-id", "UUID", "Require a journal to be the record of this run.")),
+    "tenant": (Text, option("--tenant", "ID", "Require a capsule to belong to this tenant.")),
+    "project": (Text, option("--project", "ID", "Require a capsule to belong to this project.")),
+    "policy": (Text, option("--policy", "FILE", "Hold the evidence to the demands in this TOML file.")),
+    "allow": (
+        Texts,
+        option(
+            "--allow",
+            "CODE",
+            "Waive findings with this code. It must be of level attention or warning, or be trust/unsigned.",
+            autocompletion=complete_code,
+        ),
+    ),
+    "strict": (bool, option("--strict", None, "Treat warnings as needing attention, so that they fail a gate.")),
+    "show_text": (
+        bool,
+        option("--show-text", None, "Also print recorded error texts and review claims, with secrets masked."),
+    ),
+    "now": (
         Text,
-        option("--now", "TIME", "Stand in for the clock: milliseconds since 1970, or ISO 8601 with Z or an offset."),
-    ] = None
-
-    def context(self, checkpoint: str | None = None) -> Context:
-        keys = settings.flagged_keys(self.public_key or (), self.hmac_key_file or (), self.fingerprint or ())
-        context = settings.make_context(
-            settings.make_trust(keys, self.trust, self.run_id, self.tenant, self.project),
-            policy=self.policy,
-            checkpoint=checkpoint,
-            allow=self.allow or (),
-            strict=self.strict,
-            now=self.now,
-            show_text=self.show_text,
-        )
-        named = (*(self.public_key or ()), *(self.hmac_key_file or ()), self.policy, checkpoint)
-        return context._replace(
-            jobs=settings.usable_cores(), settings_files=(*context.trust.files, *filter(None, named))
-        )
-
-
-class JournalFlags(NamedTuple):
-    signatures: Annotated[
-        Signatures,
+        option(
+            "--now",
+            "TIME",
+            "Use this time instead of the clock. Give milliseconds since 1970, or ISO 8601 with Z or an offset.",
+        ),
+    ),
+}
+OUTPUT: Flags = {
+    "format": (
+        Format,
+        option(
+            "--format",
+            "FORMAT",
+            "Print the report as table (the default), json, jsonl, sarif, junit, github, markdown or html.",
+        ),
+    ),
+    "path": (
+        Text,
+        option("--output", "FILE", "Write to this file instead of standard output. An input is never overwritten."),
+    ),
+}
+SEARCH: Flags = {
+    "files_from": (
+        Text,
+        option("--files-from", "FILE", "Read paths from this file, one on each line. Use - for standard input."),
+    ),
+    "kinds": (
+        Texts,
+        option(
+            "--kind",
+            "KIND",
+            "Require every file to be of this kind. Any other file is reported as unreadable.",
+            autocompletion=_complete_kind,
+        ),
+    ),
+    "exclude": (
+        Texts,
+        option("--exclude", "GLOB", "Leave out the paths that match this glob, in which * also matches /."),
+    ),
+    "jobs": (
+        int | None,
+        option("--jobs", "N", "Use this many workers. The default is one for each usable core.", min=1),
+    ),
+}
+CHECKPOINT: Flags = {
+    "checkpoint": (
+        Text,
+        option(
+            "--checkpoint",
+            "FILE",
+            "Hold journals to this checkpoint. They may have grown since, but not changed or disappeared.",
+        ),
+    ),
+}
+JOURNALS: Flags = {
+    "signatures": (
+        _Signatures,
         option(
             "--signatures",
             "WHICH",
-            "all (the default), or last: verify only a journal's last signature, which covers the rest by the chain.",
+            "Verify all of a journal's signatures (the default), or only the last, "
+            "which covers the earlier records through the hash chain.",
         ),
-    ] = Signatures.ALL
-    storage: Annotated[bool, option("--storage", None, "Check a live project's owners, modes and links too.")] = False
-    checkpoint: CheckpointFile = None
+    ),
+    "storage": (
+        bool,
+        option("--storage", None, "Also check the owners, modes and links of a live project's journals."),
+    ),
+    **CHECKPOINT,
+}
+DETAILS: Flags = {
+    "details": (
+        bool,
+        option("--details", None, "Show every file in full, with each journal's effects and permissions."),
+    ),
+}
+WHOLE_SET: Flags = {
+    "backend": (
+        _Backend | None,
+        option("--backend", "MODE", "Treat each PATH as a portfolio backend, shared or local, whatever it holds."),
+    ),
+    "shard": (
+        Text,
+        option(
+            "--shard",
+            "I/N",
+            "Inspect only share I of N, counted from 1. Join the JSON reports of all shares with merge.",
+        ),
+    ),
+}
 
-    def context(self, flags: ReportFlags) -> Context:
-        last = self.signatures is Signatures.LAST
-        return flags.context(self.checkpoint)._replace(last_signature_only=last, storage=self.storage)
+# A command's parameter of one of these types stands for all the flags that the type lists.
+ReportOptions = Annotated[Options, REPORT]
+ReportOutput = Annotated[Output, OUTPUT]
 
-
-class SearchFlags(NamedTuple):
-    files_from: Annotated[
-        Text, option("--files-from", "FILE", "Read paths from this file, one a line; - is standard input.")
-    ] = None
-    kind: Annotated[
-        Texts,
-        option("--kind", "KIND", "What must be there; any other file is unreadable.", autocompletion=complete_kind),
-    ] = None
-    exclude: Annotated[Texts, option("--exclude", "GLOB", "Leave out paths that match as reported; * crosses /.")] = (
-        None
-    )
-    jobs: Annotated[int | None, option("--jobs", "N", "How many workers. Default: the usable cores.", min=1)] = None
-
-
-Details = Annotated[
-    bool, option("--details", None, "List each journal's effects and permissions, and show every file in full.")
-]
-Paths = Annotated[Texts, argument("PATH...", "Files, directories or archives; - is standard input.")]
+Plain = Annotated[PlainFormat, option("--format", "FORMAT", "Print a table (the default) or json.")]
+Paths = Annotated[Texts, argument("PATH...", "Files, directories or archives. Use - for standard input.")]

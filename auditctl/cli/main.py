@@ -15,6 +15,7 @@ INTERRUPTED = 130
 
 
 def main() -> NoReturn:
+    """Run the command line, and end the process with its exit code."""
     # Parsing makes millions of objects and no cycles; the default thresholds would spend a third of the time on them.
     gc.set_threshold(200_000, 50, 100)
     code = run(sys.argv[1:])
@@ -25,6 +26,7 @@ def main() -> NoReturn:
 
 
 def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit code. No exception gets out."""
     try:
         return _dispatch(list(arguments))
     except KeyboardInterrupt:

@@ -13,12 +13,16 @@ from auditctl.validators.secrets import mask
 
 
 def complain(message: str, hint: str = "") -> None:
+    """Print a diagnostic on standard error, with secrets masked and control characters spelt out."""
     with suppress(OSError):
         print(f"auditctl: {inert(mask(message))}", *filter(None, [inert(hint)]), sep="\n", file=sys.stderr)
 
 
 def write(data: bytes, path: str | None = None) -> None:
-    """A reader that has gone away is no fault: the exit code must not depend on it."""
+    """Write to a file or to standard output.
+
+    A reader that has gone away is no fault, and never changes the exit code.
+    """
     if path is not None and path != "-":
         write_atomically(data, path)
         return
@@ -36,7 +40,7 @@ def write(data: bytes, path: str | None = None) -> None:
 
 
 def write_atomically(data: bytes, path: str, mode: int = 0o666) -> None:
-    """`mode` is for a new file; one that is replaced keeps its own."""
+    """Replace a file in one step, so that it is never half written. `mode` applies only to a new file."""
     target = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(target), f".auditctl-{os.urandom(6).hex()}.tmp")
     try:

@@ -1,58 +1,36 @@
-"""For the commands that ask their own question of the files that they name."""
+"""Shared steps of the commands that ask a question of their own about the files that they name."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any
 
-from auditctl.cli.flags import ReportFlags
+from auditctl.cli.flags import Output
 from auditctl.cli.protection import protect
-from auditctl.config.context import Context, Outcome
-from auditctl.evidence.source import Source
+from auditctl.config.options import Options
 from auditctl.inspection.across import complete
-from auditctl.inspection.run import inspect_one
+from auditctl.inspection.examine import Examined
+from auditctl.inspection.query import examine_as
+from auditctl.inspection.search import locate
+from auditctl.inspection.settings import load_settings
+from auditctl.kinds.base import Checker, Detector, Model
 from auditctl.model.errors import UsageError
-from auditctl.model.findings import Findings
-from auditctl.model.report import Report, Result
-
-Value = TypeVar("Value")
+from auditctl.model.report import Report, Result, Verdict
 
 
-class Read(NamedTuple, Generic[Value]):
-    """Without a value, the result says why."""
+class Query:
+    """One run of such a command. Keys in the environment demand no signature here: the command names the kind."""
 
-    result: Result
-    value: Value | None
-
-
-class Asker:
-    """Keys in the environment demand nothing here, as the command itself names the kind of each file."""
-
-    def __init__(self, flags: ReportFlags, *paths: str | None) -> None:
+    def __init__(self, options: Options, output: Output, *paths: str | None) -> None:
         if paths.count("-") > 1:
             raise UsageError("standard input can be read only once")
-        self.context = flags.context()._replace(unsigned_is_fine=True)
-        protect(flags.output, (*paths, *self.context.settings_files))
+        self.context = load_settings(options)._replace(unsigned_is_fine=True)
+        protect(output.path, (*paths, *self.context.settings_paths))
 
-    def read(
-        self,
-        path: str,
-        kind: str,
-        load: Callable[[Source, Findings], Value | None],
-        answer: Callable[[Value, Findings], Outcome] | None = None,
-    ) -> Read[Value]:
-        values: list[Value] = []
-
-        def check(source: Source, context: Context, out: Findings) -> Outcome:
-            value = load(source, out)
-            if value is None:
-                return Outcome()
-            outcome = answer(value, out) if answer else Outcome()
-            values.extend([] if out.errors else [value])
-            return outcome
-
-        result = inspect_one(path, kind, self.context, check)
-        return Read(result, next(iter(values), None))
+    def read(self, path: str, detector: Detector, checker: Checker[Model, Any]) -> Examined[Model]:
+        """Load one file. If it is not sound, the model is None and the result has the findings."""
+        result, model = examine_as(locate(path, self.context), detector, checker, self.context)
+        return Examined(result, None if result.verdict is Verdict.INVALID else model)
 
     def report(self, *results: Result) -> Report:
+        """Return the report of these results, with the findings about the run as a whole."""
         return complete(results, self.context)

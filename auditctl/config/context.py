@@ -1,48 +1,42 @@
-"""Everything that a check may know beyond the evidence, and what it gives back."""
+"""Everything that a check may know beyond the evidence itself."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Trust
-from auditctl.model.report import Authenticity
 
-if TYPE_CHECKING:
-    from auditctl.kinds.journal.checkpoint import Checkpoint
 
-Json = dict[str, Any]
+class SettingsFile(NamedTuple):
+    """A file that a run is held to, such as a checkpoint. The kind that it belongs to parses its data."""
+
+    path: str
+    sha256: str
+    data: bytes
 
 
 class Context(NamedTuple):
+    """The options of a run, together with the keys and the files that they name."""
+
+    options: Options = Options()
     trust: Trust = Trust()
     policy: Policy = Policy()
-    checkpoint: Checkpoint | None = None
-    allow: frozenset[str] = frozenset()
-    strict: bool = False
+    checkpoint: SettingsFile | None = None
     now_ms: float = 0
-    now_given: bool = False
-    kinds: frozenset[str] = frozenset()
-    exclude: tuple[str, ...] = ()
-    backend: str | None = None
+    # How many cores the present check may use. Inside a worker it is 1.
     jobs: int = 1
-    settings_files: tuple[str, ...] = ()
+    # A cache for one run, in which a kind keeps what it has worked out about a directory.
+    memo: dict[str, Any] | None = None
+    # The file was found by a search or through a link, so its neighbours should be there too.
+    searched: bool = False
+    # The command itself names an unsigned kind, so keys in the environment do not demand a signature.
+    unsigned_is_fine: bool = False
 
-    show_text: bool = False
-    details: bool = False
-    timeline: bool = False
-    last_signature_only: bool = False
-    storage: bool = False
-
-    memo: dict[str, Any] | None = None  # what one run has worked out about a directory, to do it once
-    searched: bool = False  # the file was met in a search or a family, so its neighbours should be there too
-    unsigned_is_fine: bool = False  # the command is about an unsigned kind, so keys in the environment demand nothing
-
-
-class Outcome(NamedTuple):
-    """What a kind's check returns, beside its findings."""
-
-    facts: Mapping[str, Any] = {}
-    authenticity: Authenticity = Authenticity.UNSIGNED
-    signer: str | None = None
+    @property
+    def settings_paths(self) -> list[str]:
+        """The paths of the files that configure this run, which its output must never replace."""
+        options = self.options
+        named = (*options.public_keys, *options.hmac_key_files, options.policy, options.checkpoint, options.files_from)
+        return [*self.trust.files, *filter(None, named)]

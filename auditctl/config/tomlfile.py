@@ -16,18 +16,20 @@ MOMENT = Scalar("a date or time without quotes, such as 2027-01-31", "isinstance
 
 
 def parse_toml(data: bytes, what: str) -> dict[str, Any]:
+    """Parse a settings file as TOML. `what` names the file in any error."""
     import tomllib
 
+    text = setting_text(data, what)
     try:
-        return tomllib.loads(setting_text(data, what))
+        return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{what} is not valid TOML: {error}") from None
-    except ValueError as error:
-        raise error if isinstance(error, UsageError) else UsageError(f"{what} has a number that is too long") from None
+    except ValueError:
+        raise UsageError(f"{what} has a number that is too long") from None
 
 
 def require(shape: Shape, document: dict[str, Any], what: str, homes: dict[str, str] | None = None) -> None:
-    """`homes` says under which table a key belongs, for one that was put elsewhere."""
+    """Raise UsageError unless a document has its shape. `homes` says where a misplaced key belongs."""
     faults = sorted(shape.faults(document), key=lambda fault: fault.problem != "unknown")
     if faults:
         raise UsageError(f"{what}: {_describe(faults[0], homes or {})}")

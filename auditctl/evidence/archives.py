@@ -18,7 +18,10 @@ _LONGEST_NAME = 4096
 
 
 class Unpacked:
-    """`root` has the path `ARCHIVE!`, so a member's reads `ARCHIVE!/MEMBER`."""
+    """The members of an archive as a directory.
+
+    Its root has the path `ARCHIVE!`, so a member's reads `ARCHIVE!/MEMBER`.
+    """
 
     def __init__(self, path: str) -> None:
         self.root = InMemory(path + "!")
@@ -26,6 +29,7 @@ class Unpacked:
         self._entries = self._implied = self._bytes = self._name_bytes = 0
 
     def add(self, name: str, form: Form, load: Callable[[], bytes], length: int) -> None:
+        """Add a member, and raise Unreadable if that takes the archive past a limit."""
         if len(name) > _LONGEST_NAME:
             raise Unreadable(rules.LIMIT, f"a member's name is longer than {_LONGEST_NAME:,} characters")
         made = self.root.place(name, form, load, length)
@@ -43,7 +47,7 @@ class Unpacked:
 
 
 def unpack_zip(path: str, archive: Zip) -> Unpacked:
-    """Members are inflated when they are read."""
+    """Return a zip as a directory. Each member is inflated only when it is read."""
     unpacked = Unpacked(path)
     for entry in archive.entries:
         name = entry.name.replace("\\", "/")
@@ -62,6 +66,7 @@ def _inflate(archive: Zip, entry: Entry) -> bytes:
 
 
 def unpack_tar(source: Source, keep: Callable[[str], bool]) -> Unpacked:
+    """Read a tar into a directory in memory. A member's content is dropped unless `keep` wants its name."""
     from auditctl.evidence.tars import members
 
     unpacked = Unpacked(source.path)

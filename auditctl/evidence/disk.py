@@ -22,12 +22,15 @@ _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 def _form(mode: int) -> Form:
-    tests = ((stat.S_ISREG, Form.FILE), (stat.S_ISDIR, Form.DIRECTORY), (stat.S_ISLNK, Form.LINK))
-    return next((form for test, form in tests if test(mode)), Form.OTHER)
+    if stat.S_ISREG(mode):
+        return Form.FILE
+    if stat.S_ISDIR(mode):
+        return Form.DIRECTORY
+    return Form.LINK if stat.S_ISLNK(mode) else Form.OTHER
 
 
 def open_named(path: str, *, follow: bool = True) -> Source:
-    """A path that the user gave: a link is followed, and a pipe is read."""
+    """Return the source for a path that the user gave. A link is followed, and a pipe is read."""
     if path == "-":
         return Piped(path, sys.stdin.buffer if sys.stdin else io.BytesIO())
     try:
@@ -42,6 +45,8 @@ def open_named(path: str, *, follow: bool = True) -> Source:
 
 
 class OnDisk(Source):
+    """A file or directory on disk. A file is read only up to the length that it had when it was first opened."""
+
     def __init__(self, path: str, form: Form, *, follow: bool = False) -> None:
         super().__init__(path, form)
         self._follow = follow
@@ -139,7 +144,9 @@ class OnDisk(Source):
 def _listed(entry: os.DirEntry[str]) -> Form:
     if entry.is_file(follow_symlinks=False):
         return Form.FILE
-    return Form.DIRECTORY if entry.is_dir(follow_symlinks=False) else Form.LINK if entry.is_symlink() else Form.OTHER
+    if entry.is_dir(follow_symlinks=False):
+        return Form.DIRECTORY
+    return Form.LINK if entry.is_symlink() else Form.OTHER
 
 
 class _Bounded(io.RawIOBase):
@@ -188,6 +195,7 @@ def read_setting(path: str, what: str, limit: int = limits.SETTINGS_BYTES) -> by
 
 
 def setting_text(data: bytes, what: str, errors: str = "strict") -> str:
+    """Decode a file that configures the run. `what` names the file in any error."""
     if wide := wide_encoding(data):
         raise UsageError(f"{what} is saved as {wide}; save it as UTF-8")
     try:

@@ -18,6 +18,7 @@ from auditctl.evidence.text import to_utf8, wide_encoding
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import Path, containers
+from auditctl.validators.shapes import ABSENT
 
 _LONGEST_INTEGER = 4300
 _NUMBER_CLASSES = bytes.maketrans(b"123456789,[]} \t\r\n-", b"0" * 9 + b":" * 9)
@@ -27,7 +28,7 @@ _FAST_BYTES = 8 * limits.MIB
 
 
 class Parsed:
-    """A JSON value, in which the last of two members of one name stands."""
+    """A JSON value, and the quirks of its text. Where an object repeats a name, the last member stands."""
 
     def __init__(self, value: Any = None, mark: str | None = None) -> None:
         self.value = value
@@ -47,7 +48,7 @@ class Parsed:
                         yield (*path, name)
 
     def strict(self) -> Parsed:
-        """For formats that are JSON by RFC 8259."""
+        """Return this document, or raise Unreadable if it has a value that RFC 8259 does not allow."""
         if self.constant:
             raise Unreadable(rules.SYNTAX, f"not JSON: it has the value {self.constant}")
         return self
@@ -71,7 +72,7 @@ class Parsed:
 
 
 def parse_json(data: bytes) -> Parsed:
-    """Raises Unreadable, with the line where there is one."""
+    """Parse JSON in any encoding that a byte-order mark names. Raise Unreadable if it is not JSON."""
     if wide := wide_encoding(data):
         raise Unreadable(rules.SYNTAX, f"not JSON: it is saved as {wide}", advice="Save it as UTF-8.")
     try:
@@ -168,3 +169,14 @@ def first_value(text: str) -> Any:
         return json.JSONDecoder().raw_decode(text.lstrip().removeprefix("[").lstrip())[0]
     except (ValueError, RecursionError):
         return None
+
+
+def first_line_value(head: bytes) -> Any:
+    """Return the JSON value on the first line of UTF-8 text that is not blank, or ABSENT if there is none."""
+    line = head.lstrip().partition(b"\n")[0].strip()
+    if line in (b"{", b"["):  # the start of an indented document, which is common and need not be parsed
+        return ABSENT
+    try:
+        return parse_json(line).value
+    except Unreadable:
+        return ABSENT

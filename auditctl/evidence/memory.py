@@ -15,6 +15,8 @@ _DEEPEST = 256
 
 
 class InMemory(Source):
+    """A file or directory that is not on disk. `load` gives a file's bytes when they are wanted."""
+
     def __init__(
         self,
         path: str,
@@ -65,4 +67,5 @@ class InMemory(Source):
 
 
 def from_bytes(path: str, data: bytes) -> Source:
+    """Return a file with these bytes and no neighbours."""
     return InMemory(path, Form.FILE, lambda: data, len(data))

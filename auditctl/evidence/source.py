@@ -21,6 +21,8 @@ _GZIP = b"\x1f\x8b"
 
 
 class Form(Enum):
+    """What sort of thing is at a path. Each value is the phrase that messages use for it."""
+
     FILE = "a regular file"
     DIRECTORY = "a directory"
     LINK = "a symbolic link"
@@ -29,7 +31,7 @@ class Form(Enum):
 
 
 class Source(ABC):
-    """`path` is what the report calls it. A gzip file is read as its content."""
+    """Something to read evidence from. `path` is what the report calls it, and a gzip file is read as its content."""
 
     archived = False  # a member of an archive
 
@@ -42,6 +44,7 @@ class Source(ABC):
 
     @property
     def name(self) -> str:
+        """The last step of the path."""
         return self.path.rpartition("/")[2]
 
     @abstractmethod
@@ -49,17 +52,24 @@ class Source(ABC):
         """The stored bytes, from the start."""
 
     def stored_size(self) -> int | None:
+        """Return the size in bytes before any decompression, or None if it is not known."""
         return None
 
     def parent(self) -> Source | None:
+        """Return the directory that holds this, or None if there is none."""
         return None
 
+    def folder_name(self) -> str:
+        """Return the name of the directory that holds this file, in lower case, or an empty string."""
+        folder = self.parent()
+        return folder.name.lower() if folder else ""
+
     def children(self) -> dict[str, Source]:
-        """Raises Unreadable if this directory cannot be listed."""
+        """Return a directory's entries by name, or raise Unreadable if it cannot be listed."""
         return {}
 
     def child(self, name: str) -> Source | None:
-        """A link is returned as a link, never followed."""
+        """Return one entry of a directory. A link is returned as a link, and never followed."""
         return self.children().get(name)
 
     def changed(self) -> bool:
@@ -67,9 +77,11 @@ class Source(ABC):
         return False
 
     def modified_ms(self) -> float | None:
+        """Return when the file was last modified, if that is known."""
         return None
 
     def writable(self) -> bool:
+        """Whether the user who runs auditctl could write to it."""
         return False
 
     def locked(self) -> bool:
@@ -83,12 +95,15 @@ class Source(ABC):
     def related(self, *steps: str) -> Source | None:
         """The regular file at these steps from this file's directory. No link is followed."""
         folder = self.related_folder(*steps[:-1])
-        return folder and folder.file(steps[-1])
+        return folder.file(steps[-1]) if folder else None
 
     def related_folder(self, *steps: str) -> Source | None:
+        """Return the directory at these steps from this file's directory. No link is followed."""
         folder = self.parent()
         for step in steps:
-            folder = folder and (folder.parent() if step == ".." else folder.child(step))
+            if folder is None:
+                return None
+            folder = folder.parent() if step == ".." else folder.child(step)
             if folder is None or folder.form is not Form.DIRECTORY:
                 return None
         return folder
@@ -100,6 +115,7 @@ class Source(ABC):
 
     @contextmanager
     def stream(self, *, inflate: bool = True) -> Iterator[IO[bytes]]:
+        """Open the file for reading. Any error while it is read becomes Unreadable."""
         try:
             with self._open() as stored:
                 compressed = stored.read(2) == _GZIP and inflate
@@ -126,7 +142,7 @@ class Source(ABC):
         return length
 
     def head(self) -> bytes:
-        """Enough to recognise the file by."""
+        """Return the start of the content, which is enough to recognise the file by."""
         if self._content is None:
             with self.stream() as stream:
                 data = take(stream, limits.HEAD_BYTES + 1)
@@ -136,6 +152,7 @@ class Source(ABC):
         return self._content[: limits.HEAD_BYTES]
 
     def read(self, limit: int) -> bytes:
+        """Return the whole content, or raise Unreadable if it has more than `limit` bytes."""
         if self._content is None:
             self._content = self._read(limit, inflate=True)
         if len(self._content) > limit:
@@ -158,13 +175,14 @@ class Source(ABC):
         return data
 
     def json(self, limit: int = limits.FILE_BYTES) -> Parsed:
+        """Return the content as JSON. It is parsed only once."""
         data = self.read(limit)
         if self._parsed is None:
             self._parsed = parse_json(data)
         return self._parsed
 
     def sha256(self) -> str | None:
-        """Of the content, once that has been read whole."""
+        """Return the digest of the content, or None if that was never read whole."""
         if self._sha256 is None and self._content is not None:
             self._sha256 = sha256(self._content).hexdigest()
         return self._sha256
@@ -218,6 +236,7 @@ def take(stream: IO[bytes], most: int) -> bytes:
 
 
 def refusal(error: OSError) -> Unreadable:
+    """Turn an error of the operating system into the reason why a file was not inspected."""
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return Unreadable(rules.MISSING, "there is no such file or directory")
     return Unreadable(rules.ACCESS, f"it cannot be read: {(error.strerror or 'input/output error').lower()}")

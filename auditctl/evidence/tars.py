@@ -20,6 +20,8 @@ _PAX_LENGTH = re.compile(rb"([0-9]{1,6}) ")
 
 
 class Member(NamedTuple):
+    """One member of a tar, with its content."""
+
     name: str
     form: Form
     content: bytes

@@ -20,6 +20,8 @@ class Damaged(ValueError):
 
 
 class Entry(NamedTuple):
+    """One entry of a zip's directory."""
+
     name: str  # as stored: `zipfile` would cut it at a NUL
     size: int
     compressed_size: int
@@ -31,11 +33,12 @@ class Entry(NamedTuple):
 
     @property
     def supported(self) -> bool:
+        """Whether its compression method is one that is read."""
         return self.method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 class Zip:
-    """`entries` has every entry of the directory, those of one name too."""
+    """A zip file in memory. `entries` has every entry of its directory, even those that share a name."""
 
     def __init__(self, data: bytes, most_entries: int) -> None:
         self._data = data
@@ -63,6 +66,7 @@ class Zip:
         ]
 
     def inflate(self, entry: Entry) -> bytes:
+        """Return an entry's content, or raise Damaged if that is not what the directory declares."""
         if entry.encrypted or not entry.supported:
             raise Damaged(
                 "it is encrypted" if entry.encrypted else f"its compression method {entry.method} is not read"

@@ -1,52 +1,89 @@
-"""Runs one check, and makes a Result of what it found: masked, gated on signatures, and with waivers applied."""
+"""Runs the steps for one piece of evidence, in order: the check, the policy's gate and the facts.
+
+No kind calls these steps itself, so none can skip one. The result is then masked, and waivers are applied to it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any, Generic, NamedTuple
 
-from auditctl.config.context import Context, Outcome
+from auditctl.config.context import Context
 from auditctl.evidence.source import Source
+from auditctl.kinds import registry
+from auditctl.kinds.base import Checker, Detector, Model, Outcome
 from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
-from auditctl.model.report import Authenticity, Finding, Result
+from auditctl.model.report import Authenticity, Finding, Level, Result
 from auditctl.validators.secrets import mask_json
 
-if TYPE_CHECKING:
-    from auditctl.kinds.registry import Check, Kind
+
+class Examined(NamedTuple, Generic[Model]):
+    """The result of one piece of evidence, and the model that its check made, if it made one."""
+
+    result: Result
+    model: Model | None = None
 
 
-def examine(source: Source, kind: Kind, context: Context, check: Check | None = None) -> Result:
-    """`check` stands in for the kind's own, for a command that asks another question of the file."""
+def examine(source: Source, detector: Detector, checker: Checker[Model, Any], context: Context) -> Examined[Model]:
+    """Examine evidence whose kind is known. `checker` is the kind's own, or one that a query command brings."""
     out = Findings()
-    unjudged = Authenticity.NO_KEY if kind.signed else Authenticity.UNSIGNED
+    unjudged = Authenticity.NO_KEY if detector.signed else Authenticity.UNSIGNED
     try:
-        outcome = (check or kind.check)(source, context, out)
+        outcome = checker.check(source, context, out)
+        facts = _gate_and_describe(outcome.model, detector, checker, context, out)
     except Enough:
-        outcome = Outcome(authenticity=unjudged)
+        outcome, facts = Outcome(None, unjudged), {}
     except Exception as error:
-        return replace(refused(source, as_refusal(error), context, kind.name), authenticity=unjudged)
-    if not kind.signed and (reason := _why_signed(source, context)):
+        result = refused(source, as_refusal(error), context, detector.name)
+        return Examined(replace(result, authenticity=unjudged))
+    if not detector.signed and (reason := _why_signature_is_needed(source, context)):
         out.add(rules.UNSIGNED, f"this kind of file carries no signature, but {reason}")
-    return conclude(source.path, out, context, kind.name, outcome, source.sha256())
+    result = Result(
+        source.path,
+        detector.name,
+        outcome.authenticity,
+        outcome.signer if outcome.authenticity is Authenticity.VERIFIED else None,
+        source.sha256(),
+        waived(source.path, out.listed, context),
+        out.omitted,
+        mask_json(dict(facts)),
+        context.options.strict,
+    )
+    return Examined(result, outcome.model)
 
 
-def _why_signed(source: Source, context: Context) -> str | None:
+def _gate_and_describe(
+    model: Model | None, detector: Detector, checker: Checker[Model, Any], context: Context, out: Findings
+) -> Mapping[str, object]:
+    if model is None:
+        if not any(finding.level in (Level.ERROR, Level.UNREADABLE) for finding in out.listed):
+            raise AssertionError("a check gave up without a finding, which would read as a pass")
+        return {}
+    if demands := context.policy.sections.get(detector.section_name):
+        checker.gate(model, demands, context, out)
+    facts: Mapping[str, object] = checker.facts(model, context.options)
+    return facts
+
+
+def _why_signature_is_needed(source: Source, context: Context) -> str | None:
     if context.policy.require_signed:
         return "the policy has require_signed"
     if context.unsigned_is_fine:
         return None
     if context.trust.explicit:
         return "a key, an identity or a trust file was given"
-    if context.trust.keys and source.name.lower().endswith((".jsonl", ".jsonl.gz")):
-        return "it is named like a journal, and the trust file has keys"
+    name = source.name.lower().removesuffix(".gz")
+    for other in registry.KINDS.values():
+        if context.trust.keys and other.signed_ending and name.endswith(other.signed_ending):
+            return f"it is named like a {other.name}, and the trust file has keys"
     return None
 
 
 def as_refusal(error: Exception) -> Unreadable:
-    """Whatever goes wrong with one file is a finding, so that the others are still inspected."""
+    """Turn whatever went wrong with one file into a finding, so that the other files are still inspected."""
     if isinstance(error, Unreadable):
         return error
     if isinstance(error, MemoryError):
@@ -57,33 +94,22 @@ def as_refusal(error: Exception) -> Unreadable:
 
 
 def refused(source: Source, refusal: Unreadable, context: Context, kind: str | None = None) -> Result:
+    """Return the result of a file that could not be inspected."""
     out = Findings()
     out.add_refusal(refusal)
-    return conclude(source.path, out, context, kind, sha256=source.sha256())
+    return conclude(source.path, out, context, kind, source.sha256())
 
 
-def conclude(
-    path: str,
-    out: Findings,
-    context: Context,
-    kind: str | None = None,
-    outcome: Outcome | None = None,
-    sha256: str | None = None,
-) -> Result:
-    facts, authenticity, signer = outcome or Outcome()
-    signer = signer if authenticity is Authenticity.VERIFIED else None
-    result = Result(path, kind, authenticity, signer, sha256, (), out.omitted, mask_json(dict(facts)), context.strict)
-    return replace(result, findings=waived(path, out.listed, context)) if out.listed else result
+def conclude(path: str, out: Findings, context: Context, kind: str | None = None, sha256: str | None = None) -> Result:
+    """Return a result that has findings but no facts."""
+    findings = waived(path, out.listed, context)
+    return Result(path, kind, sha256=sha256, findings=findings, omitted=out.omitted, strict=context.options.strict)
 
 
-def amend(result: Result, context: Context, add: Callable[[Findings], None]) -> Result:
-    """The result with findings that only other files could show."""
-    out = Findings()
-    add(out)
-    findings = result.findings + waived(result.path, out.listed, context)
-    return replace(result, findings=findings, omitted=result.omitted | out.omitted)
-
-
-def waived(path: str, findings: list[Finding], context: Context) -> tuple[Finding, ...]:
-    codes = context.allow | {waiver.code for waiver in context.policy.waivers if waiver.covers(path, context.now_ms)}
+def waived(path: str, findings: Sequence[Finding], context: Context) -> tuple[Finding, ...]:
+    """Return the findings of a result, with those that `--allow` or the policy waives marked so."""
+    if not findings:
+        return ()
+    codes = {waiver.code for waiver in context.policy.waivers if waiver.covers(path, context.now_ms)}
+    codes.update(context.options.allow)
     return tuple(replace(finding, waived=True) if finding.code in codes else finding for finding in findings)

@@ -1,23 +1,21 @@
-"""One run over the paths that a caller names."""
+"""Runs an inspection of the paths that a caller names."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.evidence import limits
+from auditctl.evidence.disk import read_setting, setting_text
 from auditctl.inspection.across import complete, empty_directory, nothing
-from auditctl.inspection.examine import examine
-from auditctl.inspection.search import Target, excluded, expand, locate
-from auditctl.inspection.targets import Progress, inspect_target, inspect_targets
-from auditctl.kinds import marks
-from auditctl.kinds.registry import KINDS, Kind
+from auditctl.inspection.search import Target, excluded, is_searchable, locate, search
+from auditctl.inspection.targets import Progress, inspect_targets
+from auditctl.kinds import registry
 from auditctl.model.errors import UsageError
-from auditctl.model.report import Report, Result, Shard
+from auditctl.model.report import Report, Shard
 from auditctl.validators.digests import sha256_hex
-
-if TYPE_CHECKING:
-    from auditctl.kinds.registry import Check
 
 
 class Plan(NamedTuple):
@@ -25,65 +23,72 @@ class Plan(NamedTuple):
 
     targets: list[Target]
     directories: list[str]
+    # The path to blame if there turns out to be nothing to inspect.
+    name: str
 
 
 def plan(paths: Sequence[str], context: Context) -> Plan:
-    if list(paths).count("-") > 1:
+    """Find the targets that the paths name, searching each directory among them."""
+    files_from = context.options.files_from
+    if [*paths, files_from].count("-") > 1:
         raise UsageError("standard input can be read only once")
     targets: list[Target] = []
     directories: dict[str, None] = {}
-    for path in paths:
-        if not excluded(path, context):
-            target = locate(path, context)
-            found = expand(target, context)
-            targets += [target] if found is None else found
-            if found is not None:
-                directories[path] = None
-    return Plan(targets, list(directories))
+    for path in (*paths, *_listed(files_from)):
+        if excluded(path, context):
+            continue
+        target = locate(path, context)
+        if is_searchable(target):
+            targets += search(target.source, context)
+            directories[path] = None
+        else:
+            targets.append(target)
+    return Plan(targets, list(directories), files_from or next(iter(paths), "."))
 
 
-def run(paths: Sequence[str], context: Context) -> Report:
-    return carry_out(plan(paths, context), context)
+def _listed(path: str | None) -> list[str]:
+    """Read a list with one path on each line, or with NULs between paths as `find -print0` writes them."""
+    if path is None:
+        return []
+    text = setting_text(read_setting(path, "the list", limits.FILE_BYTES), f"the list {path}", "surrogateescape")
+    names = text.split("\0") if "\0" in text else [line.removesuffix("\r") for line in text.split("\n")]
+    return ["./-" if name == "-" else name for name in names if name.strip()]
 
 
-def carry_out(
-    work: Plan,
-    context: Context,
-    *,
-    share: tuple[int, int] | None = None,
-    progress: Progress | None = None,
-    list_name: str = ".",
-) -> Report:
-    targets = _share(work.targets, *share) if share else work.targets
+def carry_out(work: Plan, context: Context, progress: Progress | None = None) -> Report:
+    """Inspect the planned targets, or this run's share of them, and return the report."""
+    share = _parse_share(context.options.shard)
+    targets = _take_share(work.targets, *share) if share else work.targets
     parts = inspect_targets(targets, context._replace(memo={}), progress)
     results = [result for part in parts for result in part.results]
+    skipped = sum(part.skipped for part in parts)
     fruitful = {target.origin for target, part in zip(targets, parts, strict=True) if part.results}
     empty = [path for path in work.directories if path not in fruitful]
-    skipped = sum(part.skipped for part in parts)
     if share:
         listed = "\0".join(sorted(target.source.path for target in work.targets)).encode("utf-8", "surrogateescape")
         return complete(results, context, skipped, Shard(*share, sha256_hex(listed), tuple(empty)))
     results += [empty_directory(path, context) for path in empty]
-    return complete(results or [nothing(list_name, "no path is left to inspect", context)], context, skipped)
+    if not results:
+        results.append(nothing(work.name, "no path is left to inspect", context))
+    return complete(results, context, skipped)
 
 
-def _share(targets: list[Target], index: int, count: int) -> list[Target]:
-    """Dealt round in order of path, so a share does not depend on the order of the arguments.
-
-    Companions are dealt last: they cost little, and between the journals they would unbalance the deal.
-    """
-    order = sorted(
-        range(len(targets)), key=lambda at: (bool(marks.companion_name(targets[at].source)), targets[at].source.path)
-    )
-    return [targets[at] for at in sorted(order[index - 1 :: count])]
+def _parse_share(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError("--shard takes I/N, where I runs from 1 to N, such as 2/8")
+    return int(match[1]), int(match[2])
 
 
-def inspect_one(path: str, kind: str, context: Context, check: Check) -> Result:
-    """For a command that asks its own question of one file.
+def _take_share(targets: list[Target], index: int, shares: int) -> list[Target]:
+    """Deal the targets out in order of path, so that a share does not depend on the order of the arguments."""
 
-    A `kind` that is no kind of evidence, such as an OpenAPI document, is taken on the caller's word.
-    """
-    target = locate(path, context)
-    if kind in KINDS or target.refusal:
-        return inspect_target(target, context._replace(kinds=frozenset([kind])), check).results[0]
-    return examine(target.source, Kind(kind, ""), context, check)
+    def dealing_order(position: int) -> tuple[bool, str]:
+        # Companions are dealt last. They cost little, and between the other files they would unbalance the deal.
+        source = targets[position].source
+        return registry.companion_of(source) is not None, source.path
+
+    order = sorted(range(len(targets)), key=dealing_order)
+    return [targets[position] for position in sorted(order[index - 1 :: shares])]

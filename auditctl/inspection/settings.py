@@ -1,4 +1,4 @@
-"""Turns what a caller asks for into a Context, reading the key, trust, policy and checkpoint files."""
+"""Checks the options of a run, and loads the keys, the policy and the checkpoint that they name."""
 
 from __future__ import annotations
 
@@ -7,61 +7,61 @@ import re
 import time
 from collections.abc import Iterable
 
-from auditctl.config.context import Context
+from auditctl.config.context import Context, SettingsFile
+from auditctl.config.options import Options
 from auditctl.config.policy import Policy, load_policy
 from auditctl.config.trust import material, store
 from auditctl.config.trust.keys import Key, Trust, combine
+from auditctl.evidence import limits
+from auditctl.evidence.disk import read_setting
 from auditctl.kinds import registry
 from auditctl.model.errors import UsageError
 from auditctl.validators import times
-from auditctl.validators.shapes import UUID
+from auditctl.validators.digests import sha256_hex
 from auditctl.wording import suggestion
 
 
-def flagged_keys(public_keys: Iterable[str], hmac_key_files: Iterable[str], fingerprints: Iterable[str]) -> list[Key]:
+def load_settings(options: Options) -> Context:
+    """Return the context for a run with these options, or raise UsageError before any evidence is read."""
+    trust = _load_trust(options)
+    for code in sorted(options.allow):
+        registry.check_waivable(code)
+    _check_kinds(options.kinds)
+    policy = Policy()
+    if options.policy is not None:
+        policy = load_policy(options.policy, registry.policy_sections, registry.check_waivable)
+    checkpoint = None
+    if options.checkpoint is not None:
+        data = read_setting(options.checkpoint, "the checkpoint", limits.FILE_BYTES)
+        checkpoint = SettingsFile(options.checkpoint, sha256_hex(data), data)
+    context = Context(options, trust, policy, checkpoint, _now_ms(options.now), options.jobs or _usable_cores())
+    for detector in registry.KINDS.values():
+        detector.check_settings(context)
+    return context
+
+
+def flagged_keys(options: Options) -> list[Key]:
+    """Read the keys that the options give directly, as opposed to those of the trust file."""
     return [
-        *(Key("ed25519", material.public_key(value)) for value in public_keys),
-        *(Key("hmac", material.hmac_secret(path)) for path in hmac_key_files),
-        *(Key("lamport", material.fingerprint(value)) for value in fingerprints),
+        *(Key("ed25519", material.public_key(value, registry.key_file_objection)) for value in options.public_keys),
+        *(Key("hmac", material.hmac_secret(path)) for path in options.hmac_key_files),
+        *(Key("lamport", material.fingerprint(value)) for value in options.fingerprints),
     ]
 
 
-def make_trust(
-    flagged: list[Key], trust_file: str | None, run_id: str | None, tenant: str | None, project: str | None
-) -> Trust:
-    if run_id is not None and not UUID.holds(run_id.lower()):
-        raise UsageError("--run-id takes a UUID, as in the journal's name: AGENT.RUN.jsonl")
-    named = (store.named_path(trust_file), run_id, tenant, project)
+def _load_trust(options: Options) -> Trust:
+    flagged = flagged_keys(options)
+    named = (store.named_path(options.trust), options.run_id, options.tenant, options.project)
     explicit = bool(flagged) or any(value is not None for value in named)
-    path, stored = store.load(trust_file)
+    path, stored = store.load(options.trust)
     files = (path, *(key.file for key in stored if key.file))
-    return Trust(combine(flagged, stored), explicit, run_id and run_id.lower(), tenant, project, files)
+    run_id = options.run_id and options.run_id.lower()
+    return Trust(combine(flagged, stored), explicit, run_id, options.tenant, options.project, files)
 
 
-def make_context(
-    trust: Trust,
-    *,
-    policy: str | None = None,
-    checkpoint: str | None = None,
-    allow: Iterable[str] = (),
-    strict: bool = False,
-    now: str | None = None,
-    show_text: bool = False,
-) -> Context:
-    allow = frozenset(allow)
-    for code in sorted(allow):
-        registry.check_waivable(code)
-    demands = Policy() if policy is None else load_policy(policy, registry.policy_sections(), registry.check_waivable)
-    seen = None
-    if checkpoint is not None:
-        from auditctl.kinds.journal.checkpoint import load_checkpoint
-
-        seen = load_checkpoint(checkpoint)
-    now_ms = time.time_ns() // times.MILLISECOND if now is None else parse_now(now)
-    return Context(trust, demands, seen, allow, strict, now_ms, now is not None, show_text=show_text)
-
-
-def parse_now(text: str) -> float:
+def _now_ms(text: str | None) -> float:
+    if text is None:
+        return time.time_ns() // times.MILLISECOND
     if re.fullmatch(r"[0-9]{1,16}", text):
         return int(text)
     try:
@@ -73,20 +73,14 @@ def parse_now(text: str) -> float:
     return whole + rest / times.MILLISECOND if rest else whole
 
 
-def parse_kinds(names: Iterable[str]) -> frozenset[str]:
-    kinds = frozenset(names)
-    for name in sorted(kinds - registry.KINDS.keys()):
-        hint = suggestion(name, registry.KINDS) or f" The kinds are {', '.join(registry.KINDS)}."
-        raise UsageError(f"there is no kind '{name}'.{hint}")
-    return kinds
+def _check_kinds(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in registry.KINDS:
+            hint = suggestion(name, registry.KINDS) or f" The kinds are {', '.join(registry.KINDS)}."
+            raise UsageError(f"there is no kind '{name}'.{hint}")
 
 
-def parse_shard(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise UsageError("--shard takes I/N, where I runs from 1 to N, such as 2/8")
-    return int(match[1]), int(match[2])
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

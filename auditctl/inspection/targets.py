@@ -1,17 +1,17 @@
-"""Inspects one target: a file, a package's or backend's directory, or an archive and all that it holds."""
+"""Inspects one target: a file, a directory that is one piece of evidence, or an archive with all that it holds."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence import limits
 from auditctl.inspection.examine import as_refusal, conclude, examine, refused
-from auditctl.inspection.recognise import Foreign, is_private_key, recognise
+from auditctl.inspection.recognise import recognise
 from auditctl.inspection.search import Target, excluded, search
-from auditctl.kinds import marks
-from auditctl.kinds.registry import KINDS, Kind
+from auditctl.kinds import registry
+from auditctl.kinds.base import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
@@ -21,72 +21,67 @@ from auditctl.wording import size
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
-    from auditctl.kinds.registry import Check
 
-Progress = Callable[[int, int], None]  # (done, total)
+Progress = Callable[[int, int], None]  # is told how many targets are done, and how many there are
 
 
 class Inspected(NamedTuple):
+    """What came of one target. An archive can give many results, and a skipped file gives none."""
+
     results: Sequence[Result] = ()
     skipped: int = 0
 
 
 def inspect_targets(targets: Sequence[Target], context: Context, progress: Progress | None = None) -> list[Inspected]:
-    """In the order given, however many workers there are."""
-    weights = [target.source.stored_size() for target in targets]
-    lone = progress if len(targets) == 1 else None
-    return spread(
-        lambda index, jobs: inspect_target(targets[index], context._replace(jobs=jobs), progress=lone),
-        weights,
-        context.jobs,
-        None if lone else progress,
-    )
+    """Inspect each target, and return what came of them in the order given, however many workers there are."""
+    if len(targets) == 1:
+        # If it is an archive, the progress to show is that of its members.
+        return [inspect_target(targets[0], context, progress)]
+
+    def work(index: int, jobs: int) -> Inspected:
+        return inspect_target(targets[index], context._replace(jobs=jobs))
+
+    return spread(work, [target.source.stored_size() for target in targets], context.jobs, progress)
 
 
-def inspect_target(
-    target: Target, context: Context, check: Check | None = None, progress: Progress | None = None
-) -> Inspected:
+def inspect_target(target: Target, context: Context, progress: Progress | None = None) -> Inspected:
+    """Inspect one target. Whatever goes wrong with it becomes a finding."""
+    if target.origin:
+        context = context._replace(searched=True)
     try:
-        return _inspect(target, context._replace(searched=True) if target.origin else context, check, progress)
+        return _inspect(target, context, progress)
     except Exception as error:
         return Inspected([refused(target.source, as_refusal(error), context)])
     finally:
         target.source.release()
 
 
-def _inspect(target: Target, context: Context, check: Check | None, progress: Progress | None) -> Inspected:
-    source = target.source
+def _inspect(target: Target, context: Context, progress: Progress | None) -> Inspected:
+    source, wanted = target.source, context.options.kinds
     if target.refusal:
         raise target.refusal
-    found: Kind | Unpacked | Foreign
-    if target.role == "unopened":
-        found = Foreign("macOS metadata" if source.name.startswith("._") else source.form.value)
-    elif target.role != "file":
-        found = KINDS[target.role]
-    elif check is None and marks.companion_name(source):
-        from auditctl.kinds.journal.strays import check_stray
-
-        result = examine(source, KINDS["journal"], context._replace(searched=bool(target.origin)), check_stray)
+    if not target.detector and (owner := registry.companion_of(source)):
+        # A companion whose evidence is there has no findings: it is judged together with that evidence.
+        result = examine(source, owner, owner.load_companion_checker(), context).result
         return Inspected([result] if result.findings else [])
-    else:
-        found = recognise(source)
+
+    found = Foreign(target.unopened) if target.unopened else target.detector or recognise(source)
     if isinstance(found, Foreign):
-        if target.origin and not context.kinds:
+        if wanted:
+            raise unexpected(found.description, wanted)
+        if target.origin:
             return Inspected(skipped=1)
-        if not context.kinds:
-            raise Unreadable(rules.UNKNOWN_KIND, found.description, advice=found.advice)
-        raise _unexpected(found.description, context)
-    if not isinstance(found, Kind):
-        if check is not None:
-            raise _unexpected("an archive of a project", context)
+        raise Unreadable(rules.UNKNOWN_KIND, found.description, advice=found.advice)
+    if not isinstance(found, Detector):
         return _inspect_archive(target, found, context, progress)
-    if context.kinds and found.name not in context.kinds:
-        return Inspected([refused(source, _unexpected(f"a {found.name}", context), context, found.name)])
-    return Inspected([examine(source, found, context, check)])
+    if wanted and found.name not in wanted:
+        return Inspected([refused(source, unexpected(f"a {found.name}", wanted), context, found.name)])
+    return Inspected([examine(source, found, found.kind, context).result])
 
 
-def _unexpected(description: str, context: Context) -> Unreadable:
-    return Unreadable(rules.UNEXPECTED_KIND, f"expected a {' or a '.join(sorted(context.kinds))}; found {description}")
+def unexpected(description: str, wanted: Iterable[str]) -> Unreadable:
+    """Return the refusal of a file that is not of a kind that was asked for."""
+    return Unreadable(rules.UNEXPECTED_KIND, f"expected a {' or a '.join(sorted(set(wanted)))}; found {description}")
 
 
 def _inspect_archive(target: Target, unpacked: Unpacked, context: Context, progress: Progress | None) -> Inspected:
@@ -94,15 +89,16 @@ def _inspect_archive(target: Target, unpacked: Unpacked, context: Context, progr
         raise Unreadable(rules.LIMIT, "this project's archive is inside another, and only one level is opened")
     targets, room = search(unpacked.root, context), limits.ARCHIVE_BYTES
     for member in targets:  # gzip inside an archive would multiply the limit
-        room -= member.source.content_size(room) if member.role == "file" else 0
+        if not member.detector and not member.unopened:
+            room -= member.source.content_size(room)
         if room < 0:
             raise Unreadable(rules.LIMIT, f"its gzipped members unpack to more than {size(limits.ARCHIVE_BYTES)}")
     parts = inspect_targets(targets, context, progress)
     results = [result for part in parts for result in part.results]
     out = Findings()
     if not results and not target.origin:
-        out.add(rules.NOTHING, "every journal in the archive is excluded")
-    for name in filter(is_private_key, unpacked.names):
+        out.add(rules.NOTHING, "all the evidence in the archive is excluded")
+    for name in filter(registry.is_private_key, unpacked.names):
         if not excluded(f"{unpacked.root.path}/{name}", context):
             out.add(rules.PRIVATE_KEY, "whoever made this archive packed the private key with it", member=name)
     if out.listed:

@@ -1,97 +1,101 @@
-"""Every kind, by name. A kind's code is imported when it is first needed."""
+"""Lists every kind of evidence. This is the only module of the core that names one."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Collection
+from typing import TYPE_CHECKING
 
-from auditctl.kinds import marks
+from auditctl.kinds.base import Detector
 from auditctl.model.errors import UsageError
 from auditctl.model.rules import DECLARED, Rule
 from auditctl.wording import suggestion
 
+# To add a kind, import its detector here. Help and the manual list the kinds in this order.
+# isort: off
+# ruff: disable[F401]
+from auditctl.kinds.journal.detect import JOURNAL
+from auditctl.kinds.projection.detect import PROJECTION
+from auditctl.kinds.package.detect import PACKAGE
+from auditctl.kinds.capsule.detect import CAPSULE
+from auditctl.kinds.catalog.detect import CATALOG
+from auditctl.kinds.portfolio.detect import PORTFOLIO, BACKEND
+from auditctl.kinds.receipt.detect import RECEIPT
+from auditctl.kinds.routing.detect import ROUTING
+from collections.abc import Callable
+# ruff: enable[F401]
+# isort: on
+
 if TYPE_CHECKING:
-    from auditctl.config.context import Context, Outcome
     from auditctl.evidence.source import Source
-    from auditctl.model.findings import Findings
-    from auditctl.model.report import Result
-    from auditctl.model.views import View
     from auditctl.validators.shapes import Record
 
-    Check = Callable[[Source, Context, Findings], Outcome]
+KINDS = {value.name: value for value in list(globals().values()) if isinstance(value, Detector)}
 
 
-class Kind(NamedTuple):
-    """`folder` has the modules `rules`, `check` and `view`, the last two with a function named for the kind. A kind
-    with a section in the policy also has `gate`, which declares its `SECTION`."""
-
-    name: str
-    folder: str
-    claims: Callable[[Any], object] | None = None  # whether a JSON value is of this kind
-    signed: bool = False
-    gated: bool = False
-
-    def _module(self, name: str) -> Any:
-        return _load(f"auditctl.kinds.{self.folder}.{name}")
-
-    @property
-    def check(self) -> Check:
-        function: Check = getattr(self._module("check"), f"check_{self.name}")
-        return function
-
-    def view(self, result: Result) -> View:
-        view: View = getattr(self._module("view"), f"view_{self.name}")(result)
-        return view
-
-    def load_rules(self) -> None:
-        self._module("rules")
+def first_detector(test: Callable[[Detector], bool]) -> Detector | None:
+    """Return the first detector that passes a test, if any does."""
+    return next(filter(test, KINDS.values()), None)
 
 
-_load = cache(import_module)
-
-KINDS = {
-    kind.name: kind
-    for kind in (
-        Kind("journal", "journal", signed=True, gated=True),
-        Kind("projection", "projection", marks.is_projection, gated=True),
-        Kind("package", "package"),
-        Kind("capsule", "capsule", marks.is_capsule, signed=True, gated=True),
-        Kind("catalog", "catalog", marks.is_catalog, gated=True),
-        Kind("portfolio", "portfolio", marks.portfolio_form),
-        Kind("backend", "portfolio"),
-        Kind("receipt", "receipt", marks.receipt_form),
-        Kind("routing", "routing", marks.routing_form),
-    )
-}
+def named_by(source: Source) -> Detector | None:
+    """Return the kind that a file is of by its name alone."""
+    name = source.name
+    return first_detector(lambda detector: detector.claims_name(name, source.folder_name))
 
 
-def policy_sections() -> dict[str, Record]:
-    return {name: kind._module("gate").SECTION for name, kind in KINDS.items() if kind.gated}
+def companion_of(source: Source) -> Detector | None:
+    """Return the kind that reads this file as a companion of its evidence."""
+    return first_detector(lambda detector: detector.is_companion(source))
+
+
+def is_private_key(path: str) -> bool:
+    """Whether the path has a name under which some producer keeps its private key."""
+    name = path.lower().rpartition("/")[2]
+    return any(detector.is_private_key(name) for detector in KINDS.values())
+
+
+def key_file_objection(name: str, text: str) -> str | None:
+    """Say why no public key may be taken from a file, if any kind knows a reason."""
+    objections = (detector.key_file_objection(name, text) for detector in KINDS.values())
+    return next(filter(None, objections), None)
+
+
+def policy_sections(names: Collection[str] | None = None) -> dict[str, Record]:
+    """Return the shapes of the policy's sections. If all the given names are sections, only their kinds are loaded."""
+    wanted = [detector for detector in KINDS.values() if names is None or detector.name in names]
+    sections = {detector.name: detector.kind.section for detector in wanted if detector.kind.section}
+    if names is not None and len(sections) < len(names):
+        return policy_sections()
+    return sections
 
 
 def all_rules() -> list[Rule]:
-    """Those of no kind first, then kind by kind."""
-    for kind in KINDS.values():
-        kind.load_rules()
+    """Return every rule: first those of no kind, then those of each kind in turn."""
+    for detector in KINDS.values():
+        detector.load()
     order = ["input", "trust", "policy", *KINDS]
     return sorted(DECLARED.values(), key=lambda rule: (order.index(rule.code.partition("/")[0]), rule.code))
 
 
 def find_rule(code: str) -> Rule | None:
-    if kind := KINDS.get(code.partition("/")[0]):
-        kind.load_rules()
+    """Return the rule with this code, loading no more kinds than it takes to find it."""
+    owner = KINDS.get(code.partition("/")[0])
+    for detector in [owner] if owner else KINDS.values():
+        if code not in DECLARED:
+            detector.load()
     return DECLARED.get(code)
 
 
 def require_rule(code: str) -> Rule:
+    """Return the rule with this code, or raise UsageError with a suggestion."""
     if rule := find_rule(code):
         return rule
-    raise UsageError(f"there is no finding code '{code}'.{suggestion(code, (rule.code for rule in all_rules()))}")
+    hint = suggestion(code, (rule.code for rule in all_rules()))
+    raise UsageError(f"there is no finding code '{code}'.{hint}")
 
 
 def check_waivable(code: str) -> None:
+    """Raise UsageError unless findings with this code may be waived."""
     rule = require_rule(code)
     if not rule.waivable:
         raise UsageError(

@@ -28,7 +28,10 @@ class Unreadable(Exception):
 
 
 def describe_bug(error: BaseException) -> str:
-    """Its type and place. Its own text is left out, because that could quote the evidence."""
+    """Name an exception's type and where it was raised.
+
+    Its message is left out, because that could quote the evidence.
+    """
     where, frame = "", error.__traceback__
     while frame:
         if (module := frame.tb_frame.f_globals.get("__name__", "")).startswith("auditctl"):

@@ -24,6 +24,8 @@ class Enough(Exception):
 
 
 class Findings:
+    """The findings of one result. All are counted, and the first 100 of each code are listed."""
+
     def __init__(self) -> None:
         self.listed: list[Finding] = []
         self._counts: Counter[Rule] = Counter()
@@ -32,10 +34,13 @@ class Findings:
         self._line: int | None = None
 
     def within(self, *prefix: str | int, member: str | None = None, line: int | None = None) -> Findings:
-        """The same collection, for a part of the evidence: what is added there is located in that part."""
+        """Return a collector that shares these findings, but locates what is added to it in a part of the evidence."""
         part = object.__new__(Findings)
-        part.listed, part._counts = self.listed, self._counts
-        part._prefix, part._member, part._line = self._prefix + prefix, member or self._member, line or self._line
+        part.listed = self.listed
+        part._counts = self._counts
+        part._prefix = self._prefix + prefix
+        part._member = member or self._member
+        part._line = line or self._line
         return part
 
     def add(
@@ -48,6 +53,7 @@ class Findings:
         member: str | None = None,
         advice: str = "",
     ) -> None:
+        """Add a finding at the JSON path `at`. Secrets in its text are masked, and `advice` replaces the rule's own."""
         self._counts[rule] = number = self._counts[rule] + 1
         if number > MOST_OF_A_CODE:
             if number >= MOST_FAULTS and rule.level is Level.ERROR:
@@ -60,7 +66,7 @@ class Findings:
         self.listed.append(Finding(rule.code, rule.level, message, mask(advice) or rule.advice, location))
 
     def add_faults(self, rule: Rule, faults: Iterable[Fault]) -> bool:
-        """Report a shape's faults. True if there was none."""
+        """Add a finding for each fault of a shape, and return True if there was none."""
         sound = True
         for fault in faults:
             sound = False
@@ -68,29 +74,36 @@ class Findings:
         return sound
 
     def add_fault(self, rule: Rule, fault: Fault, at: Path | None = None) -> None:
+        """Add a finding for one fault of a shape, at the fault's own path unless `at` is given."""
         unlisted = self._counts[rule] >= MOST_OF_A_CODE
         self.add(rule, "" if unlisted else fault.message, fault.path if at is None else at)
 
     def add_refusal(self, refusal: Unreadable) -> None:
+        """Add the finding that says why a file cannot be inspected."""
         self.add(refusal.rule, refusal.message, line=refusal.line, member=refusal.member, advice=refusal.advice)
 
     def clear(self) -> None:
+        """Forget every finding, so that a check can start again."""
         self.listed.clear()
         self._counts.clear()
 
     def extend_advice(self, codes: Collection[str], more: str) -> None:
+        """Add a sentence to the advice of the findings with these codes."""
         self.listed[:] = [
             replace(found, advice=f"{found.advice} {mask(more)}") if found.code in codes else found
             for found in self.listed
         ]
 
     def waive(self, codes: Collection[str]) -> None:
+        """Mark the findings with these codes as waived."""
         self.listed[:] = [replace(found, waived=True) if found.code in codes else found for found in self.listed]
 
     @property
     def errors(self) -> int:
+        """How many errors have been added, listed or not."""
         return sum(number for rule, number in self._counts.items() if rule.level is Level.ERROR)
 
     @property
     def omitted(self) -> dict[str, int]:
+        """For each code, how many findings were counted but not listed."""
         return {rule.code: number - MOST_OF_A_CODE for rule, number in self._counts.items() if number > MOST_OF_A_CODE}

@@ -11,7 +11,10 @@ SCHEMA = "auditctl.report.v1"
 
 
 class Verdict(StrEnum):
-    """Worst first: where several apply, the first stands."""
+    """The judgement of a file or a run.
+
+    The members are listed worst first, and where several apply the worst stands.
+    """
 
     INVALID = "invalid"
     UNREADABLE = "unreadable"
@@ -21,16 +24,17 @@ class Verdict(StrEnum):
 
     @property
     def exit_code(self) -> int:
+        """The exit code of a command whose report has this verdict."""
         return _EXIT_CODES[self]
 
     @property
     def rank(self) -> int:
-        """0 for the worst verdict."""
+        """The verdict's position in order of severity, from 0 for the worst."""
         return _RANKS[self]
 
 
 class Level(StrEnum):
-    """Gravest first."""
+    """How serious a finding is. The members are listed most serious first."""
 
     ERROR = "error"
     UNREADABLE = "unreadable"
@@ -41,6 +45,8 @@ class Level(StrEnum):
 
 
 class Authenticity(StrEnum):
+    """Whether a trusted key vouches for a file."""
+
     VERIFIED = "verified"
     FAILED = "failed"
     NO_KEY = "no-key"
@@ -60,12 +66,16 @@ _VERDICTS = {
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """Return the worst of some verdicts, or `pass` if there are none."""
     return min(verdicts, key=_RANKS.__getitem__, default=Verdict.PASS)
 
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """`line` counts from 1, `pointer` is an RFC 6901 pointer, and `member` is a file inside the evidence."""
+    """Where a finding is.
+
+    `line` counts from 1, `pointer` follows RFC 6901, and `member` is a file inside the evidence.
+    """
 
     line: int | None = None
     pointer: str | None = None
@@ -74,6 +84,8 @@ class Location:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """One thing that a check found, with what to do about it. A waived finding does not count toward the verdict."""
+
     code: str
     level: Level
     message: str
@@ -82,7 +94,7 @@ class Finding:
     waived: bool = False
 
     def verdict(self, strict: bool = False) -> Verdict:
-        """What this finding alone makes of its file."""
+        """Return the verdict that this finding alone would give its file."""
         if self.waived:
             return Verdict.PASS
         if strict and self.level is Level.WARNING:
@@ -90,6 +102,7 @@ class Finding:
         return _VERDICTS[self.level]
 
     def to_json(self) -> dict[str, Any]:
+        """Return the finding as the JSON report gives it."""
         place = self.location
         return {
             "code": self.code,
@@ -118,13 +131,16 @@ class Result:
 
     @property
     def verdict(self) -> Verdict:
+        """The worst verdict that any of its findings gives."""
         # Findings are omitted only after others of their code are listed, so the listed ones decide.
         return worst(finding.verdict(self.strict) for finding in self.findings)
 
     def has(self, *codes: str) -> bool:
+        """Whether it has a finding with one of these codes, waived or not."""
         return any(finding.code in codes for finding in self.findings)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the result as the JSON report gives it."""
         return {
             "path": self.path,
             "kind": self.kind,
@@ -150,6 +166,8 @@ class Shard:
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """The results of one run, and the digests of the policy and checkpoint that it was held to."""
+
     results: tuple[Result, ...]
     skipped: int = 0
     shard: Shard | None = None
@@ -158,10 +176,12 @@ class Report:
 
     @property
     def verdict(self) -> Verdict:
+        """The worst verdict of its results."""
         return worst(result.verdict for result in self.results)
 
     @property
     def exit_code(self) -> int:
+        """The exit code of its verdict."""
         return self.verdict.exit_code
 
     def to_json(self) -> dict[str, Any]:

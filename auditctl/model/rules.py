@@ -8,7 +8,7 @@ from auditctl.model.report import Level
 
 
 class Rule(NamedTuple):
-    """`explain`, the manual and SARIF help are all made from these."""
+    """The definition of one finding code. `explain`, the manual and SARIF's help are all made from these."""
 
     code: str
     level: Level
@@ -17,10 +17,11 @@ class Rule(NamedTuple):
 
     @property
     def waivable(self) -> bool:
+        """Whether `--allow` or a waiver may lift findings of this rule."""
         return self.level in (Level.ATTENTION, Level.WARNING) or self.code == "trust/unsigned"
 
 
-DECLARED: dict[str, Rule] = {}
+DECLARED: dict[str, Rule] = {}  # by code; a kind's rules are added when the kind is imported
 
 
 class Rules:
@@ -34,25 +35,31 @@ class Rules:
         return rule
 
     def error(self, name: str, summary: str, advice: str) -> Rule:
+        """Declare a rule whose findings make the evidence invalid."""
         return self._declare(Level.ERROR, name, summary, advice)
 
     def unreadable(self, name: str, summary: str, advice: str) -> Rule:
+        """Declare a rule whose findings mean that the evidence was not inspected."""
         return self._declare(Level.UNREADABLE, name, summary, advice)
 
     def unproven(self, name: str, summary: str, advice: str) -> Rule:
+        """Declare a rule whose findings mean that the evidence was not authenticated."""
         return self._declare(Level.UNPROVEN, name, summary, advice)
 
     def attention(self, name: str, summary: str, advice: str) -> Rule:
+        """Declare a rule whose findings need a person's decision."""
         return self._declare(Level.ATTENTION, name, summary, advice)
 
     def warning(self, name: str, summary: str, advice: str) -> Rule:
+        """Declare a rule whose findings change the verdict only under `--strict`."""
         return self._declare(Level.WARNING, name, summary, advice)
 
     def note(self, name: str, summary: str, advice: str) -> Rule:
+        """Declare a rule whose findings never change the verdict."""
         return self._declare(Level.NOTE, name, summary, advice)
 
     def encoding(self) -> Rule:
-        """The warning that every JSON kind has."""
+        """Declare the warning for a byte-order mark, which every JSON kind has."""
         return self.warning(
             "encoding",
             "The file starts with a byte-order mark, so its producer would not read this copy.",
@@ -60,13 +67,15 @@ class Rules:
         )
 
     def unsupported_version(self) -> Rule:
+        """Declare the rule for a format version that is not known."""
         return self.unreadable(
             "unsupported-version",
             "The file has a format version that this auditctl does not know, so nothing was checked.",
-            "Upgrade auditctl, or export the evidence again with a release that `man auditctl` lists.",
+            "Upgrade auditctl, or export the evidence again with a release that `man auditctl-evidence` lists.",
         )
 
     def duplicate_key(self) -> Rule:
+        """Declare the rule for a JSON object that repeats a member."""
         return self.error(
             "duplicate-key",
             "An object names a member twice, so two readers can see different values.",
@@ -74,6 +83,7 @@ class Rules:
         )
 
     def secret(self) -> Rule:
+        """Declare the rule for a secret in the evidence."""
         return self.attention(
             "secret",
             "A string has the shape of a secret. It is never printed.",
@@ -81,6 +91,7 @@ class Rules:
         )
 
     def synthetic(self) -> Rule:
+        """Declare the note for evidence that is marked as generated."""
         return self.note("synthetic", "The data is generated.", "Do not take it as evidence of real work.")
 
 
@@ -106,7 +117,7 @@ UNKNOWN_KIND = _input.unreadable(
 )
 AMBIGUOUS_KIND = _input.unreadable(
     "ambiguous-kind",
-    "The document has the marks of two kinds of evidence.",
+    "The document has the identifying members of two different kinds of evidence.",
     "No producer writes such a file. Ask for the original.",
 )
 UNEXPECTED_KIND = _input.unreadable(
@@ -121,7 +132,7 @@ LIMIT = _input.unreadable(
 )
 SHARD_MISSING = _input.unreadable(
     "shard-missing",
-    "The merged reports are not each share of one list, once.",
+    "The reports given to merge are not a complete set: a share is missing, repeated, or from another run.",
     "Run every share with the same paths and the same N, then merge all their reports.",
 )
 NOTHING = _input.unreadable(
@@ -138,12 +149,7 @@ INTERNAL = _input.unreadable(
 PRIVATE_KEY = _input.warning(
     "private-key",
     "The archive holds a project's private signing key. It was not read.",
-    "Anyone who has the archive can forge that project's journals. Replace the key, and revoke the old one.",
-)
-DEFERRED = _input.note(
-    "deferred",
-    "A share cannot tell which of a checkpoint's journals are missing.",
-    "Give the same --checkpoint to `auditctl merge`, which makes that check.",
+    "Anyone who has the archive can forge that project's evidence. Replace the key, and revoke the old one.",
 )
 
 _trust = Rules("trust")
@@ -163,27 +169,13 @@ RETIRED = _trust.error(
     "Find out who still signs with the retired key. If that is intended, move not_after in the trust file.",
 )
 
+# Each kind declares the rules of its own policy section, most of them with this advice.
+DECIDE = "Look at what happened. If it is acceptable, change the policy or add a [[waiver]] with a reason."
 _policy = Rules("policy")
-_DECIDE = "Look at what happened. If it is acceptable, change the policy or add a [[waiver]] with a reason."
 POLICY_REQUIRED = _policy.attention(
     "required",
     "The policy has a section for a kind of which no file was inspected.",
     "Check that the step which produces the evidence ran, and that its files are among the paths.",
-)
-POLICY_STATUS = _policy.attention("status", "The run's status is not one that the policy allows.", _DECIDE)
-POLICY_TOOL = _policy.attention("tool", "The run was allowed, or ran, a tool that the policy forbids.", _DECIDE)
-POLICY_HOST = _policy.attention("host", "The run sent a request to a host that the policy does not allow.", _DECIDE)
-POLICY_TOKENS = _policy.attention("tokens", "The run's tokens are over the policy's limit, or unknown.", _DECIDE)
-POLICY_DENIED = _policy.attention("denied", "The run has more denied calls than the policy allows.", _DECIDE)
-POLICY_CLAIM = _policy.attention("claim", "An Auto Mode run's claim is not one that the policy allows.", _DECIDE)
-POLICY_OPEN_FINDINGS = _policy.attention(
-    "open-findings", "More material findings are open than the policy allows.", _DECIDE
-)
-POLICY_AGE = _policy.attention("age", "The capsule is older than the policy allows.", "Export a new capsule.")
-POLICY_USER_ONLY = _policy.attention(
-    "user-only",
-    "An action that the policy keeps for users is within an agent's reach.",
-    "Make the action user-only, on an HTTP route that no agent-safe entry shares.",
 )
 WAIVER_EXPIRED = _policy.warning(
     "waiver-expired",

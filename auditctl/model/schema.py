@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from auditctl.model.report import SCHEMA, Authenticity, Level, Verdict
+from auditctl.model.typeschema import schema_of
+from auditctl.validators.pointers import Json
 
 
 def _object(description: str, *, optional: Iterable[str] = (), **members: dict[str, Any]) -> dict[str, Any]:
@@ -21,7 +23,19 @@ def _digest(description: str) -> dict[str, Any]:
     return _nullable("string", description, pattern="^[0-9a-f]{64}$")
 
 
-def report_schema(kinds: Iterable[str]) -> dict[str, Any]:
+def _facts_by_kind(kinds: Mapping[str, object], definitions: dict[str, Json]) -> list[Json]:
+    no_facts = {"description": "A file that is too damaged to be read has no facts.", "maxProperties": 0}
+    return [
+        {
+            "if": {"properties": {"kind": {"const": name}}},
+            "then": {"properties": {"facts": {"anyOf": [schema_of(facts_type, definitions), no_facts]}}},
+        }
+        for name, facts_type in kinds.items()
+    ]
+
+
+def report_schema(kinds: Mapping[str, object]) -> dict[str, Any]:
+    """Return the JSON Schema of a report. `kinds` maps the name of each kind to the type of its facts."""
     verdict = {"enum": [verdict.value for verdict in Verdict]}
     location = _object(
         "Where the finding is.",
@@ -46,15 +60,17 @@ def report_schema(kinds: Iterable[str]) -> dict[str, Any]:
         verdict=verdict,
         authenticity={"enum": [authenticity.value for authenticity in Authenticity]},
         signer=_nullable("string", "The name, in the trust file, of the key that verified it."),
-        sha256=_digest("Of the content, after gzip."),
+        sha256=_digest("The SHA-256 of the file's content, after decompression."),
         omitted={
             "description": "For each code, how many findings past the first 100 are not listed.",
             "type": "object",
             "additionalProperties": {"type": "integer", "minimum": 1},
         },
         findings={"type": "array", "items": {"$ref": "#/$defs/finding"}},
-        facts={"description": "What the evidence says; see auditctl-report(5).", "type": "object"},
+        facts={"description": "What the evidence says. Its members depend on the kind.", "type": "object"},
     )
+    facts: dict[str, Json] = {}
+    result["allOf"] = _facts_by_kind(kinds, facts)
     shard = _object(
         "The share that --shard took.",
         optional=["empty"],
@@ -73,9 +89,9 @@ def report_schema(kinds: Iterable[str]) -> dict[str, Any]:
         verdict=verdict,
         skipped={"description": "Files of no known kind that a search met.", "type": "integer", "minimum": 0},
         shard={"oneOf": [{"type": "null"}, shard]},
-        policy_sha256=_digest("Of the file given with --policy."),
-        checkpoint_sha256=_digest("Of the file given with --checkpoint."),
+        policy_sha256=_digest("The SHA-256 of the policy, if there was one."),
+        checkpoint_sha256=_digest("The SHA-256 of the checkpoint, if there was one."),
         results={"type": "array", "items": {"$ref": "#/$defs/result"}},
     )
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "auditctl report"}
-    return head | report | {"$defs": {"result": result, "finding": finding}}
+    return head | report | {"$defs": {"result": result, "finding": finding, **facts}}

@@ -1,4 +1,4 @@
-"""What a kind shows to people, in blocks that any reporter can draw. All text in them is still untrusted."""
+"""The blocks in which a kind describes evidence for people. Any reporter can draw them, and must escape their text."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ Tone = Literal["plain", "good", "doubt", "bad"]
 
 
 class Fields(NamedTuple):
-    """Labelled lines. A row without text is left out."""
+    """A block of labelled lines. A row without text is left out."""
 
     rows: Sequence[tuple[str, str | None]]
     title: str = ""
 
 
 class Table(NamedTuple):
-    """An int is drawn as a number, aligned right. A table without rows is left out."""
+    """A block of rows and columns. An int is aligned right, and a table without rows is left out."""
 
     title: str
     columns: Sequence[str]
@@ -29,7 +29,7 @@ class Table(NamedTuple):
 
 
 class Span(NamedTuple):
-    """Seconds from the timeline's start. Without an end, it was never seen to finish."""
+    """One bar of a timeline, in seconds from its start. A span without an end was never seen to finish."""
 
     label: str
     start: float
@@ -39,19 +39,23 @@ class Span(NamedTuple):
 
 
 class Timeline(NamedTuple):
+    """A block of bars on one time axis, which is `length` seconds long."""
+
     title: str
     length: float
     spans: Sequence[Span]
 
 
 class Node(NamedTuple):
+    """One line of a tree."""
+
     depth: int
     text: str
     tone: Tone = "plain"
 
 
 class Tree(NamedTuple):
-    """Nodes in depth-first order."""
+    """A block of nodes, in depth-first order."""
 
     title: str
     nodes: Sequence[Node]
@@ -64,36 +68,41 @@ MOST_ROWS = 20
 
 
 def first_rows(title: str, columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Table:
-    """For rows that are sorted with the most urgent first."""
-    cut = f" (the first {MOST_ROWS} of {len(rows):,}; --format json has all)" if len(rows) > MOST_ROWS else ""
-    return Table(title + cut, columns, rows[:MOST_ROWS])
+    """Return a table of only the first rows, for rows that are sorted with the most urgent first."""
+    if len(rows) > MOST_ROWS:
+        title += f" (the first {MOST_ROWS} of {len(rows):,}; --format json has all)"
+    return Table(title, columns, rows[:MOST_ROWS])
 
 
 def faults(result: Result) -> str:
-    """How many errors a result has, and of which codes."""
+    """Say how many errors a result has, and with which codes."""
     codes = Counter(finding.code for finding in result.findings if finding.level is Level.ERROR)
     number = sum(listed + result.omitted.get(code, 0) for code, listed in codes.items())
     return f"{count(number, 'fault')} ({listing(codes, 3)})"
 
 
 def unexplained(result: Result, strict: bool = True) -> list[str]:
-    """For a headline whose facts all look good: the findings that say otherwise. `strict` counts warnings too."""
+    """Name the findings behind a verdict that the facts alone do not explain. With `strict`, warnings count too."""
     deciding = (finding.code for finding in result.findings if finding.verdict(strict) is not Verdict.PASS)
     codes = dict.fromkeys(code for code in deciding if not code.startswith(("policy/", "trust/")))
     return [f"see {listing(codes, 3)}"] if codes else []
 
 
 class View(NamedTuple):
-    """`headline` follows the verdict. `troubled` keeps a sound record of a failure from looking like good news."""
+    """What a kind has to say about one result.
+
+    The headline follows the verdict, and `troubled` keeps a sound record of a failure from looking like good news.
+    """
 
     headline: str
     blocks: Sequence[Block] = ()
     troubled: bool = False
     subject: str | None = None  # tells the file from others in a list, where its name does not
+    only_consistent: bool = False  # the core sets this for a sound file of an unsigned kind
 
 
 def is_drawable(view: View) -> bool:
-    """Whether each part has the type that it is declared with, for a view made from facts that nobody checked."""
+    """Whether every part of a view has its declared type. This is for facts from a stored report."""
     texts: list[object] = [view.headline, view.subject or ""]
     for block in view.blocks:
         texts.append(block.title)
@@ -107,12 +116,14 @@ def is_drawable(view: View) -> bool:
 
 
 class Section(NamedTuple):
+    """One result, together with its view."""
+
     result: Result
     view: View
 
 
 class Page(NamedTuple):
-    """A report made ready for people. A command's own `overview` takes the place of the list of files."""
+    """A report that is ready to be drawn. If a command has an `overview`, that takes the place of the list of files."""
 
     report: Report
     sections: Sequence[Section]

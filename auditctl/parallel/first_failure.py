@@ -16,8 +16,10 @@ _FREE, _TAKEN, _PASSED = 0, 1, 2
 
 
 @contextmanager
-def survey(items: range, failure_in: Callable[[range], int | None], jobs: int) -> Iterator[Callable[[int], int | None]]:
-    """Starts the tests. The function that it yields waits for the first item below a bound that fails."""
+def find_first_failure(
+    items: range, failure_in: Callable[[range], int | None], jobs: int
+) -> Iterator[Callable[[int], int | None]]:
+    """Start the tests, and yield a function that waits for the first failing item below a given bound."""
     if jobs < 2 or len(items) < _WORTH_FORKING or not hasattr(os, "fork"):
         yield lambda stop: failure_in(range(items.start, min(stop, items.stop)))
         return

@@ -25,9 +25,9 @@ def spread(
     jobs: int,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[T]:
-    """`work(index, jobs)` for each index, where `jobs` is how many cores that call may use.
+    """Return `work(index, jobs)` for each item, in order, where `jobs` is how many cores that call may use.
 
-    An item without a weight is a pipe, which only this process can read.
+    An item's weight is its size in bytes. One without a weight is a pipe, which only this process can read.
     """
     done: dict[int, T] = {}
 

@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-import io
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style
-from rich.table import Column
-from rich.table import Table as RichTable
-from rich.text import Text
 
 from auditctl.model.views import Block, Fields, Table, Timeline, Tree
 from auditctl.reporters.common import cell, extent, filled, span_text
@@ -21,18 +14,20 @@ from auditctl.reporters.inert import inert, inert_line
 from auditctl.wording import duration
 
 STYLES = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red", "plain": "bold"}
-_GAP = 2
-_RICH_ROWS = 200  # rich lays out about a thousand rows a second, so further rows are padded directly
+_GAP = 2  # spaces between columns
+_DEEPEST_DRAWN = 10  # levels of a tree; deeper nodes are indented no further
 
 
 class Terminal(NamedTuple):
+    """What the output device can show."""
+
     width: int = 80
     colour: bool = False
     unicode: bool = True
 
 
 def fold(text: str, width: int, longest: int = 0) -> list[str]:
-    """Breaks at spaces. A URL, or a word longer than a line, is broken after slashes, and only then anywhere.
+    """Break text into lines at spaces. A URL or an overlong word is broken after slashes, and only then anywhere.
 
     A piece of up to `longest` cells is kept whole on a line of its own, so that a name or digest can be copied.
     """
@@ -41,20 +36,21 @@ def fold(text: str, width: int, longest: int = 0) -> list[str]:
     lines, used = [""], 0
     for word in text.split():
         gap = " "
-        for piece in [word] if cell_len(word) <= width and "://" not in word else re.findall(r"[^/]*/+|[^/]+", word):
+        stays_whole = cell_len(word) <= width and "://" not in word
+        for piece in [word] if stays_whole else re.findall(r"[^/]*/+|[^/]+", word):
             length = cell_len(piece)
             if used and used + len(gap) + length <= width:
                 lines[-1] += gap + piece
             else:
-                lines[len(lines) - (not used) :] = (
-                    chop_cells(piece, max(width, 2)) if length > max(width, longest) else [piece]
-                )
+                if not used:
+                    lines.pop()
+                lines += chop_cells(piece, max(width, 2)) if length > max(width, longest) else [piece]
             used, gap = cell_len(lines[-1]), ""
     return lines
 
 
 def fit(rows: Iterable[Sequence[str]], room: int) -> list[int]:
-    """Column widths. What must give way is taken from the widest."""
+    """Return the width of each column. If the table is too wide, the widest columns give way first."""
     widths = [max(1, *map(cell_len, column)) for column in zip(*rows, strict=True)]
     left = room - _GAP * (len(widths) - 1)
     for done, index in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
@@ -64,50 +60,46 @@ def fit(rows: Iterable[Sequence[str]], room: int) -> list[int]:
 
 
 class Canvas:
+    """Collects lines of text for one terminal."""
+
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
-        self._segments: list[Segment] = []
-        self._table_rows = 0
-        self._console = Console(
-            file=io.StringIO(),
-            width=terminal.width,
-            height=25,
-            color_system="standard" if terminal.colour else None,
-            force_terminal=terminal.colour,
-            force_jupyter=False,
-            legacy_windows=False,
-        )
+        self._lines: list[str] = []
 
     @property
     def width(self) -> int:
+        """The terminal's width, in cells."""
         return self._terminal.width
 
     def text(self) -> str:
-        if self._terminal.colour:
-            with self._console.capture() as capture:
-                self._console.print(Segments(self._segments), crop=False)
-            drawn = capture.get()
-        else:
-            drawn = "".join(segment.text for segment in self._segments)
-        return "".join(inert_line(line.rstrip()) + "\n" for line in drawn.strip("\n").split("\n"))
+        """Return all that was drawn, without blank lines at either end."""
+        return "\n".join(self._lines).strip("\n") + "\n"
 
     def line(self, *parts: tuple[str, str]) -> None:
-        """(text, style) pairs, on one line however long."""
-        self._segments += [Segment(inert(text), Style.parse(style) if style else None) for text, style in parts]
-        self._segments.append(Segment("\n"))
+        """Draw pairs of text and style on one line, however long it is."""
+        drawn = "".join(self._styled(inert(text), style) for text, style in parts)
+        self._lines.append(inert_line(drawn.rstrip()))
+
+    def _styled(self, text: str, style: str) -> str:
+        if not style or not self._terminal.colour:
+            return text
+        from rich.style import Style  # slow to import, and plain text does without it
+
+        words = text.rstrip()
+        return Style.parse(style).render(words) + text[len(words) :]
 
     def paragraph(self, text: str, lead: str = "", style: str = "") -> None:
-        """`lead` is drawn in `style`, and the text hangs after it."""
+        """Draw folded text that hangs after `lead`, which is drawn in `style`."""
         room = max(self.width - len(lead), 10)
         lines = fold(inert(text), room, self.width)
         for index, line in enumerate(["", *lines] if cell_len(lines[0]) > room else lines):
             indent = " " * min(len(lead), self.width - cell_len(line))
             self.line((indent, "") if index else (lead, style), (line, ""))
 
-    def row(
+    def _row(
         self, cells: Sequence[str], widths: Sequence[int], styles: Sequence[str] = (), right: Sequence[int] = ()
     ) -> None:
-        """For cells that are already inert."""
+        """Draw one row of cells that are already inert, folding each within its column."""
         columns = [fold(text, width) for text, width in zip(cells, widths, strict=True)]
         for depth in range(max(map(len, columns))):
             parts = []
@@ -119,6 +111,7 @@ class Canvas:
             self.line(*parts)
 
     def blocks(self, blocks: Sequence[Block]) -> None:
+        """Draw each block that has content, with a blank line before it."""
         for block in filled(blocks):
             self.line()
             if isinstance(block, Timeline):
@@ -129,7 +122,7 @@ class Canvas:
             if isinstance(block, Fields):
                 self._fields(block)
             elif isinstance(block, Table):
-                self._table(block)
+                self.table(block)
             else:
                 self._tree(block)
 
@@ -138,24 +131,17 @@ class Canvas:
         for label, text in block.rows:
             self.paragraph(str(text), label.ljust(indent), "bold")
 
-    def _table(self, block: Table) -> None:
+    def table(self, block: Table, first_styles: Sequence[str] = ()) -> None:
+        """Draw a table within the terminal's width. `first_styles` has a style for the first cell of each row.
+
+        The layout is our own because rich's takes a second for each thousand rows, and cannot fold a path at slashes.
+        """
         rows = [[inert(cell(value)) for value in row] for row in block.rows]
         widths = fit([block.columns, *rows], self.width)
         right = [index for index, value in enumerate(block.rows[0]) if isinstance(value, int)]
-        self._table_rows += len(rows)
-        if self._table_rows > _RICH_ROWS:
-            self.row(block.columns, widths, ["bold"] * len(widths), right)
-            for row in rows:
-                self.row(row, widths, right=right)
-            return
-        columns = [
-            Column(Text(name), justify="right" if index in right else "left", max_width=width, overflow="fold")
-            for index, (name, width) in enumerate(zip(block.columns, widths, strict=True))
-        ]
-        table = RichTable(*columns, box=None, pad_edge=False, header_style="bold")
-        for row in rows:
-            table.add_row(*(Text("\n".join(fold(text, width))) for text, width in zip(row, widths, strict=True)))
-        self._segments += self._console.render(table)
+        self._row(block.columns, widths, ["bold"] * len(widths), right)
+        for number, row in enumerate(rows):
+            self._row(row, widths, first_styles[number : number + 1], right)
 
     def _timeline(self, block: Timeline) -> None:
         solid, open_ended, empty = "█░·" if self._terminal.unicode else "#?."
@@ -163,27 +149,31 @@ class Canvas:
         rows = [(inert(span.label), inert(span_text(span))) for span in block.spans]
         label_width, note_width = fit(rows, self.width - cells - _GAP)
         widths = label_width, cells, note_width
-        self.row((inert(block.title), "0" + duration(block.length).rjust(cells - 1), ""), widths, ("bold", "bold"))
+        self._row((inert(block.title), "0" + duration(block.length).rjust(cells - 1), ""), widths, ("bold", "bold"))
         for span, (label, note) in zip(block.spans, rows, strict=True):
             start, end = extent(span, block.length)
             first = min(int(start * cells), cells - 1)
             bar = (open_ended if span.end is None else solid) * max(round(end * cells) - first, 1)
             style = "" if span.tone == "plain" else STYLES[span.tone]
-            self.row((label, (empty * first + bar).ljust(cells, empty), note), widths, ("", style, style))
+            self._row((label, (empty * first + bar).ljust(cells, empty), note), widths, ("", style, style))
 
     def _tree(self, block: Tree) -> None:
-        tee, elbow, pipe = ("├─ ", "└─ ", "│  ") if self._terminal.unicode else ("|- ", "`- ", "|  ")
-        continues: list[bool] = []  # for each depth, whether a sibling is still to come
-        leads = []
-        for node in reversed(block.nodes):
-            continues = (continues + [False] * node.depth)[: node.depth]
-            stem = "".join(pipe if more else "   " for more in continues[:-1][-10:])
-            more = bool(continues) and continues[-1]
-            leads.append(
-                (stem + (tee if more else elbow), stem + (pipe if more else "   ")) if node.depth else ("", "")
-            )
-            continues[-1:] = [True] if node.depth else []
-        for node, (first, later) in zip(block.nodes, reversed(leads), strict=True):
+        for node, (first, later) in zip(block.nodes, self._branches(block), strict=True):
             style = "" if node.tone in ("plain", "good") else STYLES[node.tone]
             for index, line in enumerate(fold(inert(node.text), max(self.width - len(first) - _GAP, 10))):
                 self.line((later + " " * _GAP if index else first, ""), (line, style))
+
+    def _branches(self, block: Tree) -> list[tuple[str, str]]:
+        """For each node, the branch lines to draw before its first line of text and before its later ones."""
+        tee, elbow, pipe = ("├─ ", "└─ ", "│  ") if self._terminal.unicode else ("|- ", "`- ", "|  ")
+        has_sibling: list[bool] = []  # for each depth, whether a later node is at that depth under the same parent
+        branches = []
+        for node in reversed(block.nodes):
+            has_sibling = (has_sibling + [False] * node.depth)[: node.depth]
+            if not node.depth:
+                branches.append(("", ""))
+                continue
+            stem = "".join(pipe if more else "   " for more in has_sibling[:-1][-_DEEPEST_DRAWN:])
+            branches.append((stem + tee, stem + pipe) if has_sibling[-1] else (stem + elbow, stem + "   "))
+            has_sibling[-1] = True
+        return branches[::-1]

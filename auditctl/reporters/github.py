@@ -1,4 +1,4 @@
-"""The format `github`: a workflow annotation a finding, and a closing line with the verdict."""
+"""The format `github`: one workflow annotation for each finding, and a closing line with the verdict."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from auditctl.reporters.inert import inert
 
 
 def render(page: Page) -> str:
+    """Return the report as commands for the log of a GitHub Actions step."""
     # GitHub shows only the first few annotations of a step, so the worst come first.
     lines = []
     for result, _ in common.worst_first(page.sections):

@@ -1,4 +1,4 @@
-"""The format `html`: one file that needs no network. Its policy lets no script run but our own."""
+"""The format `html`: one file that needs no network. Its content security policy lets no script run but our own."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ _OPEN_ROWS = 25  # a longer table starts folded
 
 
 def render(page: Page) -> str:
+    """Return the report as one HTML page."""
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("report.css", "report.js"))
     script_hash = b64encode(sha256(script.encode()).digest()).decode()
     report, sections = page.report, common.worst_first(page.sections)
@@ -34,11 +35,10 @@ def render(page: Page) -> str:
         f"<h1>{_badge(report.verdict, troubled)} {safe(headline)}</h1>",
         *(_index(sections) if many else ()),
         *_blocks(page.overview),
-        *(
-            part
-            for number, section in enumerate(sections)
-            for part in _section(number, section, many, len(sections) == 1)
-        ),
+    ]
+    for number, section in enumerate(sections):
+        parts += _section(number, section, many, len(sections) == 1)
+    parts += [
         f"<footer>auditctl {__version__}. The verdict judges the evidence, not how the run went.</footer>",
         f"<script>{script}</script>\n</body>\n</html>\n",
     ]
@@ -78,7 +78,7 @@ def _section(number: int, section: Section, many: bool, only: bool) -> Iterator[
     folded = many and (result.verdict is Verdict.PASS or number >= _OPEN_ROWS)
     yield f'<details class="result" id="r{number}"{"" if folded else " open"}>'
     yield f'<summary>{title}<span class="path">{safe(result.path)}</span></summary>'
-    if common.only_consistent(result):
+    if view.only_consistent:
         yield f'<p class="quiet">{common.UNSIGNED}</p>'
     yield from _blocks(view.blocks[:1])
     if result.findings:
@@ -105,11 +105,8 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
         if block.title:
             yield f"<h2>{safe(block.title)}</h2>"
         if isinstance(block, Fields):
-            yield (
-                "<dl>"
-                + "".join(f"<dt>{safe(label)}</dt><dd>{safe(str(text))}</dd>" for label, text in block.rows)
-                + "</dl>"
-            )
+            rows = "".join(f"<dt>{safe(label)}</dt><dd>{safe(str(text))}</dd>" for label, text in block.rows)
+            yield f"<dl>{rows}</dl>"
         elif isinstance(block, Table):
             yield from _table(block)
         elif isinstance(block, Timeline):
@@ -130,11 +127,8 @@ def _table(block: Table) -> Iterator[str]:
     headers = "".join(f"<th{kind}>{safe(name)}</th>" for kind, name in zip(classes, block.columns, strict=True))
     yield f'<div class="scroll"><table><thead><tr>{headers}</tr></thead><tbody>'
     for row in block.rows[:_MOST_ROWS]:
-        yield (
-            "<tr>"
-            + "".join(f"<td{kind}>{safe(common.cell(value))}</td>" for kind, value in zip(classes, row, strict=True))
-            + "</tr>"
-        )
+        cells = (f"<td{kind}>{safe(common.cell(value))}</td>" for kind, value in zip(classes, row, strict=True))
+        yield f"<tr>{''.join(cells)}</tr>"
     yield "</tbody></table></div>" + _rest(len(block.rows)) + ("</details>" if folded else "")
 
 

@@ -12,6 +12,7 @@ from auditctl.reporters.inert import inert_json
 
 
 def dump(value: Any, *, indent: bool = True) -> str:
+    """Return a value as JSON text with a final line end. Hidden characters are written as escapes."""
     try:
         text = orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0).decode()
     except TypeError:  # a lone surrogate, a very long integer or deep nesting
@@ -31,8 +32,10 @@ def _finite(value: Any) -> Any:
 
 
 def as_json(report: Report) -> str:
+    """Return the whole report as one JSON document."""
     return dump(report.to_json())
 
 
 def as_jsonl(report: Report) -> str:
+    """Return the report with one result on each line."""
     return "".join(dump(result.to_json(), indent=False) for result in report.results)

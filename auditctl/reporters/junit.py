@@ -1,4 +1,4 @@
-"""The format `junit`: a test case a result, which fails unless its verdict is `pass`."""
+"""The format `junit`: one test case for each result, which fails unless its verdict is `pass`."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from auditctl.reporters.inert import inert_markup
 
 
 def render(page: Page) -> str:
+    """Return the report as JUnit XML. An unreadable file is an error, and any other bad verdict is a failure."""
     verdicts = [result.verdict for result in page.report.results]
     errors = verdicts.count(Verdict.UNREADABLE)
-    counts = (
-        f'tests="{len(verdicts)}" failures="{len(verdicts) - verdicts.count(Verdict.PASS) - errors}" errors="{errors}"'
-    )
+    failures = len(verdicts) - verdicts.count(Verdict.PASS) - errors
+    counts = f'tests="{len(verdicts)}" failures="{failures}" errors="{errors}"'
     return "\n".join(
         [
             '<?xml version="1.0" encoding="UTF-8"?>',
@@ -29,7 +29,9 @@ def render(page: Page) -> str:
 def _case(section: Section) -> str:
     result = section.result
     headline = f"{result.verdict}: {section.view.headline}"
-    lines = [headline, *([common.UNSIGNED] if common.only_consistent(result) else [])]
+    lines = [headline]
+    if section.view.only_consistent:
+        lines.append(common.UNSIGNED)
     for finding in common.gravest_first(result.findings):
         lines += [common.one_line(finding), f"  Next: {finding.advice}"]
     body = "\n".join(map(inert_markup, lines + common.omissions(result)))

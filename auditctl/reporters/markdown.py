@@ -10,6 +10,7 @@ from auditctl.reporters.inert import inert_markdown as safe
 
 
 def render(page: Page) -> str:
+    """Return the report as GitHub-flavoured Markdown."""
     lines = [f"## auditctl: {page.report.verdict}", "", safe(common.totals(page.report)), ""]
     whole = common.is_lone(page) or page.expanded
     sections = common.worst_first(page.sections)
@@ -26,7 +27,7 @@ def render(page: Page) -> str:
 def _section(section: Section, whole: bool) -> Iterator[str]:
     result, view = section
     yield from (f"### {safe(result.path)}", "", f"**{result.verdict}**: {safe(view.headline)}", "")
-    if common.only_consistent(result):
+    if view.only_consistent:
         yield from (common.UNSIGNED, "")
     yield from _blocks(view.blocks if whole else ())
     for finding in common.gravest_first(result.findings):

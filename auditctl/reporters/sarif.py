@@ -18,6 +18,7 @@ _LEVELS = {Level.WARNING: "warning", Level.NOTE: "note"}
 
 
 def render(page: Page) -> str:
+    """Return the report as a SARIF log with one run."""
     report = page.report
     indices = {code: index for index, code in enumerate(page.rules)}
     run = {
@@ -43,12 +44,17 @@ def _rule(rule: Rule) -> dict[str, Any]:
 
 
 def _uri(path: str) -> dict[str, str]:
-    encoded = quote(
-        path.encode(
-            "utf-8", "backslashreplace" if re.search("[\ud800-\udc7f\udd00-\udfff]", path) else "surrogateescape"
-        )
-    )
-    return {"uri": "file://" + encoded if path.startswith("/") else encoded}
+    try:
+        data = path.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:  # a stored report can hold surrogates that no file name gives
+        data = path.encode("utf-8", "backslashreplace")
+    return {"uri": "file://" + quote(data) if path.startswith("/") else quote(data)}
+
+
+def _level(finding: Finding, strict: bool) -> str:
+    if finding.verdict(strict) is not Verdict.PASS:
+        return "error"
+    return "note" if finding.waived else _LEVELS[finding.level]
 
 
 def _artifact(result: Result) -> dict[str, Any]:
@@ -67,11 +73,10 @@ def _result(result: Result, finding: Finding, indices: dict[str, int]) -> dict[s
         name = "#".join(part for part in (where.member, where.pointer) if part is not None)
         location["logicalLocations"] = [{"fullyQualifiedName": name, "kind": "element"}]
     text = f"{finding.message}{f' ({place(where)})' if place(where) else ''}. {finding.advice}"
-    decides = finding.verdict(result.strict) is not Verdict.PASS
     entry = {
         "ruleId": finding.code,
         "ruleIndex": indices[finding.code],
-        "level": "error" if decides else "note" if finding.waived else _LEVELS.get(finding.level, "error"),
+        "level": _level(finding, result.strict),
         "message": {"text": re.sub(r"[\[\]]", r"\\\g<0>", inert(text))},  # a viewer makes a link of [text](target)
         "locations": [location],
         "properties": {"level": finding.level.value},

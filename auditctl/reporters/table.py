@@ -7,17 +7,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from auditctl.model.report import Finding, Level, Verdict
-from auditctl.model.views import Page, Section
+from auditctl.model.report import Finding, Level, Result, Verdict
+from auditctl.model.views import Page, Section, Table
 from auditctl.reporters import common
-from auditctl.reporters.canvas import STYLES, Canvas, Terminal, fit
+from auditctl.reporters.canvas import STYLES, Canvas, Terminal
 from auditctl.reporters.inert import inert
 
 _MOST_OF_A_CODE = 10  # of one file; the other formats list up to 100
+_CLOSING_COMMAND = re.compile(r"(?s)(?P<advice>.*?) (?P<lead>Then,[\w ,]* run) `(?P<command>.*)`")
 _UUID = r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 def render(page: Page, terminal: Terminal) -> str:
+    """Return the report as text for a terminal."""
     canvas = Canvas(terminal)
     lone = common.is_lone(page)
     if len(page.sections) != 1 or page.overview:
@@ -42,7 +44,7 @@ def _headline(canvas: Canvas, verdict: Verdict, text: str, troubled: bool) -> No
 
 
 def _path(canvas: Canvas, path: str, style: str = "") -> None:
-    """Broken only after a slash, so that a file's name can be copied whole."""
+    """Draw a path, broken only after a slash so that a file's name can be copied whole."""
     line = ""
     for step in re.findall(r"[^/]*/|[^/]+", inert(path)):
         if line and len(line) + len(step) > canvas.width:
@@ -57,7 +59,7 @@ def _whole(canvas: Canvas, section: Section) -> None:
     canvas.line()
     _headline(canvas, result.verdict, view.headline, view.troubled)
     _path(canvas, result.path)
-    if common.only_consistent(result):
+    if view.only_consistent:
         canvas.paragraph(common.UNSIGNED)
     canvas.blocks(view.blocks)
     _findings(canvas, common.gravest_first(result.findings), result.omitted, set(), spaced=True)
@@ -69,45 +71,41 @@ def _listing(canvas: Canvas, sections: Sequence[Section]) -> None:
     canvas.line()
     if folder:
         _path(canvas, f"In {folder}/")
-    # A journal's name fills a line, so each UUID is cut to a pattern that a shell expands.
-    names = [re.sub(_UUID, r"\1*", path.removeprefix(folder + "/") if folder else path) for path in paths]
-    rows = [
-        (s.result.verdict.value, inert(name), inert(common.summary(s))) for s, name in zip(sections, names, strict=True)
-    ]
-    header = "Verdict", "File", "Summary"
-    widths = fit([header, *rows], canvas.width)
-    canvas.row(header, widths, ["bold"] * 3)
-    for (result, view), row in zip(sections, rows, strict=True):
-        canvas.row(row, widths, [STYLES[common.tone(result.verdict, view.troubled)]])
-    if any(common.only_consistent(section.result) for section in sections):
+        paths = [path.removeprefix(folder + "/") for path in paths]
+    rows, styles = [], []
+    for section, path in zip(sections, paths, strict=True):
+        # A name made of UUIDs would fill a line, so each UUID is cut to a pattern that a shell expands.
+        rows.append((section.result.verdict.value, re.sub(_UUID, r"\1*", path), common.summary(section)))
+        styles.append(STYLES[common.tone(section.result.verdict, section.view.troubled)])
+    canvas.table(Table("", ("Verdict", "File", "Summary"), rows), styles)
+    if unsigned := sorted({result.kind or "" for result, view in sections if view.only_consistent}):
         canvas.line()
-        canvas.paragraph(
-            "Only journals and capsules are signed. For other kinds, pass means consistent, not authentic."
-        )
+        canvas.paragraph(f"These kinds are not signed, so nothing shows who wrote them: {', '.join(unsigned)}.")
 
 
 def _findings_of_many(canvas: Canvas, sections: Sequence[Section]) -> None:
-    """Notes are left to a file's own report, and what many files share is said once."""
-    grave = [
-        [
-            finding
-            for finding in common.gravest_first(result.findings)
-            if finding.level is not Level.NOTE or not result.kind
-        ]
-        for result, _ in sections
-    ]
-    files = Counter(finding for findings in grave for finding in set(findings) if not common.place(finding.location))
-    shared = {finding: None for findings in grave for finding in findings if files[finding] > 2}
+    """Draw the findings file by file. One that more than two files share is drawn once, at the end."""
+    by_result = [_worth_listing(section.result) for section in sections]
+    files = Counter(finding for found in by_result for finding in set(found) if not common.place(finding.location))
+    shared = {finding: None for found in by_result for finding in found if files[finding] > 2}
     advised: set[str] = set()
-    for (result, _), findings in zip(sections, grave, strict=True):
+    for section, findings in zip(sections, by_result, strict=True):
         if own := [finding for finding in findings if finding not in shared]:
             canvas.line()
-            _path(canvas, result.path, "bold")
-            _findings(canvas, own, result.omitted, advised)
+            _path(canvas, section.result.path, "bold")
+            _findings(canvas, own, section.result.omitted, advised)
     for finding in shared:
         canvas.line()
         canvas.line((f"In {files[finding]:,} files", "bold"))
         _findings(canvas, [finding], {}, advised)
+
+
+def _worth_listing(result: Result) -> list[Finding]:
+    """Notes about a file are left to that file's own report, but notes about the whole run are kept."""
+    findings = common.gravest_first(result.findings)
+    if result.kind is None:
+        return findings
+    return [finding for finding in findings if finding.level is not Level.NOTE]
 
 
 def _findings(
@@ -132,12 +130,17 @@ def _findings(
 
 
 def _advice(canvas: Canvas, advice: str, advised: set[str]) -> None:
-    """A closing command gets lines of its own, so that it can be pasted."""
-    text, _, command = advice.partition(" Then, in the project, run `")
-    fresh = command and command not in advised
+    """Draw advice. If it ends in a command to run, that gets lines of its own so that it can be pasted."""
+    match = _CLOSING_COMMAND.fullmatch(advice)
+    if match is None or match["command"] in advised:
+        canvas.paragraph(match["advice"] if match else advice, "  Next: ", "bold")
+        return
+    command, indent = match["command"], " " * 10
     advised.add(command)
-    canvas.paragraph(text + (" Then, in the project, run:" if fresh else ""), "  Next: ", "bold")
-    if fresh:
-        start, flag, end = command.removesuffix("`").rpartition(" --")
-        for line in (start + flag + end,) if len(command) + 10 <= canvas.width else (start + " \\", " " + flag + end):
-            canvas.line((" " * 10 + line, ""))
+    canvas.paragraph(f"{match['advice']} {match['lead']}:", "  Next: ", "bold")
+    start, _, last_flag = command.rpartition(" --")
+    if len(indent + command) <= canvas.width or not start:
+        canvas.line((indent + command, ""))
+    else:
+        canvas.line((f"{indent}{start} \\", ""))
+        canvas.line((f"{indent}  --{last_flag}", ""))

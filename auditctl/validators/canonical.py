@@ -56,6 +56,7 @@ def python_form(value: Any, *, sort: bool = True) -> bytes:
 
 
 def has_python_form(value: Any) -> bool:
+    """Whether a value can be written in Python's canonical form, which has no NaN and no lone surrogate."""
     try:
         if b"null" not in orjson.dumps(value):  # as which it writes NaN
             return True
@@ -92,6 +93,7 @@ def rfc8785(value: Any, depth: int = 0) -> bytes:
 
 
 def utf16_order(text: str) -> bytes:
+    """Return a key that sorts strings as JavaScript does, by their UTF-16 code units."""
     return text.encode("utf-16-be", "surrogatepass")
 
 

@@ -11,22 +11,27 @@ from auditctl.validators.quoting import quote
 
 
 def sha256_hex(data: bytes) -> str:
+    """Return the SHA-256 of some bytes, in hex."""
     return sha256(data).hexdigest()
 
 
 def python_digest(value: Any) -> str:
+    """Return the SHA-256 of a value in Python's canonical form, in hex."""
     return sha256(python_form(value)).hexdigest()
 
 
 def rfc8785_digest(value: Any) -> str:
+    """Return the SHA-256 of a value in the form of RFC 8785, as `sha256:HEX`."""
     return "sha256:" + sha256(rfc8785(value)).hexdigest()
 
 
 def short_digest(value: Any) -> str:
+    """Return the first 16 hex digits of the SHA-256 of a value in the form of RFC 8785."""
     return sha256(rfc8785(value)).hexdigest()[:16]
 
 
 def without(value: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    """Return a copy of an object without the named members."""
     rest = dict(value)
     for name in names:
         rest.pop(name, None)

@@ -22,10 +22,12 @@ _SMALL_ORDER = frozenset(
 
 
 def has_small_order(point: bytes) -> bool:
+    """Whether an encoded point has small order, so that a signature with it would prove nothing."""
     return point in _SMALL_ORDER
 
 
 def with_libsodium(key: bytes) -> Verifier:
+    """Return a verifier for a key that uses libsodium, or raise ImportError if PyNaCl is not installed."""
     # PyNaCl's own wrapper also copies the message out twice, which adds 8% to each call.
     sodium = import_module("nacl._sodium")
     sodium.lib.sodium_init()
@@ -36,6 +38,7 @@ def with_libsodium(key: bytes) -> Verifier:
 
 
 def with_cryptography(key: bytes) -> Verifier:
+    """Return a verifier for a key that uses the `cryptography` package."""
     from cryptography.exceptions import InvalidSignature
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
@@ -62,7 +65,7 @@ def _guarded(key: bytes, check: Verifier) -> Verifier:
 
 @cache
 def verifier(key: bytes) -> Verifier:
-    """For a key of 32 bytes."""
+    """Return the fastest verifier that is installed, for a key of 32 bytes."""
     try:
         return with_libsodium(key)
     except ImportError:

@@ -7,11 +7,12 @@ from typing import Any
 
 from auditctl.validators.secrets import assigns_secret, find_secret, suspicion
 
+Json = dict[str, Any]  # an object from evidence, whose members are only known once a shape has been checked
 Path = tuple[str | int, ...]
 
 
 def pointer(path: Path) -> str:
-    """RFC 6901. It stops short of a member name that holds a secret."""
+    """Return a path as an RFC 6901 pointer. It stops short of a member name that holds a secret."""
     text = ""
     for step in path:
         if isinstance(step, str) and find_secret(step):
@@ -40,6 +41,7 @@ def containers(root: Any) -> Iterator[tuple[list[str | int], Any]]:
 
 
 def children(container: Any) -> Iterator[tuple[str | int, Any]]:
+    """Return the names and values of an object, or the indices and items of an array."""
     return iter(container.items()) if type(container) is dict else enumerate(container)
 
 
@@ -70,6 +72,7 @@ def dig(value: Any, *names: str) -> Any:
 
 
 def dig_text(value: Any, *names: str) -> str | None:
+    """Return the string under these member names, or None if anything else is there."""
     found = dig(value, *names)
     return found if type(found) is str else None
 

@@ -10,7 +10,10 @@ from auditctl.validators.secrets import WITHHELD, find_secret, mask
 
 
 def quote(value: Any, most: int = 80) -> str:
-    """A scalar from evidence, for a message. It is searched before it is cut, so no part of a secret is left."""
+    """Write a value from evidence for a message.
+
+    A string is masked before it is cut, so no part of a secret is left.
+    """
     if type(value) is str:
         text = WITHHELD if find_secret(value) else mask(value)
         return f"'{text}'" if len(text) <= most else f"'{text[:most]}...'"
@@ -22,7 +25,7 @@ def quote(value: Any, most: int = 80) -> str:
 
 
 def token(value: Any) -> str | None:
-    """A recorded name or code. Anything else could be content, and counts as missing."""
+    """Return a value if it is a plain name or code. Anything else could be private content, and counts as missing."""
     return _plain_name(value.strip()[:81]) if type(value) is str else None
 
 

@@ -9,9 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import orjson
+
+Value = TypeVar("Value")
 
 MASKED = "[masked]"
 WITHHELD = "[withheld]"
@@ -167,8 +169,9 @@ def mask_json(value: Any) -> Any:
     return _rewrite(value, mask, MASKED) if url_parts or may_hold_secret(dump) else value
 
 
-def withhold_json(value: Any) -> Any:
-    return _rewrite(value, withhold, WITHHELD) if suspicion(value) else value
+def withhold_json(value: Value) -> Value:
+    """Return a JSON value in which each string that holds a secret is replaced as a whole."""
+    return cast(Value, _rewrite(value, withhold, WITHHELD)) if suspicion(value) else value
 
 
 def _rewrite(value: Any, change: Callable[[str], str], instead: str) -> Any:

@@ -22,6 +22,8 @@ LARGEST_DOUBLE = 2**1024 - 2**970 - 1  # the largest integer that does not round
 
 
 class Fault(NamedTuple):
+    """One place where a value does not have its shape."""
+
     path: Path
     problem: Literal["missing", "unknown", "value"]
     shape: Shape
@@ -29,6 +31,7 @@ class Fault(NamedTuple):
 
     @property
     def message(self) -> str:
+        """What was expected and what was found, without any free text from the evidence."""
         name = _describe_place(self.path)
         if self.problem == "missing":
             return f"{name} is missing; expected {self.shape.expected}"
@@ -39,7 +42,9 @@ class Fault(NamedTuple):
     def _describe_found(self) -> str:
         # Free text may be a prompt or a claim, so a string is shown only where a name was expected and one is there.
         if type(self.found) is str and not (self.shape.shows_text and re.fullmatch(r"[\w.:+/-]{0,80}", self.found)):
-            return "another string" if self.shape.shows_text else "a string" if self.found else "an empty string"
+            if self.shape.shows_text:
+                return "another string"
+            return "a string" if self.found else "an empty string"
         if type(self.found) is list:
             return f"an array of {len(self.found):,}"
         return quote(self.found)
@@ -59,7 +64,10 @@ def _bind(names: Names, value: Any) -> str:
 
 
 class Shape:
-    """`tag` lets a kind give some faults a code of their own."""
+    """What a JSON value must look like.
+
+    `expected` says so in words, and `tag` lets a kind give some faults their own code.
+    """
 
     expected: str
     tag: str = ""
@@ -70,17 +78,19 @@ class Shape:
         return f"{_bind(names, self.holds)}(x)"
 
     def body(self, names: Names) -> list[str]:
+        """Return the lines of the function that `holds` is compiled to."""
         return [f"return bool({self.condition(names)})"]
 
     @cached_property
     def holds(self) -> Callable[[Any], bool]:
+        """A function that says whether a value has this shape."""
         names: Names = {"ABSENT": ABSENT}
         exec("def holds(x):\n " + "\n ".join(self.body(names)), names)
         function: Callable[[Any], bool] = names["holds"]
         return function
 
     def faults(self, value: Any, path: Path = ()) -> Iterator[Fault]:
-        """At least one fault exactly when the shape does not hold."""
+        """Yield the faults of a value. There is at least one exactly when the shape does not hold."""
         if self.holds(value):
             return
         explained = False
@@ -91,11 +101,12 @@ class Shape:
             yield Fault(path, "missing" if value is ABSENT else "value", self, value)
 
     def inner_faults(self, value: Any, path: Path) -> Iterable[Fault]:
+        """Yield the faults of the value's parts, for a shape that has parts."""
         return ()
 
 
 class Scalar(Shape):
-    """`test` is an expression over `x`, in which each `{}` stands for one of `constants`."""
+    """A shape given by a Python expression over `x`, in which each `{}` stands for one of `constants`."""
 
     def __init__(self, expected: str, test: str, *constants: Any, tag: str = "", shows_text: bool = False) -> None:
         self.expected, self.tag, self.shows_text = expected, tag, shows_text
@@ -106,6 +117,8 @@ class Scalar(Shape):
 
 
 class OneOf(Scalar):
+    """A string that is one of a few values."""
+
     def __init__(self, *values: str, tag: str = "") -> None:
         expected = f"'{values[0]}'" if len(values) == 1 else f"one of {listing(values, 14)}"
         super().__init__(expected, "type(x) is str and x in {}", frozenset(values), tag=tag, shows_text=True)
@@ -139,7 +152,7 @@ class _Widened(Shape):
 
 
 class Nullable(_Widened):
-    """Present, but it may be null."""
+    """A member that must be present, but may be null."""
 
     _also = "x is None"
 
@@ -149,18 +162,20 @@ class Nullable(_Widened):
 
 
 class Omissible(_Widened):
-    """It may be absent, but not null."""
+    """A member that may be absent, but not null."""
 
     _also = "x is ABSENT"
 
 
 class Maybe(_Widened):
-    """It may be absent or null."""
+    """A member that may be absent or null."""
 
     _also = "x is ABSENT or x is None"
 
 
 class Either(Shape):
+    """A value that has at least one of several shapes."""
+
     def __init__(self, expected: str, *shapes: Shape) -> None:
         self.expected, self._shapes = expected, shapes
 
@@ -182,10 +197,16 @@ class Chosen(Shape):
 
 
 class Array(Shape):
+    """An array whose items all have one shape, with optional bounds on its length."""
+
     def __init__(self, item: Shape, least: int = 0, most: int | None = None) -> None:
         self._item, self._least, self._most = item, least, most
-        length = f" of {least}" if least == most else f" of {least} to {most:,}" if most else ""
-        self.expected = "a non-empty array" if least and not most else f"an array{length}"
+        if least == most:
+            self.expected = f"an array of {least}"
+        elif most:
+            self.expected = f"an array of {least} to {most:,}"
+        else:
+            self.expected = "a non-empty array" if least else "an array"
 
     def condition(self, names: Names) -> str:
         length = f" and len(x) >= {self._least}" if self._least else ""
@@ -287,14 +308,17 @@ class Variant(Shape):
             yield from self.shapes.get(name, OBJECT).faults(body, (*path, name))
 
     def knows(self, name: str) -> bool:
+        """Whether a name is one of those that were declared."""
         return name in self.shapes or name in (self._bare or ())
 
 
 def closed(**members: Shape) -> Record:
+    """Return the shape of an object with exactly these members."""
     return Record(members, closed=True)
 
 
 def record(**members: Shape) -> Record:
+    """Return the shape of an object with these members, and possibly others."""
     return Record(members)
 
 
@@ -304,7 +328,10 @@ def each(shape: Shape, names: str) -> dict[str, Shape]:
 
 
 def integer(least: int, most: int | None = None) -> Shape:
-    """Written without fraction or exponent, and never a boolean."""
+    """Return the shape of an integer in a range.
+
+    It is written without a fraction or exponent, and is never a boolean.
+    """
     if most is None:
         return Scalar(f"an integer of {least} or more", f"type(x) is int and x >= {least}")
     return Scalar(f"an integer from {least} to {most:,}", f"type(x) is int and {least} <= x <= {most}")
@@ -312,13 +339,16 @@ def integer(least: int, most: int | None = None) -> Shape:
 
 def number(least: int | None = None, most: int | None = None, *, whole: bool = False) -> Shape:
     """A finite number. `whole` is for producers in JavaScript, where 2.0 is an integer."""
-    span = "" if least is None else f" of {least} or more" if most is None else f" from {least} to {most}"
+    span = ""
+    if least is not None:
+        span = f" of {least} or more" if most is None else f" from {least} to {most}"
     test = "(type(x) is int or type(x) is float) and {} <= x <= {}" + (" and x % 1 == 0" if whole else "")
     limits = -LARGEST_DOUBLE if least is None else least, LARGEST_DOUBLE if most is None else most
     return Scalar(("an integer" if whole else "a number") + span, test, *limits)
 
 
 def text_that(expected: str, test: Callable[[str], object], tag: str = "") -> Shape:
+    """Return the shape of a string that passes a test."""
     return Scalar(expected, "type(x) is str and {}(x)", test, tag=tag, shows_text=True)
 
 

@@ -8,10 +8,12 @@ from hashlib import sha256
 
 
 def hmac_holds(secret: bytes, message: bytes, signature: bytes) -> bool:
+    """Whether a signature is the HMAC-SHA256 of a message. The comparison takes constant time."""
     return hmac.compare_digest(hmac.digest(secret, message, "sha256"), signature)
 
 
 def lamport_fingerprint(public_key: Sequence[Sequence[bytes]]) -> bytes:
+    """Return the digest by which a Lamport public key is known."""
     return sha256(b"".join(block for pair in public_key for block in pair)).digest()
 
 

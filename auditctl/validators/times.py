@@ -25,14 +25,17 @@ def is_date(text: str) -> bool:
 
 
 def nanoseconds(moment: datetime | date) -> int:
-    """A date is its first moment, and a time without a zone is in UTC."""
+    """Return a date or time as nanoseconds since 1970.
+
+    A date is its first moment, and a time without a zone is in UTC.
+    """
     if not isinstance(moment, datetime):
         moment = datetime(moment.year, moment.month, moment.day)
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1) * 1000
 
 
 def parse_time(text: str, *, needs_zone: bool = False) -> int:
-    """An ISO 8601 date or time, with up to nine digits of fraction. Raises ValueError."""
+    """Parse an ISO 8601 date or time, with up to nine digits of fraction, or raise ValueError."""
     moment = datetime.fromisoformat(text.upper())
     if needs_zone and moment.tzinfo is None:
         raise ValueError("no time zone")
@@ -41,6 +44,7 @@ def parse_time(text: str, *, needs_zone: bool = False) -> int:
 
 
 def format_milliseconds(milliseconds: float) -> str:
+    """Write a time for people, in UTC and to the second."""
     try:
         return f"{_EPOCH + timedelta(milliseconds=milliseconds):%Y-%m-%d %H:%M:%S} UTC"
     except OverflowError:

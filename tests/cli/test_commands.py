@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -111,21 +112,9 @@ def test_shell_completion_knows_commands_and_codes():
 
 
 def test_a_run_imports_only_the_kind_that_it_meets():
-    command = [
-        sys.executable,
-        "-X",
-        "importtime",
-        "-m",
-        "auditctl",
-        "inspect",
-        FIXTURES / "capsule.json",
-        "--format",
-        "json",
-    ]
-    imported = subprocess.run(command, capture_output=True, text=True).stderr
-    assert "kinds.capsule" in imported
-    assert not [
-        name
-        for name in ("kinds.journal", "kinds.projection", "kinds.catalog", " rich", "cryptography")
-        if name in imported
-    ]
+    program = "import sys; from auditctl.cli.main import run; run(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
+    command = [sys.executable, "-c", program, "inspect", FIXTURES / "capsule.json"]
+    imported = subprocess.run(command, capture_output=True, text=True).stderr.split()
+    rule_modules = [name for name in imported if re.fullmatch(r"auditctl\.kinds\.\w+\.(?!detect)\w+", name)]
+    assert {name.split(".")[2] for name in rule_modules} == {"capsule", "shared"}
+    assert {"rich.console", "cryptography", "auditctl.kinds.capsule.schema"}.isdisjoint(imported)

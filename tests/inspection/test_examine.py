@@ -4,32 +4,38 @@ from datetime import date
 
 import pytest
 
-from auditctl.config.context import Context, Outcome
 from auditctl.config.policy import Policy, Waiver
 from auditctl.config.trust.keys import Trust
 from auditctl.evidence.memory import from_bytes
 from auditctl.inspection.examine import examine
-from auditctl.kinds.registry import KINDS
+from auditctl.kinds.base import Checker, Outcome
+from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
 from auditctl.model.errors import Failure
 from auditctl.model.findings import Enough
 from auditctl.model.report import Authenticity
-from tests.harness import TRUST
+from tests.harness import TRUST, context
 
 
-def examined(check, name="a.json", kind="catalog", **settings):
-    return examine(from_bytes(name, b""), KINDS[kind], Context(**settings), check)
+def examined(checker, name="a.json", kind="catalog", trust=None, **settings):
+    return examine(from_bytes(name, b""), KINDS[kind], checker, context(trust or Trust(), **settings)).result
 
 
-def finding(*found, then=None):
-    def check(source, context, out):
-        for rule in found:
+class Finds(Checker):
+    """A check that reports some rules, and then returns or raises. It has no gate."""
+
+    def __init__(self, *found, then=None, outcome=None):
+        self.found, self.then, self.outcome = found, then, outcome or Outcome("a model")
+
+    def check(self, source, context, out):
+        for rule in self.found:
             out.add(rule, "")
-        if then:
-            raise then
-        return Outcome()
+        if self.then:
+            raise self.then
+        return self.outcome
 
-    return check
+    def facts(self, model, options):
+        return {}
 
 
 @pytest.mark.parametrize(
@@ -45,11 +51,11 @@ def finding(*found, then=None):
     ],
 )
 def test_when_a_signature_is_demanded(verdict, settings):
-    assert examined(finding(), **settings).verdict == verdict
+    assert examined(Finds(), **settings).verdict == verdict
 
 
 def test_a_waiver_lifts_one_code_for_its_paths():
-    check = finding(rules.POLICY_AGE, rules.POLICY_TOOL)
+    check = Finds(find_rule("policy/age"), find_rule("policy/tool"))
     policy = Policy(waivers=(Waiver("policy/age", "a.*", "known", date(1970, 1, 1)),))
     for waived, settings in (
         ([False, True], {"allow": frozenset(["policy/tool"])}),
@@ -63,15 +69,21 @@ def test_a_waiver_lifts_one_code_for_its_paths():
     ("error", "code"), [(Enough(), "trust/revoked"), (MemoryError(), "input/limit"), (KeyError(), "input/internal")]
 )
 def test_a_check_that_ends_early_never_passes(error, code):
-    result = examined(finding(rules.REVOKED, then=error), kind="capsule")
+    result = examined(Finds(rules.REVOKED, then=error), kind="capsule")
     assert ([found.code for found in result.findings], result.authenticity) == ([code], "no-key")
 
 
 def test_a_failure_of_the_run_is_no_finding():
     with pytest.raises(Failure):
-        examined(finding(then=Failure()))
+        examined(Finds(then=Failure()))
 
 
 def test_only_verified_evidence_has_a_signer():
-    signers = [examined(lambda *_, state=state: Outcome({}, state, "runtime")).signer for state in Authenticity]
+    signers = [examined(Finds(outcome=Outcome("a model", state, "runtime"))).signer for state in Authenticity]
     assert signers == ["runtime", None, None, None]
+
+
+def test_a_kind_that_forgets_its_gate_or_its_finding_cannot_pass():
+    policy = Policy(sections={"catalog": {"user_only": ["*"]}})
+    for result in (examined(Finds(), policy=policy), examined(Finds(outcome=Outcome(None)))):
+        assert [found.code for found in result.findings] == ["input/internal"]

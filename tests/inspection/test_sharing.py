@@ -3,14 +3,12 @@
 import os
 import pty
 import shlex
-import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from auditctl.parallel.first_failure import survey
 from tests.harness import FIXTURES, NOW, PROGRAM, SIGNED, needs, save
 from tests.producers import capsule, fixtures, journal
 from tests.producers.common import edited
@@ -72,13 +70,13 @@ def with_mishap(statement, *arguments):
     program = f"""if True:
         import os, signal, time
         from auditctl.cli.main import main
-        from auditctl.kinds.journal import check
-        real, parent = check.check_journal, os.getpid()
+        from auditctl.kinds.journal import kind
+        real, parent = kind.check_journal, os.getpid()
         def altered(source, *rest):
             if "many" in source.path:
                 {statement}
             return real(source, *rest)
-        check.check_journal = altered
+        kind.check_journal = altered
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
         main()"""
     return [sys.executable, "-c", program, *arguments]
@@ -105,19 +103,6 @@ def test_a_bug_in_one_file_stops_no_other_and_is_no_verdict(archive):
     assert (done.returncode, b"PRIVATE" in done.stdout + done.stderr) == (70, False)
     assert b'"input/internal"' in done.stdout
     assert b'"kind": "routing"' in done.stdout
-
-
-def test_a_helper_that_dies_cannot_hide_a_failure():
-    parent = os.getpid()
-
-    def failure_in(items):
-        if os.getpid() != parent:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return 5 if 5 in items else None
-
-    with survey(range(5000), failure_in, 2) as first_failure:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
-        assert [first_failure(stop) for stop in (5, 6, 5000)] == [None, 5, 5]
 
 
 def test_progress_is_shown_on_a_terminal_only(archive):

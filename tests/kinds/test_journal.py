@@ -109,9 +109,9 @@ def test_the_file_name_and_run_id_must_be_the_journals(auditctl):
 
 
 def test_the_last_signature_covers_every_byte():
-    assert check(DATA, last_signature_only=True).facts["signatures_checked"] == 1
+    assert check(DATA, signatures="last").facts["signatures_checked"] == 1
     changed = DATA.replace(b"orders/1001", b"orders/1007")
-    assert check(changed, last_signature_only=True) == check(changed)
+    assert check(changed, signatures="last") == check(changed)
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
@@ -143,7 +143,7 @@ def test_prompts_arguments_and_secrets_stay_out_of_every_output(auditctl):
 @given(st.integers(0, len(DATA) - 2), st.integers(1, 255), st.booleans())
 def test_no_changed_byte_passes(position, difference, last_only):
     changed = DATA[:position] + bytes([DATA[position] ^ difference]) + DATA[position + 1 :]
-    assert check(changed, last_signature_only=last_only).verdict != "pass"
+    assert check(changed, signatures="last" if last_only else "all").verdict != "pass"
 
 
 @given(st.sampled_from(range(len(LINES))), st.sampled_from(range(len(LINES))), st.booleans())
@@ -151,7 +151,7 @@ def test_no_removed_repeated_or_swapped_record_passes(one, other, last_only):
     swapped = list(LINES)
     swapped[one], swapped[other] = swapped[other], swapped[one]
     for lines in (LINES[:one] + LINES[one + 1 :], [*LINES[:other], LINES[one], *LINES[other:]], swapped):
-        assert (check(b"".join(lines), last_signature_only=last_only).verdict == "pass") == (lines == LINES)
+        assert (check(b"".join(lines), signatures="last" if last_only else "all").verdict == "pass") == (lines == LINES)
 
 
 @given(st.integers(0, len(DATA) - 2))

@@ -1,36 +1,35 @@
-"""`capsule challenge`."""
+"""The command `capsule challenge`."""
 
 from typing import Annotated
 
-from auditctl.cli.flags import ReportFlags, Text, argument, option
+from auditctl.cli.flags import ReportOptions, ReportOutput, Text, argument, option
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Asker, Read
+from auditctl.cli.query import Query
+from auditctl.kinds.capsule.detect import CAPSULE
 
 
 def challenge_command(
-    file: Annotated[str, argument("FILE", "A capsule; - is standard input.")],
-    flags: ReportFlags,
+    file: Annotated[str, argument("FILE", "A capsule. Use - for standard input.")],
+    options: ReportOptions,
+    output: ReportOutput,
     against: Annotated[
-        Text, option("--against", "NEWER", "A later export of the same project, to stand in for its live state.")
+        Text,
+        option(
+            "--against",
+            "NEWER",
+            "Compare it with this later export of the project, which stands in for its live state.",
+        ),
     ] = None,
 ) -> int:
     """Verify a capsule and score what it leaves unresolved.
 
-    With --against, both capsules are verified, their doubts are joined, and any drift between them counts too.
+    With --against, both capsules are verified, the doubts of both count, and so does any drift between them.
     """
-    from auditctl.kinds.capsule.check import Validated, challenge, validate
+    from auditctl.kinds.capsule.kind import CapsuleKind
 
-    asker = Asker(flags, file, against)
-
-    def read(path: str, newer: Validated | None) -> Read[Validated]:
-        return asker.read(
-            path,
-            "capsule",
-            lambda source, out: validate(source, asker.context, out),
-            lambda capsule, out: challenge(capsule, asker.context, out, newer),
-        )
-
+    query = Query(options, output, file, against)
     if against is None:
-        return print_report(asker.report(read(file, None).result), flags)
-    newer = read(against, None)
-    return print_report(asker.report(read(file, newer.value).result, newer.result), flags, expanded=True)
+        return print_report(query.report(query.read(file, CAPSULE, CapsuleKind()).result), output)
+    newer = query.read(against, CAPSULE, CapsuleKind())
+    own = query.read(file, CAPSULE, CapsuleKind(newer.model))
+    return print_report(query.report(own.result, newer.result), output, expanded=True)

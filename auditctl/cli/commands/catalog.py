@@ -1,110 +1,127 @@
-"""`catalog list`, `permits`, `diff` and `coverage`."""
+"""The commands `catalog list`, `permits`, `diff` and `coverage`."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
-from auditctl.cli.flags import ReportFlags, Text, argument, option
+from auditctl.cli.flags import Output, ReportOptions, ReportOutput, Text, argument, option
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Asker, Read
-from auditctl.config.context import Json, Outcome
-from auditctl.kinds.catalog.coverage import coverage, load_operations
+from auditctl.cli.query import Query
+from auditctl.config.options import Options
+from auditctl.kinds.base import Model
+from auditctl.kinds.catalog.coverage import coverage
+from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.catalog.diff import diff
-from auditctl.kinds.catalog.exclusions import load_exclusions
-from auditctl.kinds.catalog.form import load_catalog
-from auditctl.kinds.catalog.gate import gate
+from auditctl.kinds.catalog.exclusions import Exclusions
 from auditctl.kinds.catalog.listing import list_actions
-from auditctl.kinds.catalog.model import Catalog
-from auditctl.kinds.catalog.permits import parse_request, permits
+from auditctl.kinds.catalog.permits import Request, parse_request, permits
+from auditctl.kinds.catalog.queries import EXCLUSIONS, OLD_CATALOG, OPENAPI, Asked, Question, SideInput
 from auditctl.model.errors import UsageError
-from auditctl.model.findings import Findings
+from auditctl.model.report import Result
 
-CatalogFile = Annotated[str, argument("CATALOG", "An action catalog; - is standard input.")]
+CatalogFile = Annotated[str, argument("CATALOG", "An action catalog. Use - for standard input.")]
 ExclusionsFile = Annotated[
-    Text, option("--exclusions", "FILE", "The routes that the gate always refuses: a method and a template a line.")
+    Text,
+    option(
+        "--exclusions", "FILE", "The routes that the gate always refuses, with a method and a template on each line."
+    ),
 ]
-_LOADERS: dict[str, Callable[..., Any]] = {
-    "catalog": load_catalog,
-    "openapi": load_operations,
-    "catalog-exclusions": load_exclusions,
-}
 
 
-def _answer(
-    flags: ReportFlags, inputs: Sequence[tuple[str | None, str]], question: Callable[..., Json], subject: int = 0
-) -> int:
-    """`inputs` are paths with their kinds, and the answer is about the catalog at `subject`.
+class _CatalogQuery(Query):
+    """A question about one catalog, which is asked only if all its other inputs are sound."""
 
-    `question` is given the value of each input, and the findings. If an input is not sound, it is not asked.
-    """
-    asker = Asker(flags, *(path for path, _ in inputs))
-    reads: dict[int, Read[Any]] = {}
+    def __init__(self, options: Options, output: Output, *paths: str | None) -> None:
+        super().__init__(options, output, *paths)
+        self._output = output
+        self._paths = paths
+        self._unsound: list[Result] = []
 
-    def answer(catalog: Catalog, out: Findings) -> Outcome:
-        values = {index: read.value for index, read in reads.items()} | {subject: catalog}
-        if None in values.values():
-            return Outcome()
-        gate(catalog, asker.context, out)
-        return Outcome(question(*map(values.get, range(len(inputs))), out))
+    def load(self, path: str, side_input: SideInput[Model]) -> Model | None:
+        """Load an input other than the catalog. If it is not sound, return None and keep its result."""
+        result, model = self.read(path, side_input.detector, side_input)
+        if model is None:
+            self._unsound.append(replace(result, kind=result.kind or side_input.detector.name))
+        return model
 
-    for index, (path, kind) in sorted(enumerate(inputs), key=lambda item: item[0] == subject):
-        if path is not None:
-            result, value = asker.read(path, kind, _LOADERS[kind], answer if index == subject else None)
-            reads[index] = Read(replace(result, kind=result.kind or kind), value)
-    unsound = [read.result for _, read in sorted(reads.items()) if read.value is None]
-    return print_report(asker.report(*(unsound or [reads[subject].result])), flags)
+    def load_exclusions(self, path: str | None) -> Exclusions:
+        """Load the exclusion list, if one was given."""
+        return None if path is None else self.load(path, EXCLUSIONS)
+
+    def answer(self, path: str, question: Question) -> int:
+        """Print the answer about the catalog, or else the results of the inputs that are not sound."""
+        result, answered = self.read(path, CATALOG, Asked(question))
+        result = replace(result, kind=result.kind or CATALOG.name)
+        if answered is None:
+            self._unsound.append(result)
+        self._unsound.sort(key=lambda unsound: self._paths.index(unsound.path))
+        return print_report(self.report(*(self._unsound or [result])), self._output)
 
 
 def list_command(
     catalog: CatalogFile,
-    flags: ReportFlags,
-    category: Annotated[Text, option("--category", "NAME", "Only the actions of this category.")] = None,
-    agent_safe: Annotated[bool, option("--agent-safe", None, "Only the actions that an agent may use.")] = False,
-    user_only: Annotated[bool, option("--user-only", None, "Only the actions that are for users.")] = False,
+    options: ReportOptions,
+    output: ReportOutput,
+    category: Annotated[Text, option("--category", "NAME", "List only the actions of this category.")] = None,
+    agent_safe: Annotated[bool, option("--agent-safe", None, "List only the actions that an agent may use.")] = False,
+    user_only: Annotated[bool, option("--user-only", None, "List only the actions that are for users.")] = False,
 ) -> int:
-    """List the actions, and whom each is for."""
+    """List the actions, and say who may use each one."""
     if agent_safe and user_only:
         raise UsageError("give --agent-safe or --user-only, not both")
     wanted = agent_safe if agent_safe or user_only else None
-    return _answer(flags, [(catalog, "catalog")], lambda loaded, out: list_actions(loaded, category, wanted, out))
+    query = _CatalogQuery(options, output, catalog)
+    return query.answer(catalog, lambda loaded, out: list_actions(loaded, category, wanted, out))
 
 
 def permits_command(
     catalog: CatalogFile,
-    flags: ReportFlags,
-    method: Annotated[Text, argument("[METHOD]", "An HTTP method, or WS.")] = None,
-    path: Annotated[Text, argument("[PATH]", "A concrete path, a template, or with WS a message's name.")] = None,
-    action: Annotated[Text, option("--action", "NAME", "Ask about an action, in place of METHOD and PATH.")] = None,
+    options: ReportOptions,
+    output: ReportOutput,
+    method: Annotated[Text, argument("[METHOD]", "An HTTP method, or WS for a WebSocket message.")] = None,
+    path: Annotated[Text, argument("[PATH]", "A concrete path or a template. After WS, the name of a message.")] = None,
+    action: Annotated[Text, option("--action", "NAME", "Ask about this action, in place of METHOD and PATH.")] = None,
     exclusions: ExclusionsFile = None,
 ) -> int:
     """Say whether an agent may make a request.
 
-    Permitted exits 0 and refused exits 2. The answer says whether the host or only the client would refuse.
+    The exit code is 0 if it is permitted and 2 if it is refused. The answer says whether the host would refuse it, or
+    only the client.
     """
+    asked: Request | str
     if method is not None and path is not None and action is None:
-        asked: Any = parse_request(method, path)
+        asked = parse_request(method, path)
     elif method is None and action is not None:
         asked = action
     else:
         raise UsageError("give either METHOD and PATH, or --action NAME")
-    inputs = (catalog, "catalog"), (exclusions, "catalog-exclusions")
-    return _answer(flags, inputs, lambda loaded, excluded, out: permits(loaded, asked, excluded, out))
+    query = _CatalogQuery(options, output, catalog, exclusions)
+    excluded = query.load_exclusions(exclusions)
+    return query.answer(catalog, lambda loaded, out: permits(loaded, asked, excluded, out))
 
 
 def diff_command(
     old: Annotated[str, argument("OLD", "The catalog before the change.")],
-    new: Annotated[str, argument("NEW", "The catalog after it.")],
-    flags: ReportFlags,
+    new: Annotated[str, argument("NEW", "The catalog after the change.")],
+    options: ReportOptions,
+    output: ReportOutput,
 ) -> int:
-    """Compare two catalogs, and exit 2 if an agent's reach widens."""
-    return _answer(flags, [(old, "catalog"), (new, "catalog")], diff, subject=1)
+    """Compare two catalogs, and exit 2 if an agent can reach more than before."""
+    query = _CatalogQuery(options, output, old, new)
+    before = query.load(old, OLD_CATALOG)
+    return query.answer(new, lambda after, out: None if before is None else diff(before, after, out))
 
 
 def coverage_command(
     catalog: CatalogFile,
-    openapi: Annotated[str, option("--openapi", "FILE", "The hub's OpenAPI 3 document, as JSON.")],
-    flags: ReportFlags,
+    openapi: Annotated[str, option("--openapi", "FILE", "The OpenAPI 3 document of the hub, as JSON.")],
+    options: ReportOptions,
+    output: ReportOutput,
     exclusions: ExclusionsFile = None,
 ) -> int:
-    """Find writes that nobody decided on, and entries without a route."""
-    return _answer(flags, [(catalog, "catalog"), (openapi, "openapi"), (exclusions, "catalog-exclusions")], coverage)
+    """Find routes that write but are not in the catalog, and entries that have no route."""
+    query = _CatalogQuery(options, output, catalog, openapi, exclusions)
+    operations = query.load(openapi, OPENAPI)
+    excluded = query.load_exclusions(exclusions)
+    return query.answer(
+        catalog, lambda loaded, out: None if operations is None else coverage(loaded, operations, excluded, out)
+    )

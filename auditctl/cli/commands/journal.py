@@ -1,105 +1,149 @@
-"""`journal timeline`, `tree`, `list` and `checkpoint`."""
+"""The commands `journal timeline`, `tree`, `list` and `checkpoint`."""
 
 import re
 from dataclasses import replace
 from typing import Annotated
 
-from auditctl.cli.flags import Details, JournalFlags, Paths, ReportFlags, SearchFlags, Text, Texts, argument, option
+from auditctl.cli.flags import (
+    DETAILS,
+    JOURNALS,
+    REPORT,
+    SEARCH,
+    Format,
+    Paths,
+    ReportOutput,
+    Text,
+    Texts,
+    argument,
+    option,
+)
 from auditctl.cli.output import complain
 from auditctl.cli.printing import exit_code, print_json, print_report
 from auditctl.cli.protection import protect
 from auditctl.cli.searching import inspect_paths
-from auditctl.kinds.journal import checkpoint
+from auditctl.config.options import Options
+from auditctl.inspection.across import complete
+from auditctl.inspection.query import examine_as
+from auditctl.inspection.search import Target, locate
+from auditctl.inspection.settings import load_settings
+from auditctl.kinds.journal import checkpoint, family, listing
+from auditctl.kinds.journal.detect import JOURNAL
+from auditctl.kinds.journal.outcome import STATUSES
+from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.validators import times
 from auditctl.wording import suggestion
 
-File = Annotated[str, argument("FILE", "A journal; - is standard input.")]
+File = Annotated[str, argument("FILE", "A journal. Use - for standard input.")]
 
 
-def timeline_command(file: File, flags: ReportFlags, journal: JournalFlags) -> int:
+def timeline_command(file: File, options: Annotated[Options, REPORT | JOURNALS], output: ReportOutput) -> int:
     """Show a run record by record, with a bar for each effect."""
-    context = journal.context(flags)._replace(details=True, timeline=True, kinds=frozenset(["journal"]))
-    return print_report(inspect_paths([file], context, flags, SearchFlags()), flags, expanded=True)
+    context = load_settings(options._replace(details=True, timeline=True, kinds=[JOURNAL.name]))
+    return print_report(inspect_paths([file], context, output), output, expanded=True)
 
 
-def tree_command(file: File, flags: ReportFlags, journal: JournalFlags, details: Details = False) -> int:
+def tree_command(file: File, options: Annotated[Options, DETAILS | REPORT | JOURNALS], output: ReportOutput) -> int:
     """Verify and draw a run's whole family.
 
-    Links are followed up to the root and down to every child, and each parent is held against its children.
+    Links are followed up to the root and down to every child, and each parent is compared with its children.
     """
-    from auditctl.inspection.following import inspect_family
+    expanded = options.details
+    if output.format is Format.HTML:
+        options = options._replace(details=True, timeline=True)
+    context = load_settings(options)._replace(searched=True, memo={})
+    protect(output.path, (file, *context.settings_paths))
+    start = locate(file, context)
+    first = examine_as(start, JOURNAL, JOURNAL.kind, context).result
 
-    drawn = flags.format == "html"
-    context = journal.context(flags)._replace(details=details or drawn, timeline=drawn)
-    protect(flags.output, (file, *context.settings_files))
-    report, tree = inspect_family(file, context)
-    return print_report(report, flags, [tree], expanded=details)
+    # --run-id names the run of FILE, which none of its relatives can have.
+    relaxed = context._replace(trust=context.trust._replace(run_id=None))
+    members = family.follow(
+        start.source, first, lambda source: examine_as(Target(source), JOURNAL, JOURNAL.kind, relaxed).result
+    )
+    amendments = Amendments()
+    family.check_family(members, amendments)
+    report = complete(list(members.values()), context, amendments=amendments)
+    tree = family.draw(dict(zip(members, report.results, strict=False)))
+    return print_report(report, output, [tree], expanded=expanded)
 
 
 def list_command(
-    flags: ReportFlags,
-    search: SearchFlags,
-    journal: JournalFlags,
+    options: Annotated[Options, DETAILS | REPORT | SEARCH | JOURNALS],
+    output: ReportOutput,
     paths: Paths = None,
     since: Annotated[
-        Text, option("--since", "TIME", "Runs that began at this date or time, or later. UTC unless it has an offset.")
+        Text,
+        option(
+            "--since",
+            "TIME",
+            "Keep runs that began at this date or time, or later. It is in UTC unless it has an offset.",
+        ),
     ] = None,
     until: Annotated[
-        Text, option("--until", "TIME", "Runs that began at this time or earlier; a date includes its whole day.")
+        Text, option("--until", "TIME", "Keep runs that began at this time or earlier. A date includes its whole day.")
     ] = None,
-    agent: Annotated[Texts, option("--agent", "GLOB", "Runs of an agent with such a name or id.")] = None,
-    tool: Annotated[Texts, option("--tool", "GLOB", "Runs in which such a tool was allowed, denied or run.")] = None,
-    host: Annotated[Texts, option("--host", "GLOB", "Runs that sent a request to such a host.")] = None,
-    status: Annotated[Texts, option("--status", "STATUS", "completed, stopped, unknown_effects or incomplete.")] = None,
-    invocation: Annotated[Texts, option("--invocation", "ID", "The run of this invocation.")] = None,
-    details: Details = False,
+    agent: Annotated[Texts, option("--agent", "GLOB", "Keep runs whose agent has a matching name or id.")] = None,
+    tool: Annotated[
+        Texts, option("--tool", "GLOB", "Keep runs in which a matching tool was allowed, denied or run.")
+    ] = None,
+    host: Annotated[Texts, option("--host", "GLOB", "Keep runs that sent a request to a matching host.")] = None,
+    status: Annotated[
+        Texts,
+        option("--status", "STATUS", "Keep runs with this status: completed, stopped, unknown_effects or incomplete."),
+    ] = None,
+    invocation: Annotated[Texts, option("--invocation", "ID", "Keep the run of this invocation.")] = None,
 ) -> int:
     """List runs in order of time, with their cost.
 
-    A run is kept if it fits every filter. What cannot be known not to fit is kept too: an invalid or unreadable
-    journal, a missing one, and for --tool and --host an incomplete one.
+    A run is listed if it fits every filter. Damaged and missing journals are always listed, because they might fit.
+    So are unfinished ones when you filter by --tool or --host.
     """
-    from auditctl.kinds.journal import listing
-    from auditctl.kinds.journal.outcome import STATUSES
-
     for name in status or ():
         if name not in STATUSES:
             raise UsageError(f"--status is one of {', '.join(STATUSES)}.{suggestion(name, STATUSES)}")
-    span = _moment(since, "--since", 0), _moment(until, "--until", times.DAY - 1)
-    filters = listing.Filters(*span, agent or (), tool or (), host or (), status or (), invocation or ())
-    report = inspect_paths(paths, journal.context(flags)._replace(details=details), flags, search)
-    results = listing.in_order_of_time(list(filter(filters.keeps, report.results)))
-    return print_report(replace(report, results=tuple(results)), flags, listing.overview(results), expanded=details)
+    filters = listing.Filters(
+        since=_moment(since, "--since", 0),
+        until=_moment(until, "--until", times.DAY - 1),
+        agents=agent or (),
+        tools=tool or (),
+        hosts=host or (),
+        statuses=status or (),
+        invocations=invocation or (),
+    )
+    report = inspect_paths(paths, load_settings(options), output)
+    results = listing.in_order_of_time([result for result in report.results if filters.keeps(result)])
+    report = replace(report, results=tuple(results))
+    return print_report(report, output, listing.overview(results), expanded=options.details)
 
 
 def _moment(text: str | None, flag: str, into_day: int) -> int | None:
+    """Parse a time. A bare date stands for the moment `into_day` nanoseconds after its midnight."""
     if text is None:
         return None
     try:
-        return times.parse_time(text) + (into_day if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) else 0)
+        moment = times.parse_time(text)
     except (ValueError, OverflowError):
         raise UsageError(f"{flag} takes a date or a time, such as 2027-01-31 or 2027-01-31T09:00:00Z") from None
+    return moment + into_day if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) else moment
 
 
-def checkpoint_command(flags: ReportFlags, search: SearchFlags, journal: JournalFlags, paths: Paths = None) -> int:
-    """Record each journal's length and head.
+def checkpoint_command(
+    options: Annotated[Options, REPORT | SEARCH | JOURNALS], output: ReportOutput, paths: Paths = None
+) -> int:
+    """Record each journal's length and last hash.
 
-    Keep the output out of the runtime's reach and give it back with --checkpoint: a journal may then grow, but not
-    be cut, rewritten or deleted. Unless the verdict is pass or attention, the report is printed instead.
+    Keep the output where the runtime cannot change it, and give it back with --checkpoint. A journal may then grow,
+    but not be cut, rewritten or deleted. Unless the verdict is pass or attention, the report is printed instead.
     """
-    context = journal.context(flags)
-    report = inspect_paths(paths, context, flags, search)
+    context = load_settings(options)
+    report = inspect_paths(paths, context, output)
     if report.verdict not in (Verdict.PASS, Verdict.ATTENTION):
-        if flags.output:
-            complain(f"the verdict is {report.verdict}, so {flags.output} gets the report and not a checkpoint")
-        return print_report(report, flags)
-    entries = checkpoint.entries_of(report.results)
-    if old := context.checkpoint:
-        lost = [finding for result in report.results if result.sha256 == old.sha256 for finding in result.findings]
-        entries += [] if all(finding.waived for finding in lost) else old.unmatched(report.results)
-    print_json(checkpoint.document(entries), flags.output)
+        if output.path:
+            complain(f"the verdict is {report.verdict}, so {output.path} gets the report and not a checkpoint")
+        return print_report(report, output)
+    print_json(checkpoint.document(checkpoint.next_entries(report, context.checkpoint)), output.path)
     if report.verdict is Verdict.ATTENTION:
         complain("the checkpoint is made, but the verdict is attention; `auditctl inspect` with these paths says why")
     return exit_code(report)

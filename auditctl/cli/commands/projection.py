@@ -1,50 +1,55 @@
-"""`projection reduce` and `timeline`."""
+"""The commands `projection reduce` and `timeline`."""
 
 from enum import StrEnum
 from typing import Annotated
 
-from auditctl.cli.flags import ReportFlags, SearchFlags, argument, option
+from auditctl.cli.flags import ReportOptions, ReportOutput, argument, option
 from auditctl.cli.output import write
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Asker
+from auditctl.cli.query import Query
 from auditctl.cli.searching import inspect_paths
+from auditctl.inspection.settings import load_settings
+from auditctl.kinds.package.detect import PACKAGE
+from auditctl.kinds.projection.detect import PROJECTION
 
 
-class TrustState(StrEnum):
+class _TrustState(StrEnum):
     LOCAL = "local"
     QUARANTINED = "quarantined_import"
 
 
 def reduce_command(
-    file: Annotated[str, argument("FILE", "A projection, or a file that wraps one; - is standard input.")],
-    flags: ReportFlags,
+    file: Annotated[str, argument("FILE", "A projection, or a file that wraps one. Use - for standard input.")],
+    options: ReportOptions,
+    output: ReportOutput,
     trust_state: Annotated[
-        TrustState | None, option("--trust-state", "STATE", "local or quarantined_import, in place of the file's own.")
+        _TrustState | None,
+        option("--trust-state", "STATE", "Use local or quarantined_import in place of the file's own trust state."),
     ] = None,
 ) -> int:
-    """Print the portable form, without private members.
+    """Print the portable form of a history, without its private members.
 
-    The bytes are those that the producer's export has. An invalid or unreadable file gets its report instead.
+    The bytes are those that the producer's own export has. An invalid or unreadable file gets its report instead.
     """
-    from auditctl.kinds.projection.check import unwrap, validate
+    from auditctl.kinds.projection.kind import Reducer
     from auditctl.kinds.projection.reduction import pieces
 
-    asker = Asker(flags, file)
-    state = trust_state.value if trust_state else None
-    result, sound = asker.read(file, "projection", lambda source, out: validate(*unwrap(source, out), state))
-    if sound is None:
-        return print_report(asker.report(result), flags)
-    write(b"".join((*pieces(sound.reduced), b"\n")), flags.output)
+    query = Query(options, output, file)
+    result, history = query.read(file, PROJECTION, Reducer(trust_state.value if trust_state else None))
+    if history is None:
+        return print_report(query.report(result), output)
+    write(b"".join((*pieces(history.reduced), b"\n")), output.path)
     return 0
 
 
 def timeline_command(
-    file: Annotated[str, argument("FILE", "A projection or a Session package; - is standard input.")],
-    flags: ReportFlags,
+    file: Annotated[str, argument("FILE", "A projection or a Session package. Use - for standard input.")],
+    options: ReportOptions,
+    output: ReportOutput,
 ) -> int:
     """Show each Auto Mode run event by event.
 
-    Phases, reviews, repairs and permission decisions come in order, with a bar for how long each took.
+    Phases, reviews, repairs and permission decisions come in order, with a bar for how long each one took.
     """
-    context = flags.context()._replace(timeline=True, kinds=frozenset(["projection", "package"]))
-    return print_report(inspect_paths([file], context, flags, SearchFlags()), flags, expanded=True)
+    context = load_settings(options._replace(timeline=True, kinds=[PROJECTION.name, PACKAGE.name]))
+    return print_report(inspect_paths([file], context, output), output, expanded=True)

@@ -1,53 +1,40 @@
-"""`inspect` and `merge`."""
+"""The commands `inspect` and `merge`."""
 
-from enum import StrEnum
 from typing import Annotated
 
-from auditctl.cli.flags import CheckpointFile, Details, JournalFlags, Paths, ReportFlags, SearchFlags, argument, option
+from auditctl.cli.flags import CHECKPOINT, DETAILS, JOURNALS, REPORT, SEARCH, WHOLE_SET, Paths, ReportOutput, argument
 from auditctl.cli.printing import print_report
 from auditctl.cli.protection import protect
 from auditctl.cli.searching import inspect_paths
-
-
-class Backend(StrEnum):
-    SHARED = "shared"
-    LOCAL = "local"
+from auditctl.config.options import Options
+from auditctl.inspection.settings import load_settings
 
 
 def inspect_command(
-    flags: ReportFlags,
-    search: SearchFlags,
-    journal: JournalFlags,
+    options: Annotated[Options, DETAILS | WHOLE_SET | REPORT | SEARCH | JOURNALS],
+    output: ReportOutput,
     paths: Paths = None,
-    details: Details = False,
-    backend: Annotated[
-        Backend | None,
-        option("--backend", "MODE", "Take each PATH for a portfolio backend, shared or local, whatever it holds."),
-    ] = None,
-    shard: Annotated[
-        str | None, option("--shard", "I/N", "Inspect share I of N, from 1. Join the JSON reports with merge.")
-    ] = None,
 ) -> int:
     """Check evidence of any kind, and give a verdict.
 
-    Each file is recognised by its content. A directory, or a zip or tar of a project, is searched.
+    Each file is recognised by its content. A directory, or a zip or tar of a project, is searched for evidence.
     """
-    context = journal.context(flags)._replace(details=details, backend=backend and backend.value)
-    return print_report(inspect_paths(paths, context, flags, search, shard), flags, expanded=details)
+    report = inspect_paths(paths, load_settings(options), output)
+    return print_report(report, output, expanded=options.details)
 
 
 def merge_command(
-    flags: ReportFlags,
-    reports: Annotated[list[str], argument("REPORT...", "Reports written with --format json.")],
-    checkpoint: CheckpointFile = None,
+    options: Annotated[Options, REPORT | CHECKPOINT],
+    output: ReportOutput,
+    reports: Annotated[list[str], argument("REPORT...", "Reports that were written with --format json.")],
 ) -> int:
     """Join the JSON reports of several runs into one.
 
-    The checks that span files are made again, and each share of a --shard run must be there once. Give the same
-    --policy and --checkpoint as the runs had.
+    The checks that span files are made again, and each share of a --shard run must be there exactly once. Give the
+    same --policy and --checkpoint as the runs had.
     """
     from auditctl.inspection.merge import merge
 
-    context = flags.context(checkpoint)
-    protect(flags.output, (*reports, *context.settings_files))
-    return print_report(merge(reports, context), flags)
+    context = load_settings(options)
+    protect(output.path, (*reports, *context.settings_paths))
+    return print_report(merge(reports, context), output)

@@ -1,4 +1,4 @@
-"""`trust add`, `list` and `revoke`."""
+"""The commands `trust add`, `list` and `revoke`."""
 
 import os
 from collections.abc import Iterator
@@ -7,18 +7,17 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
 from auditctl.cli.flags import (
-    Fingerprints,
-    HmacKeyFiles,
+    KEYS,
+    TRUST_FILE,
     Plain,
     PlainFormat,
-    PublicKeys,
     Text,
-    TrustFile,
     argument,
     option,
 )
 from auditctl.cli.output import write_atomically
-from auditctl.cli.printing import print_drawing, print_json
+from auditctl.cli.printing import drawing, print_json
+from auditctl.config.options import Options
 from auditctl.config.trust import store
 from auditctl.config.trust.keys import Key
 from auditctl.evidence.disk import read_setting
@@ -27,38 +26,38 @@ from auditctl.model.errors import UsageError
 from auditctl.model.views import Table
 from auditctl.validators import times
 
-Name = Annotated[str, argument("NAME", "What reports call the key's signer.")]
+Name = Annotated[str, argument("NAME", "The name under which reports show the key.")]
 
 
 def add_command(
     name: Name,
-    public_key: PublicKeys = None,
-    hmac_key_file: HmacKeyFiles = None,
-    fingerprint: Fingerprints = None,
+    options: Annotated[Options, KEYS],
     not_after: Annotated[
         Text,
         option(
-            "--not-after", "TIME", "Retire the key then: evidence dated later is invalid. UTC unless it has an offset."
+            "--not-after",
+            "TIME",
+            "Retire the key at this time, so that evidence dated later is invalid. "
+            "It is in UTC unless it has an offset.",
         ),
     ] = None,
-    trust: TrustFile = None,
     format: Plain = PlainFormat.TABLE,
 ) -> None:
     """Trust one key under a name.
 
-    Of an HMAC secret only the path is stored.
+    For an HMAC secret, the trust file stores its path and never the secret itself.
     """
     from auditctl.config.trust import editing
 
-    keys = settings.flagged_keys(public_key or (), hmac_key_file or (), fingerprint or ())
+    keys = settings.flagged_keys(options)
     if len(keys) != 1:
         raise UsageError("give exactly one of --public-key, --hmac-key-file and --fingerprint")
     if not name.strip() or not name.isprintable():
         raise UsageError("NAME must be printable text")
-    key, path = keys[0], store.named_path(trust) or store.default_path()
+    key, path = keys[0], store.named_path(options.trust) or store.default_path()
     entry: dict[str, Any] = {"name": name}
-    if hmac_key_file:
-        entry["hmac_key_file"] = _path_to_store(hmac_key_file[0], path)
+    if options.hmac_key_files:
+        entry["hmac_key_file"] = _path_to_store(options.hmac_key_files[0], path)
     else:
         entry[key.algorithm] = _public_form(key)
     if not_after is not None:
@@ -69,26 +68,27 @@ def add_command(
             if (known.algorithm, known.material) == (key.algorithm, key.material):
                 if known.name == name and not known.revoked and not_after is None:
                     return _show(path, format, f"'{name}' was trusted already.")
-                raise UsageError(f"{path} has this key already, {'revoked, ' * known.revoked}as '{known.name}'")
+                standing = "revoked, " if known.revoked else ""
+                raise UsageError(f"{path} has this key already, {standing}as '{known.name}'")
             if known.name == name:
                 raise UsageError(f"{path} has another key named '{name}'; give the new one another name")
         _save(editing.with_key(data, entry), path)
     return _show(path, format, f"Added '{name}'.")
 
 
-def list_command(trust: TrustFile = None, format: Plain = PlainFormat.TABLE) -> None:
+def list_command(options: Annotated[Options, TRUST_FILE], format: Plain = PlainFormat.TABLE) -> None:
     """List the keys of the trust file."""
-    _show(trust, format)
+    _show(options.trust, format)
 
 
-def revoke_command(name: Name, trust: TrustFile = None, format: Plain = PlainFormat.TABLE) -> None:
+def revoke_command(name: Name, options: Annotated[Options, TRUST_FILE], format: Plain = PlainFormat.TABLE) -> None:
     """Revoke a key: all that it signed becomes invalid.
 
     This holds even when the key is given by a flag. To keep a key's history good, retire it with not_after instead.
     """
     from auditctl.config.trust import editing
 
-    path, keys = store.load(trust)
+    path, keys = store.load(options.trust)
     if not keys:
         raise UsageError(f"the trust file {path} has no keys")
     with _editing(path):
@@ -140,7 +140,11 @@ def _moment(nanoseconds: int) -> datetime:
 
 
 def _public_form(key: Key) -> str:
-    return key.file or "" if key.algorithm == "hmac" else "sha256:" * (key.algorithm == "lamport") + key.material.hex()
+    if key.algorithm == "hmac":
+        return key.file or ""
+    if key.algorithm == "lamport":
+        return f"sha256:{key.material.hex()}"
+    return key.material.hex()
 
 
 def _show(flag: str | None, format: PlainFormat, news: str = "") -> None:
@@ -149,14 +153,12 @@ def _show(flag: str | None, format: PlainFormat, news: str = "") -> None:
         print_json({"path": path, "keys": list(map(_as_json, keys))})
         return
     rows = [(key.name or "", key.algorithm, _abridged(key), _standing(key)) for key in keys]
-    lead = f"{news} The trust file is {path}" if keys else f"No keys in {path}; add one with `auditctl trust add`."
-    print_drawing(
-        lambda canvas: (
-            canvas.blocks([Table(lead.strip(), ("Name", "Algorithm", "Key", "Standing"), rows)])
-            if rows
-            else canvas.paragraph(lead)
-        )
-    )
+    with drawing() as canvas:
+        if rows:
+            title = f"{news} The trust file is {path}".strip()
+            canvas.blocks([Table(title, ("Name", "Algorithm", "Key", "Standing"), rows)])
+        else:
+            canvas.paragraph(f"There are no keys in {path}. Add one with `auditctl trust add`.")
 
 
 def _as_json(key: Key) -> dict[str, Any]:
@@ -176,6 +178,8 @@ def _abridged(key: Key) -> str:
 
 
 def _standing(key: Key) -> str:
-    if key.revoked or key.not_after is None:
-        return "revoked" if key.revoked else "trusted"
+    if key.revoked:
+        return "revoked"
+    if key.not_after is None:
+        return "trusted"
     return f"until {times.format_milliseconds(key.not_after // times.MILLISECOND)}"

@@ -23,6 +23,7 @@ def _dump(document: Any, line_end: str) -> bytes:
 
 
 def with_key(data: bytes, entry: dict[str, Any]) -> bytes:
+    """Return the trust file with one more key, in the style that its other keys have."""
     document, line_end = _load(data)
     if isinstance(document.get("key"), tomlkit.items.Array):
         inline = tomlkit.inline_table()
@@ -34,6 +35,7 @@ def with_key(data: bytes, entry: dict[str, Any]) -> bytes:
 
 
 def with_revoked(data: bytes, name: str) -> bytes:
+    """Return the trust file with the named key marked as revoked."""
     document, line_end = _load(data)
     entries = {str(entry["name"]): entry for entry in document.get("key", [])}
     if name not in entries:

@@ -14,7 +14,7 @@ Algorithm = Literal["ed25519", "hmac", "lamport"]
 
 @dataclass(frozen=True)
 class Key:
-    """`material` is a public key, a secret or a fingerprint's 32 bytes. `not_after` is in nanoseconds."""
+    """A trusted key. `material` is a public key, a secret or a fingerprint, and `not_after` is in nanoseconds."""
 
     algorithm: Algorithm
     material: bytes = field(repr=False)
@@ -24,7 +24,7 @@ class Key:
     file: str | None = None  # where the trust file says that a secret is kept
 
     def judge(self, dated: str | None, out: Findings, line: int | None = None) -> None:
-        """For evidence that this key signed, and that gives this time as its own."""
+        """Report if evidence that this key signed is void, because the key is revoked or was retired before `dated`."""
         if self.revoked:
             out.add(rules.REVOKED, f"signed by the key '{self.name}', which the trust file revokes", line=line)
         if dated is not None and self.not_after is not None and times.parse_time(dated) > self.not_after:
@@ -33,7 +33,7 @@ class Key:
 
 
 class Trust(NamedTuple):
-    """`explicit` means that the caller named keys or an identity, and so expects signed evidence."""
+    """The keys and identities of a run. `explicit` means that the caller named some, and so expects signed evidence."""
 
     keys: tuple[Key, ...] = ()
     explicit: bool = False
@@ -43,15 +43,19 @@ class Trust(NamedTuple):
     files: tuple[str, ...] = ()  # the trust file, and the secrets that it names
 
     def candidates(self, algorithm: Algorithm) -> list[Key]:
-        """Revoked keys are among them, so that what they signed is known for what it is."""
+        """Return the keys of an algorithm. Revoked ones are included, so that what they signed is recognised."""
         return [key for key in self.keys if key.algorithm == algorithm]
 
     def has_key(self, algorithm: Algorithm) -> bool:
+        """Whether there is a key of this algorithm that is not revoked."""
         return any(not key.revoked for key in self.candidates(algorithm))
 
 
 def combine(flagged: list[Key], stored: list[Key]) -> tuple[Key, ...]:
-    """Key flags replace the trust file's keys of their algorithm. Its names, revocations and retirements hold."""
+    """Return the keys that count.
+
+    Key flags replace the trust file's keys of their algorithm, but its names, revocations and retirements still hold.
+    """
     replaced = {key.algorithm for key in flagged}
     kept = [key for key in stored if key.revoked or key.algorithm not in replaced]
     combined = []

@@ -5,42 +5,51 @@ from __future__ import annotations
 import binascii
 import os
 import re
+from collections.abc import Callable
 
 from auditctl.evidence.disk import read_setting, setting_text
 from auditctl.model.errors import UsageError
 from auditctl.validators.ed25519 import has_small_order
 
-PRIVATE_KEY_FILE = "audit-signing.key"
-
+# The DER bytes that precede a raw Ed25519 key in its public and its private encoding (RFC 8410).
 _SPKI = bytes.fromhex("302a300506032b6570032100")
 _PKCS8 = bytes.fromhex("300506032b657004220420")
 _PEM = r"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----"
 _IN_A_LOG = r"(?i)public[ _]key[\W_]{0,4}([0-9a-f]{64})(?![0-9a-f])"
-_EVIDENCE = r'"previous_hash"\s*:|"snapshot_hash"\s*:|"kind"\s*:\s*"(?:claim|audit)"|(?m:^\s?\{"payload":\{)'
-_PUBLIC_HALF = "Give the public key, which `symbi run` prints as 'Audit public key'."
 
 
-def public_key(value: str) -> bytes:
-    """From 64 hex digits, or from a file of hex, base64, PEM, or a saved log or reply."""
+def public_key(value: str, objection: Callable[[str, str], str | None]) -> bytes:
+    """Read an Ed25519 public key from 64 hex digits, or from a file of hex, base64 or PEM, or a saved log.
+
+    `objection` is given a file's name and text, and says why no key may be taken from it.
+    """
     if re.fullmatch(r"[0-9a-fA-F]{64}", value.strip()):
         return checked_public_key(bytes.fromhex(value.strip()))
     if not os.path.lexists(value) and re.fullmatch(r"[0-9A-Za-z+/=]{40,}|[0-9a-fA-F]{8,}|(?s:-----.*)", value.strip()):
-        raise UsageError(f"--public-key takes 64 hex digits or a file; this is {len(value)} characters, and no file")
-    names = {os.path.basename(path).lower() for path in (value, os.path.realpath(value))}
-    if PRIVATE_KEY_FILE in names:
-        raise UsageError(f"{value} is the project's private key, and was not opened. {_PUBLIC_HALF}")
+        raise UsageError(
+            f"--public-key takes 64 hex digits or the path of a file. This value has {len(value)} characters, "
+            "and there is no file of that name."
+        )
+
+    def refuse_if_objected(text: str) -> None:
+        for path in (value, os.path.realpath(value)):
+            if reason := objection(os.path.basename(path).lower(), text):
+                raise UsageError(f"{value} {reason}")
+
+    refuse_if_objected("")  # by its name alone, so that a private key is never opened
     data = read_setting(value, "the key file")
     if len(data) == 32:
-        raise UsageError(f"{value} is 32 raw bytes, as a private key is. {_PUBLIC_HALF}")
+        raise UsageError(f"{value} is 32 raw bytes, as a private key is. Give the public key instead.")
     text = setting_text(data, f"the key file {value}", "replace")
-    if re.search(_EVIDENCE, text) or any(re.match(r"[0-9a-f]{64}\.\w*\.?jsonl?", name) for name in names):
-        raise UsageError(f"{value} is itself evidence, and a key named in evidence proves nothing. {_PUBLIC_HALF}")
+    refuse_if_objected(text)
     keys = _keys_in(text, value)
-    if len(keys) != 1:
-        problem = f"names {len(keys)} different public keys, and a log can quote the model" if keys else ""
-        problem = problem or "holds no Ed25519 public key as hex, base64 or PEM, or after the words 'public key'"
-        raise UsageError(f"{value} {problem}. Give the key itself, as 64 hex digits.")
-    return checked_public_key(keys.pop())
+    if len(keys) == 1:
+        return checked_public_key(keys.pop())
+    if keys:
+        problem = f"names {len(keys)} different public keys, and a log can quote the model"
+    else:
+        problem = "holds no Ed25519 public key as hex, base64 or PEM, or after the words 'public key'"
+    raise UsageError(f"{value} {problem}. Give the key itself, as 64 hex digits.")
 
 
 def _keys_in(text: str, path: str) -> set[bytes]:
@@ -49,7 +58,7 @@ def _keys_in(text: str, path: str) -> set[bytes]:
         return {bytes.fromhex(whole)}
     blobs = [_from_base64(block) for block in re.findall(_PEM, text) or [whole]]
     if "PRIVATE KEY-----" in text or any(_PKCS8 in blob[:17] for blob in blobs):
-        raise UsageError(f"{path} holds a private key. {_PUBLIC_HALF}")
+        raise UsageError(f"{path} holds a private key. Give the public key instead.")
     keys = {blob.removeprefix(_SPKI) for blob in blobs if len(blob.removeprefix(_SPKI)) == 32}
     uncoloured = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return keys | {bytes.fromhex(digits) for digits in re.findall(_IN_A_LOG, uncoloured)}
@@ -64,12 +73,14 @@ def _from_base64(text: str) -> bytes:
 
 
 def checked_public_key(key: bytes) -> bytes:
+    """Return the key, unless it is one of the weak keys for which anyone can make a signature."""
     if has_small_order(key):
         raise UsageError("the public key has small order, so anyone could sign for it; no runtime has such a key")
     return key
 
 
 def hmac_secret(path: str) -> bytes:
+    """Read an HMAC secret, which is the exact bytes of its file."""
     if not os.path.lexists(path) and re.fullmatch(r"[0-9A-Za-z+=]{24,}", path):
         raise UsageError("--hmac-key-file takes the path of a file, never the secret itself")
     secret = read_setting(path, "the HMAC key file")
@@ -79,6 +90,7 @@ def hmac_secret(path: str) -> bytes:
 
 
 def fingerprint(value: str) -> bytes:
+    """Parse the fingerprint of a Lamport key, written as `sha256:HEX`."""
     match = re.fullmatch(r"(?i)sha256:([0-9a-f]{64})", value.strip())
     if not match:
         raise UsageError("a fingerprint is 'sha256:' and 64 hex digits")

@@ -14,13 +14,17 @@ VARIABLE = "AUDITCTL_TRUST"
 
 
 def named_path(flag: str | None) -> str | None:
+    """Return the path of the trust file that the flag or the environment names, if either does."""
     if flag == "":
         raise UsageError("--trust needs a path")
     return flag or os.environ.get(VARIABLE) or None
 
 
 def default_path() -> str:
-    """In the user's configuration directory, and never relative to the working directory."""
+    """Return the trust file's place in the user's configuration directory.
+
+    It never depends on the working directory.
+    """
     if sys.platform == "linux":  # spares every run the import of platformdirs
         home = os.environ.get("XDG_CONFIG_HOME", "")
         folder = os.path.join(home if os.path.isabs(home) else os.path.expanduser("~/.config"), "auditctl")
@@ -32,7 +36,7 @@ def default_path() -> str:
 
 
 def load(flag: str | None) -> tuple[str, list[Key]]:
-    """The file's path and its keys. Only the default file may be absent."""
+    """Return the trust file's path and its keys. Only the default file may be absent."""
     named = named_path(flag)
     path = named or default_path()
     if not named:
@@ -46,6 +50,7 @@ def load(flag: str | None) -> tuple[str, list[Key]]:
 
 
 def parse(data: bytes, path: str) -> list[Key]:
+    """Return the keys in the text of a trust file, or raise UsageError."""
     from auditctl.config.tomlfile import MOMENT, VERSION, parse_toml, require
     from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, TEXT, Array, Omissible, Pattern, closed
     from auditctl.validators.times import nanoseconds

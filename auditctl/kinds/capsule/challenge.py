@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from auditctl.config.context import Json
 from auditctl.kinds.capsule import rules
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
 from auditctl.validators.canonical import same_json
-from auditctl.validators.pointers import Path, dig
+from auditctl.validators.pointers import Json, Path, dig
 from auditctl.validators.quoting import quote
 
-ASSUMPTION_COST, INVALIDATION_COST, GAP_COST, ENVIRONMENT_COST, DRIFT_COST = 15, 30, 20, 20, 30
+if TYPE_CHECKING:
+    from auditctl.kinds.capsule.schema import Challenge, Conflict, Uncertainty
+
+
+# What each unresolved item takes from a score of 100, as in the engine's own challenge.
+ASSUMPTION_COST = 15
+INVALIDATION_COST = 30
+GAP_COST = 20
+ENVIRONMENT_COST = 20
+DRIFT_COST = 30
 NO_VERIFIER = "policy:proof-required-without-required-verifiers"
 
 _ASSUMPTIONS = "observable_state", "active_assumptions"
@@ -27,13 +35,15 @@ _NAME_A_VERIFIER = (
 
 
 class Doubt(NamedTuple):
+    """Why an assumption cannot be relied on: its rule, its kind in the facts, and the words for its message."""
+
     rule: Rule
     kind: str
     why: str
 
 
-def run_challenge(capsule: Json, newer: Json | None, out: Findings) -> Json:
-    """Reports each item, and gives the fact `challenge`."""
+def run_challenge(capsule: Json, newer: Json | None, out: Findings) -> Challenge:
+    """Report each unresolved item, and return the fact `challenge`."""
     assumptions, invalidations, gaps = (dig(capsule, *path) for path in (_ASSUMPTIONS, _INVALIDATIONS, _GAPS))
     if newer:
         by_id = {item["node_id"]: item for item in (*assumptions, *dig(newer, *_ASSUMPTIONS))}
@@ -44,19 +54,22 @@ def run_challenge(capsule: Json, newer: Json | None, out: Findings) -> Json:
     def at(*path: str | int) -> Path | None:
         return None if newer else path  # a merged item has no one place
 
-    uncertainties = []
+    uncertainties: list[Uncertainty] = []
     for index, item in enumerate(assumptions):
         if doubt := _doubt(item):
             statement = f": {quote(item['statement'], 200)}" if item["statement"] else ""
             out.add(doubt.rule, f"the assumption {item['node_id']} {doubt.why}{statement}", at(*_ASSUMPTIONS, index))
             uncertainties.append({"kind": doubt.kind, "node_id": item["node_id"], "statement": item["statement"]})
+    conflicts: list[Conflict] = []
     for index, node_id in enumerate(invalidations):
+        conflicts.append({"kind": "open_invalidation", "node_id": node_id})
         out.add(rules.OPEN_INVALIDATION, f"the invalidation {node_id} is open", at(*_INVALIDATIONS, index))
     for index, gap in enumerate(gaps):
-        message = f"the required verifier {quote(gap)} has no passing result"
         if gap == NO_VERIFIER:
             message = "the project's policy demands proof, and names no verifier"
-        out.add(rules.VERIFIER_GAP, message, at(*_GAPS, index), advice=_NAME_A_VERIFIER if gap == NO_VERIFIER else "")
+            out.add(rules.VERIFIER_GAP, message, at(*_GAPS, index), advice=_NAME_A_VERIFIER)
+        else:
+            out.add(rules.VERIFIER_GAP, f"the required verifier {quote(gap)} has no passing result", at(*_GAPS, index))
     environment = dig(newer or capsule, *_ENVIRONMENT)
     no_environment = not environment or (type(environment) is dict and "note" in environment)
     if no_environment:
@@ -73,7 +86,7 @@ def run_challenge(capsule: Json, newer: Json | None, out: Findings) -> Json:
         "migration_score": max(0, 100 - cost) / 100,
         "environment_missing": no_environment,
         "uncertainties": uncertainties,
-        "conflicts": [*({"kind": "open_invalidation", "node_id": node_id} for node_id in invalidations), *drift],
+        "conflicts": conflicts + drift,
         "verifier_gaps": gaps,
         "max_autonomy_until_resolved": 1 if cost else None,
         "control_drift": drift if newer else None,
@@ -91,7 +104,7 @@ def _doubt(assumption: Json) -> Doubt | None:
     return None
 
 
-def _drift(capsule: Json, newer: Json, out: Findings) -> Iterator[Json]:
+def _drift(capsule: Json, newer: Json, out: Findings) -> Iterator[Conflict]:
     project = capsule["project_id"]
     source, target = (one["lineage"]["event_watermark"] for one in (capsule, newer))
     if source != target:
@@ -100,7 +113,7 @@ def _drift(capsule: Json, newer: Json, out: Findings) -> Iterator[Json]:
         yield {"kind": "target_event_frontier_changed", "node_id": project, "source": source, "target": target}
     source, target = (one["resume_packet"]["project_state_basis"] for one in (capsule, newer))
     if not same_json(source, target):
-        message = "the project's state basis is another in the newer capsule; any change moves it, even an import"
+        message = "the project's control state differs in the newer capsule; any change causes that, even an import"
         out.add(rules.DRIFT_CONTROL, message, ("resume_packet", "project_state_basis"))
         yield {
             "kind": "target_control_state_changed",

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.config.context import Json
 from auditctl.config.trust.keys import Trust
 from auditctl.kinds.capsule import rules
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
 from auditctl.validators.digests import mismatch, rfc8785_digest, without
-from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ABSENT, DIGEST, STRING, Array, Nullable, record
 
@@ -20,6 +19,7 @@ _SORTABLE = Array(record(entity_type=STRING, node_id=STRING))
 
 
 def check_consistency(capsule: Json, version: int, trust: Trust, out: Findings) -> None:
+    """Report each part of a capsule that contradicts another part, its digest, or the expected identity."""
     _agree(capsule, rules.LINEAGE, ("lineage", "exported_from_session"), ("source", "session_id"), out)
     _agree(capsule, rules.LINEAGE, ("lineage", "event_watermark"), (_PACKET, "project_state_at"), out)
     packet = capsule.get(_PACKET)

@@ -2,44 +2,65 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Json
+from auditctl.kinds.capsule.check import Capsule
 from auditctl.kinds.capsule.signature import Signed
 from auditctl.validators.pointers import dig, dig_text
 
-_COUNTED = {
-    "assumptions": ("observable_state", "active_assumptions"),
-    "open_invalidations": ("observable_state", "open_invalidations"),
-    "open_tasks": ("resume_packet", "open_work", "tasks"),
-    "blockers": ("resume_packet", "open_work", "blockers"),
-    "omissions": ("resume_packet", "omissions"),
-    "mandatory_controls": ("resume_packet", "mandatory_control"),
-}
+if TYPE_CHECKING:
+    from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSignature, CapsuleSource
 
 
-def capsule_facts(capsule: Json, signed: Signed, challenge: Json | None) -> Json:
-    packet, source, signature = (capsule.get(key) for key in ("resume_packet", "source", "signature"))
-    plain = "schema_version", "capsule_id", "created_at", "tenant_id", "project_id", "content_digest"
-    signing = {
-        **{key: dig_text(signature, key) for key in ("algorithm", "key_id")},
-        "fingerprint": signed.fingerprint,
-        "message_sha256": signed.message_sha256,
-    }
+def capsule_facts(capsule: Capsule) -> CapsuleFacts:
+    """Return the facts of a capsule, however damaged it is."""
+    document = capsule.document
+    packet, state = document.get("resume_packet"), document.get("observable_state")
     return {
-        **{key: dig_text(capsule, key) for key in plain},
-        "source": {key: dig_text(source, key) for key in ("session_id", "model", "runtime")}
-        if type(source) is dict
-        else None,
-        "target_adapter": dig_text(capsule, "target", "adapter"),
-        "event_watermark": dig_text(capsule, "lineage", "event_watermark"),
+        "schema_version": dig_text(document, "schema_version"),
+        "capsule_id": dig_text(document, "capsule_id"),
+        "created_at": dig_text(document, "created_at"),
+        "tenant_id": dig_text(document, "tenant_id"),
+        "project_id": dig_text(document, "project_id"),
+        "content_digest": dig_text(document, "content_digest"),
+        "source": _source(document.get("source")),
+        "target_adapter": dig_text(document, "target", "adapter"),
+        "event_watermark": dig_text(document, "lineage", "event_watermark"),
         "event_seq": _integer(dig(packet, "project_state_basis", "event_seq")),
         "control_basis_digest": dig_text(packet, "project_state_basis", "control_basis_digest"),
         "autonomy_level": _integer(dig(packet, "trust", "autonomy_level")),
-        "signature": signing if type(signature) is dict else None,
+        "signature": _signature(document.get("signature"), capsule.signed),
         "packet_signed": "signature" in packet if type(packet) is dict else None,
-        "counts": {name: _length(dig(capsule, *path)) for name, path in _COUNTED.items()},
-        "challenge": challenge,
+        "counts": {
+            "assumptions": _length(dig(state, "active_assumptions")),
+            "open_invalidations": _length(dig(state, "open_invalidations")),
+            "open_tasks": _length(dig(packet, "open_work", "tasks")),
+            "blockers": _length(dig(packet, "open_work", "blockers")),
+            "omissions": _length(dig(packet, "omissions")),
+            "mandatory_controls": _length(dig(packet, "mandatory_control")),
+        },
+        "challenge": capsule.challenge,
+    }
+
+
+def _source(source: Any) -> CapsuleSource | None:
+    if type(source) is not dict:
+        return None
+    return {
+        "session_id": dig_text(source, "session_id"),
+        "model": dig_text(source, "model"),
+        "runtime": dig_text(source, "runtime"),
+    }
+
+
+def _signature(signature: Any, signed: Signed) -> CapsuleSignature | None:
+    if type(signature) is not dict:
+        return None
+    return {
+        "algorithm": dig_text(signature, "algorithm"),
+        "key_id": dig_text(signature, "key_id"),
+        "fingerprint": signed.fingerprint,
+        "message_sha256": signed.message_sha256,
     }
 
 

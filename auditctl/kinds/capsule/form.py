@@ -7,11 +7,10 @@ import re
 from functools import cache
 from typing import Any
 
-from auditctl.config.context import Json
 from auditctl.evidence.jsontext import Parsed
 from auditctl.kinds.capsule import rules, shape
 from auditctl.model.findings import Findings
-from auditctl.validators.pointers import Path, children, containers, dig, dig_text
+from auditctl.validators.pointers import Json, Path, children, containers, dig, dig_text
 from auditctl.validators.quoting import quote
 
 HIDDEN = frozenset(
@@ -31,7 +30,7 @@ def _short_of_reasoning(path: Path) -> Path:
 
 
 def is_strict(parsed: Parsed, out: Findings) -> bool:
-    """Whether every reader of the JSON sees the same value."""
+    """Report anything that two readers of the JSON could read differently. Return True if there is nothing."""
     before = out.errors
     for path in parsed.duplicates():
         out.add(rules.DUPLICATE_KEY, "a member appears more than once in its object", _short_of_reasoning(path))
@@ -64,6 +63,7 @@ def _is_double(value: float) -> bool:
 
 
 def check_shape(capsule: Json, version: int, out: Findings) -> None:
+    """Report each member that is missing, unknown or malformed, and each repeated id."""
     for fault in shape.capsule(version).faults(capsule):
         if fault.problem != "value" or HIDDEN.isdisjoint(fault.path):
             out.add_fault(_BY_PROBLEM.get(fault.problem) or _BY_TAG.get(fault.shape.tag, rules.VALUE), fault)
@@ -77,6 +77,7 @@ def check_shape(capsule: Json, version: int, out: Findings) -> None:
 
 
 def check_reasoning(capsule: Json, out: Findings) -> None:
+    """Report each member that is named for hidden reasoning, at any depth."""
     for trail, container in containers(capsule):
         if type(container) is dict and not HIDDEN.isdisjoint(container) and HIDDEN.isdisjoint(trail):
             for name in filter(HIDDEN.__contains__, container):

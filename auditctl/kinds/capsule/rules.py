@@ -16,12 +16,12 @@ UNICODE = _rules.error("unicode", "A string or name holds half a surrogate pair,
 
 MISSING_FIELD = _rules.error("missing-field", "A member that the format requires is absent.", _EXPORT)
 UNKNOWN_FIELD = _rules.error("unknown-field", "An object has a member that the format does not list.", _EXPORT)
-IDENTIFIER = _rules.error("identifier", "An identifier is not of its form.", _EXPORT)
-TIMESTAMP = _rules.error("timestamp", "A time is not of its form, or is not a real date.", _EXPORT)
+IDENTIFIER = _rules.error("identifier", "An identifier does not have the required form.", _EXPORT)
+TIMESTAMP = _rules.error("timestamp", "A time does not have the required form, or is not a real date.", _EXPORT)
 VALUE = _rules.error("value", "A member has the wrong type or value.", _EXPORT)
 DUPLICATE_ID = _rules.error("duplicate-id", "A list whose items must be unique repeats one.", _EXPORT)
 PACKET_VERSION = _rules.error("packet-version", "The packet's version does not go with the capsule's.", _EXPORT)
-PACKET_SCOPE = _rules.error("packet-scope", "The packet is not of the whole project.", _EXPORT)
+PACKET_SCOPE = _rules.error("packet-scope", "The resume packet covers only a part of the project.", _EXPORT)
 
 HIDDEN_REASONING = _rules.error(
     "hidden-reasoning",
@@ -29,19 +29,27 @@ HIDDEN_REASONING = _rules.error(
     "Do not pass the capsule on. Remove that member from the project's data, and export again.",
 )
 LINEAGE = _rules.error("lineage", "The lineage names another session or watermark than the capsule has.", _EDITED)
-PACKET_IDENTITY = _rules.error("packet-identity", "The packet is of another tenant or project.", _EDITED)
+PACKET_IDENTITY = _rules.error("packet-identity", "The resume packet belongs to another tenant or project.", _EDITED)
 CONTROL_ORDER = _rules.error("control-order", "The mandatory controls are not in their order.", _EDITED)
-AUTHORITY_DIGEST = _rules.error("authority-digest", "The mandatory controls do not have their digest.", _EDITED)
-PACKET_DIGEST = _rules.error("packet-digest", "The resume packet does not have its digest.", _EDITED)
-CONTENT_DIGEST = _rules.error("content-digest", "The capsule does not have its digest.", _EDITED)
-TENANT = _rules.error("tenant", "The capsule is not of the tenant that --tenant names.", "Check which file was sent.")
+AUTHORITY_DIGEST = _rules.error(
+    "authority-digest", "The mandatory controls do not match their recorded digest.", _EDITED
+)
+PACKET_DIGEST = _rules.error("packet-digest", "The resume packet does not match its recorded digest.", _EDITED)
+CONTENT_DIGEST = _rules.error("content-digest", "The capsule does not match its recorded digest.", _EDITED)
+TENANT = _rules.error(
+    "tenant", "The capsule does not belong to the tenant that --tenant names.", "Check which file was sent."
+)
 PROJECT = _rules.error(
-    "project", "The capsule is not of the project that --project names.", "Check which file was sent."
+    "project", "The capsule does not belong to the project that --project names.", "Check which file was sent."
 )
 
-SIGNATURE_MISSING = _rules.error("signature-missing", "The capsule has no signature, and every export has.", _EDITED)
+SIGNATURE_MISSING = _rules.error(
+    "signature-missing", "The capsule has no signature, although the engine signs every export.", _EDITED
+)
 ALGORITHM = _rules.error("algorithm", "A signature names no algorithm that the engine has.", _EDITED)
-SIGNATURE_SHAPE = _rules.error("signature-shape", "A signature is not of its algorithm's form.", _EDITED)
+SIGNATURE_SHAPE = _rules.error(
+    "signature-shape", "A signature does not have the form that its algorithm requires.", _EDITED
+)
 SIGNATURE = _rules.error(
     "signature",
     "The signature does not hold: the content was changed, or another key made it.",
@@ -94,9 +102,11 @@ DRIFT_EVENTS = _rules.attention("drift-events", "The newer capsule has another e
 DRIFT_CONTROL = _rules.attention("drift-control", "The newer capsule has another state basis.", _MOVED_ON)
 AGAINST_IDENTITY = _rules.error(
     "against-identity",
-    "The capsule given with --against is of another tenant or project.",
+    "The capsule given with --against belongs to another tenant or project.",
     "Compare it with a later export of its own project.",
 )
 AGAINST_OLDER = _rules.warning(
     "against-older", "The capsule given with --against is the older one.", "Swap the two files, unless you meant this."
 )
+
+POLICY_AGE = Rules("policy").attention("age", "The capsule is older than the policy allows.", "Export a new capsule.")

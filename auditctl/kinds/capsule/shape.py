@@ -40,9 +40,8 @@ HMAC, LAMPORT = "hmac-sha256", "lamport-sha256/1"
 
 
 def _is_stamp(text: str) -> bool:
-    return bool(re.fullmatch(rf"[1-9]\d{{3}}-\d\d-\d\dT{times.CLOCK}\.\d{{6}}Z", text, re.ASCII)) and times.is_date(
-        text[:10]
-    )
+    has_form = re.fullmatch(rf"[1-9]\d{{3}}-\d\d-\d\dT{times.CLOCK}\.\d{{6}}Z", text, re.ASCII)
+    return bool(has_form) and times.is_date(text[:10])
 
 
 def _is_time(text: str) -> bool:
@@ -180,7 +179,7 @@ def _packet(version: int) -> Record:
 
 @cache
 def capsule(version: int) -> Record:
-    """Signatures have codes of their own, and are judged apart."""
+    """Return the shape of a capsule of this version. Signatures have codes of their own, and are judged apart."""
     assumption = closed(
         node_id=ID,
         statement=_LABEL,

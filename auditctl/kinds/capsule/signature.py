@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from auditctl.config.context import Json
 from auditctl.config.trust.keys import Algorithm, Key, Trust
 from auditctl.kinds.capsule import rules, shape
 from auditctl.model.findings import Findings
@@ -12,12 +11,14 @@ from auditctl.model.report import Authenticity
 from auditctl.validators import signatures
 from auditctl.validators.canonical import rfc8785
 from auditctl.validators.digests import sha256_hex, without
-from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.quoting import named
 from auditctl.wording import count
 
 
 class Signed(NamedTuple):
+    """What a capsule's signature shows. The last two fields are set only for a Lamport signature."""
+
     authenticity: Authenticity
     signer: str | None = None
     fingerprint: str | None = None
@@ -25,6 +26,7 @@ class Signed(NamedTuple):
 
 
 def check_signature(capsule: Json, trust: Trust, out: Findings) -> Signed:
+    """Verify a capsule's signature against the trusted keys, and report what is wrong with it."""
     packet = capsule.get("resume_packet")
     if type(packet) is dict and "signature" in packet:
         inside = out.within("resume_packet", "signature")
@@ -57,7 +59,7 @@ def _verify(capsule: Json, trust: Trust, out: Findings) -> Signed:
     if algorithm == "hmac":
         value = bytes.fromhex(signature["value"])
         key = next((key for key in keys if signatures.hmac_holds(key.material, message, value)), None)
-        distrust = rules.SIGNATURE, f"the HMAC is not that of the content under {_secrets(keys)}"
+        distrust = rules.SIGNATURE, f"the HMAC does not match the content under {_secrets(keys)}"
     else:
         fingerprint, holds = _check_lamport(signature, message, out)
         signed = signed._replace(
@@ -72,7 +74,7 @@ def _verify(capsule: Json, trust: Trust, out: Findings) -> Signed:
         out.add(*distrust, ())
     elif key is None:
         what = "HMAC secret" if algorithm == "hmac" else "Lamport fingerprint"
-        out.add(rules.NO_KEY, f"no {what} was given, so all that the capsule says is a claim", ())
+        out.add(rules.NO_KEY, f"no {what} was given, so nothing shows who made this capsule", ())
     if out.errors > before:
         return signed
     if key is None:
@@ -94,5 +96,5 @@ def _check_lamport(signature: Json, message: bytes, out: Findings) -> tuple[byte
         out.add(rules.FINGERPRINT, "the fingerprint is not that of the public key beside it", ("fingerprint",))
     holds = signatures.lamport_holds(public_key, message, list(map(bytes.fromhex, signature["value"])))
     if not holds:
-        out.add(rules.SIGNATURE, "the Lamport signature is not that of the content", ())
+        out.add(rules.SIGNATURE, "the Lamport signature does not match the content", ())
     return fingerprint, holds

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
+from typing import TYPE_CHECKING
+
 from auditctl.kinds.capsule import challenge as costs
 from auditctl.kinds.capsule.shape import HMAC
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Fields, Table, View, faults, first_rows
 from auditctl.wording import count, shorten
 
+if TYPE_CHECKING:
+    from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSignature, Challenge
 
-def view_capsule(result: Result) -> View:
-    challenge = result.facts["challenge"]
-    fields = Fields(_fields(result))
+
+def view_capsule(facts: CapsuleFacts, result: Result) -> View:
+    """Return the view of one capsule."""
+    challenge = facts["challenge"]
+    fields = Fields(_fields(facts, result))
     if result.verdict is Verdict.INVALID or challenge is None:
         return View(f"not to be imported; {faults(result)}", [fields])
     standing = "authentic" if result.authenticity is Authenticity.VERIFIED else "no key"
@@ -22,55 +27,66 @@ def view_capsule(result: Result) -> View:
     return View(f"{standing}; the challenge{compared} {outcome}", blocks, not challenge["passed"])
 
 
-def _fields(result: Result) -> list[tuple[str, str | None]]:
-    facts = result.facts
-    source, counts, challenge = facts["source"] or {}, facts["counts"], facts["challenge"]
-    level = facts["autonomy_level"]
-    limited = "an import limits the agent to level 1" if challenge and not challenge["passed"] else ""
-    held = (
-        ("assumptions", "assumption"),
-        ("open_tasks", "open task"),
-        ("blockers", "blocker"),
-        ("omissions", "omission"),
-    )
+def _fields(facts: CapsuleFacts, result: Result) -> list[tuple[str, str | None]]:
+    rows = [
+        ("Capsule", _shown(facts["capsule_id"], "", facts["schema_version"])),
+        ("Project", _shown(facts["project_id"], "tenant ", facts["tenant_id"])),
+    ]
+    if created_at := facts["created_at"]:
+        rows.append(("Created", created_at[:19].replace("T", " ") + " UTC"))
+    if source := facts["source"]:
+        rows.append(("From", _shown(source["model"], "runtime ", source["runtime"])))
+    counts = facts["counts"]
+    held = {
+        "assumption": counts["assumptions"],
+        "open task": counts["open_tasks"],
+        "blocker": counts["blockers"],
+        "omission": counts["omissions"],
+    }
+    autonomy = []
+    if facts["autonomy_level"] is not None:
+        autonomy.append(f"level {facts['autonomy_level']}")
+    if facts["challenge"] and not facts["challenge"]["passed"]:
+        autonomy.append("an import limits the agent to level 1")
     return [
-        ("Capsule", _shown(facts["capsule_id"], facts["schema_version"])),
-        ("Project", _shown(facts["project_id"], facts["tenant_id"] and f"tenant {facts['tenant_id']}")),
-        ("Created", facts["created_at"] and facts["created_at"][:19].replace("T", " ") + " UTC"),
-        ("From", _shown(source.get("model"), source.get("runtime") and f"runtime {source['runtime']}")),
-        ("Vouched by", _voucher(result)),
-        ("Holds", ", ".join(count(counts[key], noun) for key, noun in held if counts[key])),
-        ("Autonomy", "; ".join(filter(None, ("" if level is None else f"level {level}", limited)))),
+        *rows,
+        ("Vouched by", _voucher(facts["signature"], result)),
+        ("Holds", ", ".join(count(number, noun) for noun, number in held.items() if number)),
+        ("Autonomy", "; ".join(autonomy)),
     ]
 
 
-def _shown(text: str | None, aside: str | None) -> str | None:
-    return text and shorten(text, 130) + (f" ({shorten(aside, 140)})" if aside else "")
+def _shown(text: str | None, label: str, aside: str | None) -> str | None:
+    """Write a recorded name, with a second one in brackets after it."""
+    if not text:
+        return None
+    if not aside:
+        return shorten(text, 130)
+    return f"{shorten(text, 130)} ({label}{shorten(aside, 130)})"
 
 
-def _voucher(result: Result) -> str:
-    signature = result.facts["signature"] or {}
-    by_secret = signature.get("algorithm") == HMAC
-    if result.authenticity is Authenticity.FAILED:
+def _voucher(signature: CapsuleSignature | None, result: Result) -> str:
+    if signature is None or result.authenticity is Authenticity.FAILED:
         return "nobody: its signature cannot be relied on"
+    by_secret = signature["algorithm"] == HMAC
     if result.authenticity is Authenticity.NO_KEY:
         return f"nobody yet: no {'HMAC secret' if by_secret else 'Lamport fingerprint'} was given"
     name = f" '{result.signer}'" if result.signer else ""
     if by_secret:
         return f"a holder of the HMAC secret{name}; whoever can verify can also sign"
-    return f"the holder of the one-time Lamport key{name} {signature['fingerprint'][:23]}..."
+    return f"the holder of the one-time Lamport key{name} {(signature['fingerprint'] or '')[:23]}..."
 
 
-def _unresolved(challenge: Json) -> Table:
+def _unresolved(challenge: Challenge) -> Table:
     rows: list[tuple[str, str, int]] = []
     for item in challenge["uncertainties"]:
         what = item["kind"].replace("_", " ") + f": {shorten(item['statement'] or item['node_id'], 120)}"
         rows.append((what, "confirm or retire it", costs.ASSUMPTION_COST))
-    for item in challenge["conflicts"]:
-        if item["kind"] == "open_invalidation":
-            rows.append((f"open invalidation {item['node_id']}", "resolve it", costs.INVALIDATION_COST))
+    for conflict in challenge["conflicts"]:
+        if conflict["kind"] == "open_invalidation":
+            rows.append((f"open invalidation {conflict['node_id']}", "resolve it", costs.INVALIDATION_COST))
         else:
-            what = "events" if item["kind"] == "target_event_frontier_changed" else "control state"
+            what = "events" if conflict["kind"] == "target_event_frontier_changed" else "control state"
             rows.append((f"the project's {what} changed since", "use the newer capsule", costs.DRIFT_COST))
     for gap in challenge["verifier_gaps"]:
         if gap == costs.NO_VERIFIER:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
+from typing import TYPE_CHECKING
+
 from auditctl.evidence.source import Source
 from auditctl.kinds.catalog import rules, templates
-from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, exclusion_facts
+from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, count_exclusions
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Route, route_facts
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
@@ -13,10 +14,15 @@ from auditctl.validators.pointers import dig, dig_objects, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.wording import listing
 
+if TYPE_CHECKING:
+    from auditctl.kinds.catalog.schema import CoverageFacts
+
+
 Operations = dict[Route, set[str]]  # each with its query parameters
 
 
 def load_operations(source: Source, out: Findings) -> Operations:
+    """Read the operations of an OpenAPI 3 document, each with the names of its query parameters."""
     document = source.json().strict().value
     if not (dig_text(document, "openapi") or "").startswith("3.") or type(dig(document, "paths")) is not dict:
         raise Unreadable(
@@ -46,13 +52,15 @@ def _operation(route: Route) -> Route:
     return route._replace(path=templates.without_converters(route.path))
 
 
-def coverage(catalog: Catalog, operations: Operations, exclusions: Exclusions, out: Findings) -> Json:
+def coverage(catalog: Catalog, operations: Operations, exclusions: Exclusions, out: Findings) -> CoverageFacts:
+    """Report where the catalog and the exclusions differ from the application's operations."""
     excluded = exclusions or frozenset()
     unnamed = sorted(operations.keys() - map(_operation, {*catalog.by_route, *excluded}))
     uncovered = [route for route in unnamed if route.method in MUTATING]
     for route in uncovered:
         out.add(rules.UNCOVERED_ROUTE, f"{route} has no entry and no exclusion")
-    no_route, overridden, undeclared = [], [], {}
+    no_route, overridden = [], []
+    undeclared: dict[str, list[str]] = {}
     for entry in (entry for entry in catalog.entries if entry.is_http):
         parameters = operations.get(_operation(entry.route))
         if parameters is None:
@@ -80,5 +88,5 @@ def coverage(catalog: Catalog, operations: Operations, exclusions: Exclusions, o
         "unlisted_reads": route_facts(
             route for route in unnamed if route.method not in MUTATING and templates.is_container_scoped(route.path)
         ),
-        **exclusion_facts(exclusions, out),
+        "exclusions": count_exclusions(exclusions, out),
     }

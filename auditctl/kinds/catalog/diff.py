@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
+from typing import TYPE_CHECKING
+
 from auditctl.kinds.catalog import rules
 from auditctl.kinds.catalog.form import ENTRY
 from auditctl.kinds.catalog.model import Catalog, Entry, Route, route_facts
 from auditctl.model.findings import Findings
 
+if TYPE_CHECKING:
+    from auditctl.kinds.catalog.schema import DiffFacts
 
-def diff(old: Catalog, new: Catalog, out: Findings) -> Json:
+
+def diff(old: Catalog, new: Catalog, out: Findings) -> DiffFacts:
+    """Report each route that the new catalog opens to agents, and return all the differences."""
     routes = sorted({*old.by_route, *new.by_route})
     widened = [route for route in routes if new.is_open(route) and not old.is_open(route)]
     for route in widened:

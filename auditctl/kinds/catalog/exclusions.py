@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import re
 
-from auditctl.config.context import Json
 from auditctl.evidence import limits
 from auditctl.evidence.source import Source
 from auditctl.kinds.catalog import rules, templates
@@ -20,6 +19,7 @@ Exclusions = frozenset[Route] | None  # None if no list was given
 
 
 def load_exclusions(source: Source, out: Findings) -> frozenset[Route]:
+    """Read an exclusion list, which has a method and a route template on each line."""
     try:
         text = source.read(limits.SETTINGS_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -30,18 +30,19 @@ def load_exclusions(source: Source, out: Findings) -> frozenset[Route]:
         if not line or line.startswith("#"):
             continue
         method, _, path = re.sub("[ \t]+", " ", line, count=1).partition(" ")
-        problem = (
-            templates.template_problem(path)
-            if method in HTTP_METHODS
-            else "it starts with no HTTP method in upper case"
-        )
-        if problem:
+        if method not in HTTP_METHODS:
+            out.add(
+                rules.BAD_EXCLUSION, f"{quote(line)}: it does not start with an HTTP method in upper case", line=number
+            )
+        elif problem := templates.template_problem(path):
             out.add(rules.BAD_EXCLUSION, f"{quote(line)}: {problem}", line=number)
         routes.add(Route(path, method))
     return frozenset(routes)
 
 
-def exclusion_facts(excluded: Exclusions, out: Findings) -> Json:
+def count_exclusions(excluded: Exclusions, out: Findings) -> int | None:
+    """Return how many routes are excluded. If no list was given, add a note and return None."""
     if excluded is None:
         out.add(rules.NO_EXCLUSIONS, "without --exclusions, no route is taken as excluded")
-    return {"exclusions": None if excluded is None else len(excluded)}
+        return None
+    return len(excluded)

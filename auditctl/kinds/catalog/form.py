@@ -24,6 +24,7 @@ _METHOD = OneOf("GET", "HEAD", *MUTATING, SOCKET)
 
 
 def load_catalog(source: Source, out: Findings) -> Catalog | None:
+    """Read a catalog and report its errors. Return None if it has any."""
     parsed = source.json().strict()
     document = parsed.value
     version = dig_text(document, "sSchemaVersion")
@@ -55,13 +56,15 @@ def _check_types(value: Any, shape: Record, at: Path, out: Findings) -> None:
 
 
 def _check_route(method: str | None, path: str | None, at: Path, out: Findings) -> None:
-    if method is None or not out.add_faults(rules.BAD_METHOD, _METHOD.faults(method, (*at, "sMethod"))) or path is None:
+    if method is None:
         return
+    is_known = out.add_faults(rules.BAD_METHOD, _METHOD.faults(method, (*at, "sMethod")))
+    if not is_known or path is None:
+        return
+    problem = None
     if method != SOCKET:
         problem = templates.template_problem(path)
-    else:
-        problem = (
-            None if templates.is_token(path) else "a WS entry names a message: a letter, then letters, digits or _"
-        )
+    elif not templates.is_token(path):
+        problem = "a WS entry names a message: a letter, then letters, digits or _"
     if problem:
         out.add(rules.BAD_PATH, f"{quote(path)}: {problem}", (*at, "sPath"))

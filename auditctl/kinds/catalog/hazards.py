@@ -9,11 +9,14 @@ from auditctl.kinds.catalog.form import ENTRY, TOP
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Entry, Route
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
+from auditctl.validators.shapes import Record
 from auditctl.wording import listing
 
 
 def report_hazards(catalog: Catalog, out: Findings) -> None:
+    """Report the entries that the client or the gate treats differently from how they read."""
     if not catalog.entries:
         out.add(rules.EMPTY, "listActions has no entry", ("listActions",))
     spellings: dict[Route, dict[str, Entry]] = {}  # the first entry of each spelling, by method and shape
@@ -26,16 +29,19 @@ def report_hazards(catalog: Catalog, out: Findings) -> None:
                 rules.ROUTE_SPELLING, f"{entry.name} has {entry.route}, but {other.name} has {other.route}", entry.at
             )
         earlier.setdefault(entry.route.path, entry)
-    for at, given, shape in (
-        ((), catalog.document, TOP),
-        *((entry.at, entry.given, ENTRY) for entry in catalog.entries),
-    ):
-        for name in given:
-            if name not in shape.members:
-                out.add(rules.UNKNOWN_FIELD, f"the member {quote(name)} is ignored", (*at, name))
+    _report_unknown_members(catalog.document, TOP, (), out)
+    for entry in catalog.entries:
+        _report_unknown_members(entry.given, ENTRY, entry.at, out)
+
+
+def _report_unknown_members(given: Json, shape: Record, at: Path, out: Findings) -> None:
+    for name in given:
+        if name not in shape.members:
+            out.add(rules.UNKNOWN_FIELD, f"the member {quote(name)} is ignored", (*at, name))
 
 
 def unenforced(entry: Entry, catalog: Catalog) -> Iterator[tuple[Rule, str]]:
+    """Yield the warning for a user-only action that the server would not keep from an agent."""
     if entry.agent_safe:
         return
     if not entry.is_http:

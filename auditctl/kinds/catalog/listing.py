@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
+from typing import TYPE_CHECKING
+
 from auditctl.kinds.catalog import rules
 from auditctl.kinds.catalog.model import Catalog
 from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.wording import suggestion
 
+if TYPE_CHECKING:
+    from auditctl.kinds.catalog.schema import ListedAction, ListFacts
 
-def list_actions(catalog: Catalog, category: str | None, agent_safe: bool | None, out: Findings) -> Json:
+
+def list_actions(catalog: Catalog, category: str | None, agent_safe: bool | None, out: Findings) -> ListFacts:
+    """Return the actions that pass both filters. A filter of None lets every action through."""
     categories = {entry.given["sCategory"] for entry in catalog.entries}
     if category is not None and category not in categories:
         hint = suggestion(category, sorted(categories))
         out.add(rules.UNKNOWN_CATEGORY, f"no entry has the category {quote(category)}.{hint}")
-    actions = [
+    actions: list[ListedAction] = [
         {
             "name": entry.name,
             "category": entry.given["sCategory"],

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from auditctl.config.context import Json
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
+
+if TYPE_CHECKING:
+    from auditctl.kinds.catalog.schema import RouteFacts
+
 
 MUTATING = ("POST", "PUT", "PATCH", "DELETE")
 SOCKET = "WS"
@@ -14,7 +17,7 @@ PERMITTING = ("agent-safe", "read-default")
 
 
 class Route(NamedTuple):
-    """Routes sort by path, then method."""
+    """A path template and a method. Routes sort by path, then by method."""
 
     path: str
     method: str
@@ -23,16 +26,19 @@ class Route(NamedTuple):
         return f"{self.method} {self.path}"
 
 
-def route_facts(routes: Iterable[Route]) -> list[Json]:
+def route_facts(routes: Iterable[Route]) -> list[RouteFacts]:
+    """Return routes in the order and form that the report gives them."""
     return [{"method": route.method, "path": route.path} for route in sorted(routes)]
 
 
 def unlisted_reason(route: Route) -> str:
-    """Without an entry, the gate fails closed for writes and open for reads."""
+    """Return the gate's decision on a route without an entry: it refuses writes and permits reads."""
     return "uncatalogued" if route.method in (*MUTATING, SOCKET) else "read-default"
 
 
 class Entry(NamedTuple):
+    """One action of a catalog. `given` is its object as the file has it."""
+
     at: Path
     name: str
     route: Route
@@ -41,15 +47,19 @@ class Entry(NamedTuple):
 
     @property
     def is_http(self) -> bool:
+        """Whether the action is an HTTP request rather than a WebSocket message."""
         return self.route.method != SOCKET
 
     @property
     def query_fields(self) -> list[str]:
+        """The names of the arguments that the client sends in the query string."""
         fields: list[str] = self.given.get("saQueryFields", [])
         return fields
 
 
 class Catalog:
+    """A sound catalog, indexed by name and by route. `opener` has the first agent-safe entry of each route."""
+
     def __init__(self, document: Json) -> None:
         self.document = document
         self.entries = [

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from auditctl.config.context import Json
 from auditctl.kinds.catalog import rules, templates
-from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, exclusion_facts
+from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, count_exclusions
 from auditctl.kinds.catalog.hazards import unenforced
 from auditctl.kinds.catalog.model import PERMITTING, SOCKET, Catalog, Entry, Route, unlisted_reason
 from auditctl.model.errors import UsageError
@@ -16,14 +15,19 @@ from auditctl.model.findings import Findings
 from auditctl.validators.quoting import quote
 from auditctl.wording import listing, suggestion
 
+if TYPE_CHECKING:
+    from auditctl.kinds.catalog.schema import PermitsFacts
+
 
 class Request(NamedTuple):
+    """A request to ask about. A concrete one has an actual path, and any other has a template."""
+
     route: Route
     concrete: bool = False
 
 
 class Answer(NamedTuple):
-    """`entry` is the one that the answer is about, if there is one."""
+    """Why a request is permitted or refused. `entry` is the action that the answer is about, if there is one."""
 
     asked: str
     reason: str
@@ -35,6 +39,7 @@ class Answer(NamedTuple):
 
 
 def parse_request(method: str, path: str) -> Request:
+    """Turn the METHOD and PATH of the command line into a Request, or raise UsageError."""
     method = method.upper() if method.isascii() else method
     if method == SOCKET:
         if not templates.is_token(path):
@@ -52,12 +57,13 @@ def parse_request(method: str, path: str) -> Request:
     return Request(Route(path, method))
 
 
-def permits(catalog: Catalog, asked: Request | str, exclusions: Exclusions, out: Findings) -> Json:
-    """`asked` is a request, or an action's name."""
+def permits(catalog: Catalog, asked: Request | str, exclusions: Exclusions, out: Findings) -> PermitsFacts:
+    """Decide whether an agent may make a request, or use the action with a given name."""
     excluded = exclusions or frozenset()
-    answer = (
-        _for_action(catalog, asked, excluded) if isinstance(asked, str) else _for_request(catalog, asked, excluded, out)
-    )
+    if isinstance(asked, str):
+        answer = _for_action(catalog, asked, excluded)
+    else:
+        answer = _for_request(catalog, asked, excluded, out)
     permitted, at = answer.reason in PERMITTING, answer.entry.at if answer.entry else None
     if not permitted:
         out.add(rules.REFUSED[answer.reason], f"{answer.asked} is refused: {_why(answer)}", at)
@@ -73,17 +79,19 @@ def permits(catalog: Catalog, asked: Request | str, exclusions: Exclusions, out:
         "asked": answer.asked,
         "permitted": permitted,
         "reason": answer.reason,
-        "enforced_by": None
-        if permitted or answer.reason == "ambiguous"
-        else "client"
-        if answer.by_client
-        else "server",
+        "enforced_by": _enforcer(answer),
         "method": answer.method,
         "candidates": [route.path for route in answer.candidates],
         "route": answer.candidates[0].path if len(answer.candidates) == 1 else None,
         "actions": [entry.name for entry in catalog.entries if entry.route in answer.candidates],
-        **exclusion_facts(exclusions, out),
+        "exclusions": count_exclusions(exclusions, out),
     }
+
+
+def _enforcer(answer: Answer) -> str | None:
+    if answer.reason in (*PERMITTING, "ambiguous"):
+        return None
+    return "client" if answer.by_client else "server"
 
 
 def _names_container(request: Request) -> bool:
@@ -97,7 +105,9 @@ def _for_action(catalog: Catalog, name: str, excluded: frozenset[Route]) -> Answ
     entry = catalog.by_name.get(name)
     if entry is None:
         return Answer(quote(name), "unknown-action", by_client=True, hint=suggestion(name, catalog.by_name))
-    reason = "excluded" if entry.route in excluded else "agent-safe" if entry.agent_safe else "user-only"
+    reason = "agent-safe" if entry.agent_safe else "user-only"
+    if entry.route in excluded:
+        reason = "excluded"
     by_client = reason == "user-only" and catalog.is_open(entry.route)
     return Answer(name, reason, entry.route.method, (entry.route,), by_client, entry)
 

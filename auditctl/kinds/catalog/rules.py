@@ -12,20 +12,27 @@ UNSUPPORTED_VERSION = _rules.unsupported_version()
 DUPLICATE_KEY = _rules.duplicate_key()
 MISSING_FIELD = _rules.error("missing-field", "A required member is absent.", _FIX)
 WRONG_TYPE = _rules.error("wrong-type", "A member, an entry or a query field has the wrong type.", _FIX)
-BAD_NAME = _rules.error("bad-name", "An action's name is not a letter or digit followed by more of them or ._-.", _FIX)
+BAD_NAME = _rules.error(
+    "bad-name",
+    "An action's name must start with a letter or digit, and may only go on with those, dots, underscores and hyphens.",
+    _FIX,
+)
 DUPLICATE_NAME = _rules.error("duplicate-name", "Two actions have one name, and the client finds only the first.", _FIX)
-BAD_METHOD = _rules.error("bad-method", "A method is not one of the seven, in upper case.", _FIX)
-BAD_PATH = _rules.error("bad-path", "A path is not a template, or for WS not a token.", _FIX)
+BAD_METHOD = _rules.error("bad-method", "A method is not GET, HEAD, POST, PUT, PATCH, DELETE or WS.", _FIX)
+BAD_PATH = _rules.error(
+    "bad-path", "A path is not a valid route template, or a WS entry has no valid message name.", _FIX
+)
 
 USER_ONLY_SHADOWED = _rules.warning(
     "user-only-shadowed",
     "A user-only action shares its route with an agent-safe one, so the gate lets an agent call it.",
-    "Only the client declines, and an agent can go round that. Give the action a route of its own.",
+    "Only the client refuses it, and an agent can bypass the client. Give the action a route of its own.",
 )
 USER_ONLY_WEBSOCKET = _rules.warning(
     "user-only-websocket",
     "A user-only action is a WebSocket message, which the gate never sees.",
-    "Only the client declines, and an agent can go round that. Move it to an HTTP route, or check in its handler.",
+    "Only the client refuses it, and an agent can bypass the client. Move it to an HTTP route, "
+    "or check in its handler.",
 )
 FLAG_READS_AS_TRUE = _rules.warning(
     "flag-reads-as-true", "bAgentSafe is not a boolean, and reads as true: even the string 'false' does.", _BOOLEAN
@@ -131,4 +138,10 @@ UNDECLARED_QUERY_FIELD = _rules.warning(
 )
 UNKNOWN_CATEGORY = _rules.warning(
     "unknown-category", "No entry has the category that was asked for.", "`auditctl inspect` lists the categories."
+)
+
+POLICY_USER_ONLY = Rules("policy").attention(
+    "user-only",
+    "An action that the policy keeps for users is within an agent's reach.",
+    "Make the action user-only, on an HTTP route that no agent-safe entry shares.",
 )

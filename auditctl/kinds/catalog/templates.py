@@ -17,10 +17,12 @@ _MATCHES = {
 
 
 def is_token(text: str) -> bool:
+    """Whether text can be the name of a WebSocket message."""
     return bool(re.fullmatch("[A-Za-z][A-Za-z0-9_]*", text))
 
 
 def template_problem(text: str) -> str | None:
+    """Say why text is not a valid route template, or return None if it is one."""
     if not re.fullmatch(r"/[!-~]*", text) or "?" in text or "#" in text:
         return "a template starts with /, and is printable ASCII without spaces, ? or #"
     if re.search("[{}]", _PLACEHOLDER.sub("", text)):
@@ -36,20 +38,25 @@ def template_problem(text: str) -> str | None:
 
 
 def shape_of(template: str) -> str:
+    """Return a template with its placeholders made anonymous, so that two spellings of one route compare equal."""
     return _PLACEHOLDER.sub("{}", template)
 
 
 def without_converters(template: str) -> str:
-    """As OpenAPI spells it."""
+    """Return a template as OpenAPI spells it, with `{name}` for `{name:converter}`."""
     return _PLACEHOLDER.sub(r"{\1}", template) if ":" in template else template
 
 
 def converters(template: str) -> set[str]:
+    """Return the converters that a template's placeholders use."""
     return {converter for _, converter in _PLACEHOLDER.findall(template) if converter}
 
 
 def matches(template: str, path: str) -> bool:
-    """A segment has one placeholder at most, so the pattern cannot backtrack far."""
+    """Whether a concrete path matches a template.
+
+    A segment has one placeholder at most, so this cannot backtrack far.
+    """
     if not path.startswith(template.partition("{")[0]):
         return False
     parts = _PLACEHOLDER.split(template)  # literal, name, converter, literal, ...
@@ -61,9 +68,11 @@ def matches(template: str, path: str) -> bool:
 
 
 def container_segment(path: str) -> str | None:
+    """Return the segment of a path in which the host looks for the agent's container."""
     segments = path.split("/", 4)
     return segments[3] or None if path.startswith(("/api/", "/ws/")) and len(segments) > 3 else None
 
 
 def is_container_scoped(template: str) -> bool:
+    """Whether a template names the agent's container where the host looks for it."""
     return container_segment(template) == "{sContainerId}"

@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
-from auditctl.model.report import Result
+from typing import TYPE_CHECKING, cast
+
 from auditctl.model.views import Fields, Table, View
 from auditctl.wording import count, listing, tally
+
+if TYPE_CHECKING:
+    from auditctl.kinds.catalog.schema import (
+        AnswerFacts,
+        CatalogFacts,
+        CoverageFacts,
+        DiffFacts,
+        ListedAction,
+        ListFacts,
+        PermitsFacts,
+        RouteFacts,
+    )
+
 
 _MOST_NAMES = 60
 _REASONS = {
@@ -17,18 +30,28 @@ _REASONS = {
     "ambiguous": "several routes match, and not all are permitted",
     "unknown-action": "no entry has this name",
 }
-_ENFORCERS = {"server": "the host's gate", "client": "only the client, which an agent can go round"}
+_ENFORCERS = {"server": "the host's gate", "client": "only the client, which an agent can bypass"}
 
 
-def view_catalog(result: Result) -> View:
-    views = {"permitted": _permits, "widened": _diff, "uncovered": _coverage, "count": _list}
-    return next((view for key, view in views.items() if key in result.facts), _whole)(result.facts)
+def view_catalog(facts: CatalogFacts | AnswerFacts) -> View:
+    """Return the view of a catalog, or of a command's answer. Each has a fact that none of the others has."""
+    if "permitted" in facts:
+        return _permits(cast("PermitsFacts", facts))
+    if "widened" in facts:
+        return _diff(cast("DiffFacts", facts))
+    if "uncovered" in facts:
+        return _coverage(cast("CoverageFacts", facts))
+    if "count" in facts:
+        return _list(cast("ListFacts", facts))
+    return _whole(cast("CatalogFacts", facts))
 
 
-def _whole(facts: Json) -> View:
+def _whole(facts: CatalogFacts) -> View:
     reach, unenforced = facts["reach"], facts["unenforced"]
     columns = "agent_reads", "agent_writes", "user_only"
-    numbers = [(category, *(len(names.get(key, ())) for key in columns)) for category, names in sorted(reach.items())]
+    numbers: list[tuple[str | int, ...]] = [
+        (category, *(len(names.get(key, ())) for key in columns)) for category, names in sorted(reach.items())
+    ]
     writes = [
         (category, listing(names["agent_writes"], _MOST_NAMES))
         for category, names in sorted(reach.items())
@@ -50,53 +73,58 @@ def _whole(facts: Json) -> View:
     return View(headline, blocks, troubled=bool(unenforced))
 
 
-def _list(facts: Json) -> View:
-    rows = [
-        (
-            action["name"],
-            "agent" if action["agent_safe"] else "user, but OPEN" if action["open"] else "user",
-            _route(action),
-        )
-        for action in facts["actions"]
-    ]
+def _list(facts: ListFacts) -> View:
+    rows = [(action["name"], _audience(action), _route(action)) for action in facts["actions"]]
     safe = sum(action["agent_safe"] for action in facts["actions"])
-    split = tally({"agent-safe": safe, "user-only": facts["count"] - safe})
-    return View(
-        count(facts["count"], "action") + (f": {split}" if split else ""), [Table("", ("Action", "For", "Route"), rows)]
-    )
+    headline = count(facts["count"], "action")
+    if facts["count"]:
+        headline += f": {tally({'agent-safe': safe, 'user-only': facts['count'] - safe})}"
+    return View(headline, [Table("", ("Action", "For", "Route"), rows)])
 
 
-def _route(route: Json) -> str:
+def _audience(action: ListedAction) -> str:
+    if action["agent_safe"]:
+        return "agent"
+    return "user, but OPEN" if action["open"] else "user"
+
+
+def _route(route: RouteFacts) -> str:
     return f"{route['method']} {route['path']}"
 
 
-def _permits(facts: Json) -> View:
+def _permits(facts: PermitsFacts) -> View:
     fields = [
         ("Why", _REASONS[facts["reason"]]),
         ("Route", listing(f"{facts['method']} {path}" for path in facts["candidates"])),
         ("Actions", listing(facts["actions"])),
-        ("Refused by", _ENFORCERS.get(facts["enforced_by"])),
+        ("Refused by", _ENFORCERS.get(facts["enforced_by"] or "")),
     ]
     return View(f"{facts['asked']} is {'permitted' if facts['permitted'] else 'refused'}", [Fields(fields)])
 
 
-def _diff(facts: Json) -> View:
-    reach = [(change, _route(route)) for change in ("widened", "narrowed") for route in facts[change]]
-    fields = [
-        (change.title(), listing(facts[change], _MOST_NAMES)) for change in ("added", "removed", "promoted", "demoted")
-    ]
+def _diff(facts: DiffFacts) -> View:
+    reach = [("widened", _route(route)) for route in facts["widened"]]
+    reach += [("narrowed", _route(route)) for route in facts["narrowed"]]
+    names = {
+        "Added": facts["added"],
+        "Removed": facts["removed"],
+        "Promoted": facts["promoted"],
+        "Demoted": facts["demoted"],
+    }
+    fields = [(label, listing(actions, _MOST_NAMES)) for label, actions in names.items()]
     changed = [(item["name"], listing(item["fields"])) for item in facts["changed"]]
-    entries = tally({change: len(facts[change]) for change in ("added", "removed", "changed")})
+    entries = tally({"added": len(facts["added"]), "removed": len(facts["removed"]), "changed": len(changed)})
     widened = len(facts["widened"])
     headline = f"an agent's reach widens by {count(widened, 'route')}" if widened else "an agent's reach does not widen"
     blocks = Table("", ("Reach", "Route"), reach), Fields(fields), Table("", ("Changed action", "Members"), changed)
     return View(f"{headline}; actions: {entries or 'no change'}", blocks, troubled=bool(widened or facts["promoted"]))
 
 
-def _coverage(facts: Json) -> View:
+def _coverage(facts: CoverageFacts) -> View:
     writes, uncovered, dead = facts["mutating_operations"], len(facts["uncovered"]), len(facts["no_route"])
     headline = f"{writes - uncovered:,} of {count(writes, 'write')} decided"
-    headline += f"; {count(dead, 'entry', 'entries')} without a route" if dead else ""
+    if dead:
+        headline += f"; {count(dead, 'entry', 'entries')} without a route"
     fields = [
         ("Operations", f"{facts['operations']:,}, of which {writes:,} write"),
         ("Exclusions", "none given" if facts["exclusions"] is None else f"{facts['exclusions']:,}"),

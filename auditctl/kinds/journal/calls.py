@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from auditctl.config.context import Json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.records import Break
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
-from auditctl.validators.pointers import children, containers, dig, dig_text
+from auditctl.validators.pointers import Json, children, containers, dig, dig_text
 from auditctl.validators.secrets import mask
+
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import Permission
+
 
 _MOST_CALLS = 200_000
 _LONGEST_REASON = 1000
@@ -29,7 +32,7 @@ _GRANTS = (
 
 
 class Tool:
-    """`line` is where it was first allowed or dispatched."""
+    """The counts of one tool's calls. `line` is where it was first allowed or dispatched."""
 
     __slots__ = ("allowed", "denied", "dispatched", "line")
 
@@ -39,13 +42,15 @@ class Tool:
 
 
 class Calls:
+    """The decisions of the runtime's policy in one run, and the approvals that still wait for their dispatch."""
+
     def __init__(self, details: bool) -> None:
         self.allowed = self.denied = 0
         self.tools: dict[str | None, Tool] = {}  # None stands for a call that names no tool
         self.denials: dict[tuple[str | None, str | None, str | None], list[int]] = {}  # action, tool, reason: lines
         self.denied_at: list[tuple[int, int]] = []  # (line, how many), also where the calls themselves are not listed
         self.unapproved: list[tuple[int, str]] = []
-        self.permissions: list[Json] = []
+        self.permissions: list[Permission] = []
         self._details = details
         self._approvals: dict[tuple[int, str], deque[tuple[int, str | None]]] = {}
 
@@ -53,6 +58,7 @@ class Calls:
         return self.tools.get(name) or self.tools.setdefault(name, Tool())
 
     def evaluated(self, event: Json, entry: Json, line: int) -> None:
+        """Record the approved and the denied calls of a PolicyEvaluated event."""
         approved, denied = event.get("approved_calls", ()), event.get("denied_calls", ())
         self.allowed += len(approved)
         self.denied += len(denied)
@@ -85,6 +91,7 @@ class Calls:
         self._approvals.setdefault((iteration, fingerprint), deque()).append((line, name))
 
     def dispatched(self, name: str, iteration: int, fingerprint: str, line: int) -> None:
+        """Record that a tool was run, and use up the approval of that call."""
         tool = self._tool(name)
         tool.dispatched += 1
         tool.line = tool.line or line
@@ -97,6 +104,7 @@ class Calls:
             del self._approvals[iteration, fingerprint]
 
     def untracked(self) -> list[tuple[int, str | None]]:
+        """Return the line and tool of each approval that no dispatch has used."""
         return sorted((left for waiting in self._approvals.values() for left in waiting), key=lambda left: left[0])
 
 
@@ -106,10 +114,12 @@ def _tool_name(call: Any) -> str | None:
 
 def _action_type(call: Any) -> str | None:
     action = dig(call, "action")
-    return action if type(action) is str else next(iter(action), None) if type(action) is dict else None
+    if type(action) is dict:
+        return next(iter(action), None)
+    return dig_text(action)
 
 
-def _permission(call: Any, sequence: int, decision: str, reason: str | None) -> Json:
+def _permission(call: Any, sequence: int, decision: str, reason: str | None) -> Permission:
     resolved = dig(call, "resolved")
     return {
         "sequence": sequence,
@@ -144,7 +154,6 @@ def _argument_strings(call: Json) -> list[str]:
             try:
                 values.append(orjson.loads(arguments))
             except ValueError:  # models cut their arguments short; take each quoted run that is no member name
-                values += [
-                    text for text, colon in re.findall(r'(?s)"((?:[^"\\]|\\.?)*+)"?(\s*+:)?', arguments) if not colon
-                ]
+                quoted = re.findall(r'(?s)"((?:[^"\\]|\\.?)*+)"?(\s*+:)?', arguments)
+                values += [text for text, colon in quoted if not colon]
     return [value for _, container in containers(values) for _, value in children(container) if type(value) is str]

@@ -8,45 +8,57 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import NamedTuple
 
-from auditctl.config.context import Context, Json, Outcome
+from auditctl.config.context import Context
 from auditctl.config.trust.keys import Key
 from auditctl.evidence.source import Source
-from auditctl.kinds import marks
+from auditctl.kinds.base import Outcome
 from auditctl.kinds.journal import outcome, records, rules, signatures
-from auditctl.kinds.journal.facts import run_facts
+from auditctl.kinds.journal.detect import Identity, journal_name
 from auditctl.kinds.journal.invocation import Invocation
 from auditctl.kinds.journal.lines import STORED_BYTES, Restored, restore
-from auditctl.kinds.journal.replay import Run, replay
-from auditctl.model import rules as general
+from auditctl.kinds.journal.replay import Replayed, Run, replay
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity
 from auditctl.validators.pointers import dig
 from auditctl.wording import count
 
-Identity = tuple[str, str | None]
-Replayed = tuple[Run, records.Break | None]
-
 # Faults of what a record says. The others are faults of the signed chain itself.
 _CONTENT_FAULTS = (rules.START, rules.AFTER_END, rules.EFFECT, rules.APPROVAL, rules.LEDGER)
 _NEED_A_LOOK = {rule.code for rule in rules.SETTLED_BY_RESOLUTION if rule is not rules.STOPPED}
 
 
-def check_journal(source: Source, context: Context, out: Findings) -> Outcome:
+class Journal(NamedTuple):
+    """What the check of a journal found. `run` holds the records before the break, and after one `ending` is None."""
+
+    run: Run
+    identity: Identity | None
+    key: Key | None
+    head: str | None
+    tail_bytes: int
+    signatures_checked: int
+    break_line: int | None
+    ending: outcome.Ending | None
+    invocation: Invocation
+
+
+def check_journal(source: Source, context: Context, out: Findings) -> Outcome[Journal]:
+    """Verify a journal, replay its run, and compare it with its companions and the checkpoint."""
     try:
         data = source.read(STORED_BYTES)
         restored = restore(data, records.is_record)
         if data and not restored.lines:
             why = "; its line ends were changed to CR alone" if b'"}\r{' in data else ""
             raise Unreadable(rules.NO_RECORDS, f"it has {count(len(data), 'byte')}, and no complete record{why}")
-        if context.last_signature_only and (quick := _by_last_signature(source, restored, context, out)):
+        if context.options.signatures == "last" and (quick := _by_last_signature(source, restored, context, out)):
             return quick
         key, replayed = _replay_verified(restored, context)
         return _check(source, restored, key, replayed, context, out, every_signature=True)
     except Unreadable as refusal:
         out.add_refusal(refusal)
-        return Outcome(authenticity=Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
+        return Outcome(None, Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
 
 
 def _replay_verified(restored: Restored, context: Context) -> tuple[Key | None, Replayed]:
@@ -59,15 +71,19 @@ def _replay_verified(restored: Restored, context: Context) -> tuple[Key | None, 
     with signatures.first_unsigned(lines, key, verified, context.jobs) as first_unsigned:
         with suppress(Unreadable):  # raised again below, unless a bad signature comes before its cause
             replayed = replay(restored, None, key.material.hex(), context)
-        unsigned = first_unsigned(replayed[1].index + 1 if replayed and replayed[1] else len(lines))
+        # Nothing after a break is believed, so its signatures need not be verified.
+        unsigned = first_unsigned(replayed.fault.index + 1 if replayed and replayed.fault else len(lines))
     if replayed is None or unsigned is not None:
         replayed = replay(restored, unsigned, key.material.hex(), context)
     return key, replayed
 
 
-def _by_last_signature(source: Source, restored: Restored, context: Context, out: Findings) -> Outcome | None:
+def _by_last_signature(source: Source, restored: Restored, context: Context, out: Findings) -> Outcome[Journal] | None:
+    """Return the outcome if the journal is sound by its last signature alone, and otherwise report nothing."""
     keys, lines = context.trust.candidates("ed25519"), restored.lines
-    key = (keys[0] if len(keys) == 1 else signatures.find_key(lines, keys)[0]) if lines else None
+    if not lines:
+        return None
+    key = keys[0] if len(keys) == 1 else signatures.find_key(lines, keys)[0]
     if key is None or not signatures.is_signed(lines[-1], key):
         return None
     try:
@@ -90,7 +106,7 @@ def _check(
     out: Findings,
     *,
     every_signature: bool,
-) -> Outcome:
+) -> Outcome[Journal]:
     run, fault = replayed
     sound = len(run.timestamps)
     identity = _identity(source, run, restored)
@@ -103,13 +119,16 @@ def _check(
         authenticity = Authenticity.FAILED
     if identity:
         _check_identity(source, identity, context, out)
-        _check_checkpoint(identity, restored.lines[:sound], context, out)
+        if context.checkpoint:
+            from auditctl.kinds.journal.checkpoint import check_rollback
+
+            check_rollback(context.checkpoint, identity, restored.lines[:sound], out)
     _check_copy(source, restored, context, out)
 
     invocation = Invocation(dig(run.started, "execution_context", "invocation"))
     ending = None if fault else outcome.ending(run, restored)
     if ending and identity:
-        invocation.read(source, None if restored.lines else identity[1], context, out)
+        invocation.read(source, None if restored.lines else identity.run_id, context, out)
     changed = source.changed()
     if changed:
         out.add(rules.CHANGED, "the file's size or time changed while it was read")
@@ -119,35 +138,25 @@ def _check(
             _check_resolution(source, restored, invocation, key, context, out)
         _report_run(source, restored, run, invocation, context, out)
 
-    facts: Json = {
-        "version": run.first and run.first["version"],
-        "run_id": identity and identity[1],
-        "agent_id": identity and identity[0],
-        "key": key and key.material.hex(),
-        "records": sound,
-        "head": records.line_hash(restored.lines[sound - 1]) if sound else None,
-        "tail_bytes": 0 if fault else len(restored.fragment),
-        "signatures_checked": 0 if not key else sound if every_signature else 1,
-        "break_line": fault and restored.numbers[fault.index],
-        "status": ending and ending.status,
-        "requires_reconciliation": ending and ending.requires_reconciliation,
-        "side_effects": ending and ending.side_effects,
-        "invocation": invocation.facts(),
-        **run_facts(run, context),
-    }
-    if ending and (demands := context.policy.section("journal")):
-        from auditctl.kinds.journal.gate import gate
-
-        gate(run, facts, demands, out)
-        if invocation.settled and demands.get("accept_reconciled"):
-            out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, general.POLICY_STATUS)})
-    return Outcome(facts, authenticity, key.name if key else None)
+    verified = sound if every_signature else 1
+    journal = Journal(
+        run,
+        identity,
+        key,
+        head=records.line_hash(restored.lines[sound - 1]) if sound else None,
+        tail_bytes=0 if fault else len(restored.fragment),
+        signatures_checked=verified if key else 0,
+        break_line=restored.numbers[fault.index] if fault else None,
+        ending=ending,
+        invocation=invocation,
+    )
+    return Outcome(journal, authenticity, key.name if key else None)
 
 
 def _identity(source: Source, run: Run, restored: Restored) -> Identity | None:
     if run.first:
-        return run.first["entry"]["agent_id"], run.first.get("run_id")
-    return None if restored.lines else marks.journal_name(source)
+        return Identity(run.first["entry"]["agent_id"], run.first.get("run_id"))
+    return None if restored.lines else journal_name(source)
 
 
 def _authenticity(restored: Restored, run: Run, key: Key | None, context: Context, out: Findings) -> Authenticity:
@@ -168,21 +177,13 @@ def _authenticity(restored: Restored, run: Run, key: Key | None, context: Contex
 
 
 def _check_identity(source: Source, identity: Identity, context: Context, out: Findings) -> None:
-    wanted, named = context.trust.run_id, marks.journal_name(source)
-    if wanted and wanted != identity[1]:
-        found = identity[1] or "a journal of version 1, which has no run id"
+    wanted, named = context.trust.run_id, journal_name(source)
+    if wanted and wanted != identity.run_id:
+        found = identity.run_id or "a journal of version 1, which has no run id"
         out.add(rules.RUN_ID, f"expected the run {wanted}, found {found}", line=1)
     if named and named != identity:
-        own = ".".join(filter(None, (*identity, "jsonl")))
+        own = identity.file_name
         out.add(rules.NAME, f"the file is named for another agent or run; its records are those of {own}", line=1)
-
-
-def _check_checkpoint(identity: Identity, lines: list[bytes], context: Context, out: Findings) -> None:
-    for entry in context.checkpoint.entries.get(identity, ()) if context.checkpoint else ():
-        if entry.records > len(lines):
-            out.add(rules.ROLLBACK, f"the checkpoint saw {entry.records:,} records, and {len(lines):,} are left")
-        elif entry.records and records.line_hash(lines[entry.records - 1]) != entry.head:
-            out.add(rules.ROLLBACK, f"the first {entry.records:,} records are not those that the checkpoint saw")
 
 
 def _check_copy(source: Source, restored: Restored, context: Context, out: Findings) -> None:
@@ -190,7 +191,7 @@ def _check_copy(source: Source, restored: Restored, context: Context, out: Findi
         out.add(
             rules.ENCODING, f"this copy has {' and '.join(restored.changes)}; it was restored before it was checked"
         )
-    if context.storage and (exposure := source.exposure()):
+    if context.options.storage and (exposure := source.exposure()):
         out.add(rules.STORAGE, exposure)
 
 

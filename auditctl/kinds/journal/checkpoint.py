@@ -1,69 +1,104 @@
-"""A checkpoint: how long each journal was, and its head, when it was last seen."""
+"""Checkpoints, which record each journal's length and last hash so that a later cut or deletion shows."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from auditctl.evidence import limits
-from auditctl.evidence.disk import read_setting
+from auditctl.config.context import SettingsFile
 from auditctl.evidence.jsontext import parse_json
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.detect import Identity
+from auditctl.kinds.journal.records import line_hash
 from auditctl.model.errors import Unreadable, UsageError
-from auditctl.model.report import Result
-from auditctl.validators.digests import sha256_hex
+from auditctl.model.findings import Findings
+from auditctl.model.report import Report, Result
+from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import HEX_256, UUID, Array, Nullable, OneOf, integer, record
 
 SCHEMA = "auditctl.checkpoint.v1"
 _ENTRY = record(agent_id=UUID, run_id=Nullable(UUID), records=integer(0), head=Nullable(HEX_256))
 _DOCUMENT = record(schema=OneOf(SCHEMA), journals=Array(_ENTRY))
 
-Identity = tuple[str, str | None]
-
 
 class Entry(NamedTuple):
-    """A journal of version 1 has no run, and an empty one has no head."""
+    """What a checkpoint saw of one journal. A journal of version 1 has no run id, and an empty one has no head."""
 
     agent_id: str
     run_id: str | None
     records: int
     head: str | None
 
-
-class Checkpoint(NamedTuple):
-    path: str
-    sha256: str
-    entries: Mapping[Identity, list[Entry]]
-
-    def unmatched(self, results: Iterable[Result]) -> list[Entry]:
-        seen = {(entry.agent_id, entry.run_id) for entry in entries_of(results)}
-        return [entry for identity, entries in self.entries.items() if identity not in seen for entry in entries]
+    @property
+    def identity(self) -> Identity:
+        """Whose journal it is."""
+        return Identity(self.agent_id, self.run_id)
 
 
-def entries_of(results: Iterable[Result]) -> list[Entry]:
-    facts = (result.facts for result in results if result.kind == "journal")
-    return [Entry(*map(known.__getitem__, Entry._fields)) for known in facts if _ENTRY.holds(known)]
+def _entry(item: Json) -> Entry:
+    return Entry(item["agent_id"], item["run_id"], item["records"], item["head"])
 
 
-def document(entries: Iterable[Entry]) -> dict[str, Any]:
+@lru_cache(maxsize=1)
+def read_checkpoint(file: SettingsFile) -> Mapping[Identity, list[Entry]]:
+    """Return a checkpoint's entries for each journal, or raise UsageError. Copies of a journal can differ in length."""
+    try:
+        parsed = parse_json(file.data).strict()
+    except Unreadable as error:
+        raise UsageError(f"the checkpoint {file.path} cannot be read: {error.message}") from None
+    problem = next((fault.message for fault in _DOCUMENT.faults(parsed.value)), None)
+    if problem is None and next(parsed.duplicates(), None) is not None:
+        problem = "it has a repeated name"
+    if problem:
+        raise UsageError(f"{file.path} is not a checkpoint from `auditctl journal checkpoint`: {problem}")
+    entries: dict[Identity, list[Entry]] = {}
+    for entry in map(_entry, parsed.value["journals"]):
+        if (entry.records == 0) != (entry.head is None):
+            raise UsageError(f"the checkpoint {file.path} has an entry whose records and head contradict each other")
+        entries.setdefault(entry.identity, []).append(entry)
+    return entries
+
+
+def check_rollback(file: SettingsFile, identity: Identity, lines: list[bytes], out: Findings) -> None:
+    """Report if a journal's sound lines do not begin with those that the checkpoint saw."""
+    for entry in read_checkpoint(file).get(identity, ()):
+        if entry.records > len(lines):
+            out.add(rules.ROLLBACK, f"the checkpoint saw {entry.records:,} records, and {len(lines):,} are left")
+        elif entry.records and line_hash(lines[entry.records - 1]) != entry.head:
+            out.add(rules.ROLLBACK, f"the first {entry.records:,} records are not those that the checkpoint saw")
+
+
+def check_presence(file: SettingsFile, results: Sequence[Result], is_share: bool, out: Findings) -> None:
+    """Report each journal of the checkpoint that is not among the results."""
+    if is_share:
+        out.add(rules.DEFERRED, "whether every journal of the checkpoint is still there is left to `merge`")
+        return
+    for entry in _unmatched(file, results):
+        name = entry.identity.file_name
+        out.add(rules.MISSING, f"the checkpoint lists {name} with {entry.records:,} records, and it was not found")
+
+
+def _entries_of(results: Iterable[Result]) -> list[Entry]:
+    return [_entry(result.facts) for result in results if result.kind == "journal" and _ENTRY.holds(result.facts)]
+
+
+def _unmatched(file: SettingsFile, results: Iterable[Result]) -> list[Entry]:
+    seen = {entry.identity for entry in _entries_of(results)}
+    return [entry for identity, entries in read_checkpoint(file).items() if identity not in seen for entry in entries]
+
+
+def next_entries(report: Report, old: SettingsFile | None) -> list[Entry]:
+    """Return the entries of a new checkpoint. A journal that has gone missing is kept, unless that was waived."""
+    entries = _entries_of(report.results)
+    if old:
+        missing = [finding for result in report.results if result.sha256 == old.sha256 for finding in result.findings]
+        if not all(finding.waived for finding in missing):
+            entries += _unmatched(old, report.results)
+    return entries
+
+
+def document(entries: Iterable[Entry]) -> Json:
+    """Return the JSON of a checkpoint with these entries."""
     ordered = sorted(set(entries), key=lambda entry: (entry.agent_id, entry.run_id or "", entry.records, entry.head))
     return {"schema": SCHEMA, "journals": [entry._asdict() for entry in ordered]}
-
-
-def load_checkpoint(path: str) -> Checkpoint:
-    data = read_setting(path, "the checkpoint", limits.FILE_BYTES)
-    try:
-        parsed = parse_json(data).strict()
-    except Unreadable as error:
-        raise UsageError(f"the checkpoint {path} cannot be read: {error.message}") from None
-    problem = next((fault.message for fault in _DOCUMENT.faults(parsed.value)), None)
-    if problem or any(True for _ in parsed.duplicates()):
-        raise UsageError(
-            f"{path} is not a checkpoint from `auditctl journal checkpoint`: {problem or 'a repeated name'}"
-        )
-    entries: dict[Identity, list[Entry]] = {}
-    for item in parsed.value["journals"]:
-        entry = Entry(*map(item.__getitem__, Entry._fields))
-        if (entry.records == 0) != (entry.head is None):
-            raise UsageError(f"the checkpoint {path} has an entry whose records and head contradict each other")
-        entries.setdefault((entry.agent_id, entry.run_id), []).append(entry)
-    return Checkpoint(path, sha256_hex(data), entries)

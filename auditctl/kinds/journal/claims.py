@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from auditctl.config.context import Context, Json
+from auditctl.config.context import Context
 from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
-from auditctl.kinds import marks
+from auditctl.kinds.journal.detect import Identity, companion_name
 from auditctl.kinds.journal.events import REFERENCE
 from auditctl.kinds.journal.lines import restore
 from auditctl.model.errors import Unreadable
 from auditctl.validators.canonical import NotCanonical, python_form
 from auditctl.validators.digests import sha256_hex
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.shapes import ANY, STRING, UUID, OneOf, each, integer, record
 
 COMPANION_BYTES = 2 * MIB
@@ -31,7 +31,10 @@ _LINES = (
 
 
 class Claim(NamedTuple):
-    """`lines` are those before the first fault. `digests` are of the file as stored and as restored."""
+    """A parsed claim.
+
+    `lines` are those before its first fault, and `digests` are of the file as stored and as restored.
+    """
 
     lines: list[Json]
     fault: str | None
@@ -40,15 +43,17 @@ class Claim(NamedTuple):
 
     @property
     def reference(self) -> Json | None:
+        """The link to the run's journal, which is the claim's second line."""
         return self.lines[1]["reference"] if len(self.lines) > 1 else None
 
     @property
     def has_result(self) -> bool:
+        """Whether the runtime has saved the run's result, which is the claim's third line."""
         return len(self.lines) > 2
 
 
 def strict_object(data: bytes) -> Json | None:
-    """The JSON object in these bytes, if there is exactly one and it can be read in only one way."""
+    """Return the JSON object in these bytes, if there is exactly one and it can be read in only one way."""
     try:
         parsed = parse_json(data).strict()
         python_form(parsed.value)
@@ -58,6 +63,7 @@ def strict_object(data: bytes) -> Json | None:
 
 
 def read_claim(source: Source) -> Claim:
+    """Read a claim as far as its lines are sound."""
     data = source.read(COMPANION_BYTES)
     restored = restore(data, lambda tail: strict_object(tail) is not None)
     lines: list[Json] = []
@@ -84,26 +90,25 @@ def _line_fault(index: int, value: Any) -> str | None:
 
 
 def claim_hash(scope: str, invocation_id: str) -> str:
+    """Return the hash by which the runtime names the companions of an invocation."""
     return sha256_hex(python_form([scope, invocation_id]))
 
 
-def named_run(source: Source) -> tuple[str, str] | None:
-    """The agent and run in a claim's first line, whatever else is wrong with it."""
+def named_run(source: Source) -> Identity | None:
+    """Return the agent and run in a claim's first line, whatever else is wrong with the claim."""
     try:
         lines = restore(source.read(COMPANION_BYTES), lambda tail: strict_object(tail) is not None).lines
     except Unreadable:
         return None
     first = strict_object(lines[0]) if lines else None
     agent_id, run_id = dig_text(first, "agent_id") or "", dig_text(first, "run_id") or ""
-    return (agent_id, run_id) if UUID.holds(agent_id) and UUID.holds(run_id) else None
+    return Identity(agent_id, run_id) if UUID.holds(agent_id) and UUID.holds(run_id) else None
 
 
 def hash_for_run(journal: Source, run_id: str, context: Context) -> str | None:
-    """An empty journal signs no invocation, so its claim is looked up among all of the project's."""
-    folder = journal.parent()
-    project = folder and folder.parent()
-    invocations = project and project.child("invocations")
-    if invocations is None or invocations.form is not Form.DIRECTORY:
+    """Find the claim of an empty journal, which names no invocation, among all the claims of its project."""
+    invocations = journal.related_folder("..", "invocations")
+    if invocations is None:
         return None
     memo = {} if context.memo is None else context.memo
     if invocations.path not in memo:
@@ -112,11 +117,11 @@ def hash_for_run(journal: Source, run_id: str, context: Context) -> str | None:
     return found
 
 
-def _index(invocations: Source) -> dict[str, str]:
-    hashes: dict[str, str] = {}
+def _index(invocations: Source) -> dict[str | None, str]:
+    hashes: dict[str | None, str] = {}
     for _, entry in sorted(invocations.children().items()):
-        name = marks.companion_name(entry)
-        if name and name[1] == "jsonl" and entry.form is Form.FILE and (run := named_run(entry)):
-            hashes.setdefault(run[1], name[0])
+        name = companion_name(entry)
+        if name and name.ending == "jsonl" and entry.form is Form.FILE and (run := named_run(entry)):
+            hashes.setdefault(run.run_id, name.digest)
         entry.release()
     return hashes

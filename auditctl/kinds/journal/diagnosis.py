@@ -1,4 +1,4 @@
-"""Says what a break most likely is, and how much of the rest is still the key's."""
+"""Says what most likely broke a journal, and how many of the later lines still have a good signature."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ _MOST_LATER = 20_000  # bounds the time that a file of forged lines can take
 
 
 def describe(fault: Break, restored: Restored, key: Key | None) -> str:
+    """Return the message for a break: the fault itself, its likely cause, and the state of the later lines."""
     cause = _cause(fault, restored, key is not None)
-    parts = [
-        fault.message,
-        cause and f"Most likely {cause}",
-        _still_signed(restored.lines, fault.index, key) if key else None,
-    ]
-    return ". ".join(filter(None, parts))
+    sentences = [fault.message]
+    if cause:
+        sentences.append(f"Most likely {cause}")
+    if key and (later := _still_signed(restored.lines, fault.index, key)):
+        sentences.append(later)
+    return ". ".join(sentences)
 
 
 def _identity(payload: Any) -> tuple[Any, Any]:
@@ -63,4 +64,4 @@ def _still_signed(lines: Sequence[bytes], index: int, key: Key) -> str | None:
     if not later:
         return None
     which = count(len(later), "later line") if len(later) < _MOST_LATER else f"next {_MOST_LATER:,} lines"
-    return f"The key still signs {sum(is_signed(line, key) for line in later):,} of the {which}"
+    return f"The signature holds on {sum(is_signed(line, key) for line in later):,} of the {which}"

@@ -22,7 +22,10 @@ NOUNS = {
 
 
 class Effect:
-    """`start` and `finish` are sequences. `text` is the recorded error, which only --show-text prints."""
+    """Something that a run did outside itself, such as a request or a model call.
+
+    `start` and `finish` are sequence numbers. `text` is the recorded error, which only --show-text prints.
+    """
 
     __slots__ = ("finish", "http_status", "kind", "label", "recorded", "start", "text")
 
@@ -35,17 +38,19 @@ class Effect:
 
     @property
     def outcome(self) -> str:
+        """Whether a result was recorded, in the words of the report."""
         return "result_recorded" if self.recorded else "unknown"
 
 
 class Effects:
-    """An effect's identity is a tuple that starts with its kind."""
+    """The effects of one run. Each is known by a tuple that starts with its kind."""
 
     def __init__(self) -> None:
         self.all: list[Effect] = []
         self._known: dict[tuple[str, ...], Effect] = {}
 
     def start(self, identity: tuple[str, ...], sequence: int, label: str | None) -> Effect:
+        """Record the start of an effect, or raise Break if it had already started."""
         earlier = self._known.get(identity)
         # The model picks a delegation's call id, and some models repeat them.
         if earlier and not (earlier.kind == "delegation" and earlier.finish is not None):
@@ -55,6 +60,7 @@ class Effects:
         return effect
 
     def finish(self, identity: tuple[str, ...], sequence: int, recorded: bool, text: str | None = None) -> Effect:
+        """Record the end of an effect, or raise Break if it never started or had already finished."""
         effect = self._known.get(identity)
         if effect is None:
             raise Break(rules.EFFECT, f"a {identity[0]} finishes that never started")
@@ -66,7 +72,7 @@ class Effects:
 
 @lru_cache(maxsize=256)
 def describe_url(url: str) -> tuple[str, str | None]:
-    """The URL as it may be printed, and its host."""
+    """Return the URL as it may be printed, and its host."""
     try:
         # An HTTP client ends the host at a backslash, and so must we.
         host = urlsplit(url.replace("\\", "/")).hostname

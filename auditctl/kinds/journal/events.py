@@ -190,15 +190,17 @@ PAYLOAD_OF_KNOWN_RUN = _payload(STRING)  # enough where the ids equal those of a
 
 
 def name_of(variant: Any) -> str:
-    """Of a value that has the shape of a Variant."""
+    """Return the name of an event, action or reason, which is written as a string or as an object of one member."""
     return variant if isinstance(variant, str) else str(next(iter(variant)))
 
 
 def reason_detail(reason: Any) -> str | None:
+    """Return the text of a reason that has one."""
     name = name_of(reason)
     member = {"PolicyDenial": "reason", "Error": "message"}.get(name)
-    return member and reason[name][member]
+    return reason[name][member] if member else None
 
 
 def seconds(duration: dict[str, int]) -> float:
+    """Return a recorded duration in seconds."""
     return duration["secs"] + duration["nanos"] / 1e9

@@ -1,33 +1,63 @@
-"""The facts of a journal, as the report gives them."""
+"""Builds the facts of a journal from its replayed run."""
 
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING, cast
 
-from auditctl.config.context import Context, Json
+from auditctl.config.options import Options
+from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.effects import INFERENCES, Effect
 from auditctl.kinds.journal.events import name_of, reason_detail, seconds
-from auditctl.kinds.journal.ledger import USAGE_NAMES
+from auditctl.kinds.journal.ledger import usage_of
 from auditctl.kinds.journal.replay import Run
-from auditctl.validators.pointers import dig, dig_text
-from auditctl.validators.secrets import mask
+from auditctl.model.report import Result
+from auditctl.validators.pointers import Json, dig, dig_text
+
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import (
+        BudgetUpdate,
+        EffectFacts,
+        JournalFacts,
+        RepeatedEffect,
+        Repeats,
+        RunLimits,
+        Terminal,
+        Tokens,
+        ToolCounts,
+        Usage,
+    )
+
 
 _MOST_SIDE_EFFECTS = 20
-_SNAPSHOT = ("root_id", "scope", "limit", "reserved_tokens", "uncertain_tokens", "available_tokens", "exceeded")
 
 
-def run_facts(run: Run, context: Context) -> Json:
+def journal_facts(journal: Journal, options: Options) -> JournalFacts:
+    """Return the facts of a checked journal. The long lists are there only if the options ask for them."""
+    run, identity, ending = journal.run, journal.identity, journal.ending
     setting = dig(run.started, "execution_context")
     unknown = [effect for effect in run.effects.all if not effect.recorded]
-    ledger = run.ledger.snapshots() or None
     root = run.budget_root
-    facts = {
+    facts: JournalFacts = {
+        "version": run.first["version"] if run.first else None,
+        "run_id": identity.run_id if identity else None,
+        "agent_id": identity.agent_id if identity else None,
+        "key": journal.key.material.hex() if journal.key else None,
+        "records": len(run.timestamps),
+        "head": journal.head,
+        "tail_bytes": journal.tail_bytes,
+        "signatures_checked": journal.signatures_checked,
+        "break_line": journal.break_line,
+        "status": ending.status if ending else None,
+        "requires_reconciliation": ending.requires_reconciliation if ending else None,
+        "side_effects": ending.side_effects if ending else None,
+        "invocation": journal.invocation.facts(),
         "agent_name": dig_text(setting, "source_policy", "agent_name") or dig_text(setting, "delegation", "target"),
         "claimed_key": run.links.claimed_key,
         "first_record_at": run.timestamps[0] if run.timestamps else None,
         "last_record_at": run.timestamps[-1] if run.timestamps else None,
-        "terminal": run.terminated and _terminal(run.terminated),
-        "limits": run.started and _limits(run.started["config"]),
+        "terminal": _terminal(run.terminated),
+        "limits": _limits(run.started),
         "source": dig(setting, "agent_definition"),
         "counts": {
             "effects": len(run.effects.all),
@@ -38,77 +68,101 @@ def run_facts(run: Run, context: Context) -> Json:
         },
         "tools": _tools(run, unknown),
         "hosts": {host: len(lines) for host, lines in run.hosts.items() if host},
-        "tokens": _tokens(run, ledger),
-        "models": {model: dict(zip(USAGE_NAMES, sums, strict=True)) for model, sums in run.ledger.models.items()},
-        "budget": run.budget and _budget(run.budget),
-        "ledger": ledger,
+        "tokens": tokens_of(run),
+        "models": {model: usage_of(*sums) for model, sums in run.ledger.models.items()},
+        "budget": _budget(run.budget),
+        "ledger": run.ledger.snapshots() or None,
         "parent": run.parent,
-        "budget_root": root and {"agent_id": root.agent_id, "run_id": root.run_id},
+        "budget_root": {"agent_id": root.agent_id, "run_id": root.run_id} if root else None,
         "children": run.children,
         "links": sorted({link.file_name for link in run.links.sound}),
         "repeats": _repeats(run.effects.all),
     }
-    if context.details:
+    if options.details:
         facts["effects"] = [_effect(effect) for effect in run.effects.all]
         facts["permissions"] = run.calls.permissions
-    if context.timeline:
+    if options.timeline:
         facts["timeline"] = run.timeline
     return facts
 
 
-def _usage(usage: Json) -> Json:
-    return {name: usage[name] for name in USAGE_NAMES}
+def facts_of(result: Result) -> JournalFacts | None:
+    """Return a result's facts with their type, or None if it is not a journal that could be read."""
+    if result.kind != "journal" or not result.facts:
+        return None
+    return cast("JournalFacts", result.facts)
 
 
-def _terminal(event: Json) -> Json:
-    detail = reason_detail(event["reason"])
+def tokens_of(run: Run) -> Tokens | None:
+    """Return what a run and its descendants spent, from the best source that the journal has."""
+    if any(effect.kind == "inference" for effect in run.effects.all):
+        return None  # a managed run records no usage, so any figure would be too low
+    if replayed := run.ledger.total():
+        return replayed
+    if run.budget:
+        return {"used": run.budget["usage"]["total_tokens"], "uncertain": run.budget["uncertain_tokens"]}
+    if run.terminated:
+        return {"used": run.terminated["total_usage"]["total_tokens"], "uncertain": 0}
+    return None
+
+
+def _usage(usage: Json) -> Usage:
+    return usage_of(usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"])
+
+
+def _terminal(event: Json | None) -> Terminal | None:
+    if event is None:
+        return None
     return {
         "reason": name_of(event["reason"]),
-        "detail": detail and mask(detail),
+        "detail": reason_detail(event["reason"]),
         "iterations": event["iterations"],
         "usage": _usage(event["total_usage"]),
         "duration_seconds": seconds(event["duration"]),
     }
 
 
-def _limits(config: Json) -> Json:
+def _limits(started: Json | None) -> RunLimits | None:
+    if started is None:
+        return None
+    config = started["config"]
     return {
         "max_total_tokens": config["max_total_tokens"],
         "max_iterations": config["max_iterations"],
         "timeout_seconds": seconds(config["timeout"]),
+        # The runtime leaves these two out when they have their default values.
         "delegation_depth": config.get("delegation_depth", 0),
         "max_delegation_depth": config.get("max_delegation_depth", 3),
     }
 
 
-def _budget(budget: Json) -> Json:
-    return {name: budget[name] for name in (*_SNAPSHOT, "sequence", "recorded_at")} | {"usage": _usage(budget["usage"])}
-
-
-def _tools(run: Run, unknown: list[Effect]) -> Json:
-    doubts = [effect.label for effect in unknown if effect.kind == "tool_dispatch"]
-    doubtful = Counter(doubts) if doubts else {}
+def _budget(budget: Json | None) -> BudgetUpdate | None:
+    if budget is None:
+        return None
     return {
-        name: {
-            "allowed": tool.allowed,
-            "denied": tool.denied,
-            "dispatched": tool.dispatched,
-            "unknown": doubtful.get(name, 0),
-        }
+        "root_id": budget["root_id"],
+        "scope": budget["scope"],
+        "limit": budget["limit"],
+        "reserved_tokens": budget["reserved_tokens"],
+        "uncertain_tokens": budget["uncertain_tokens"],
+        "available_tokens": budget["available_tokens"],
+        "exceeded": budget["exceeded"],
+        "sequence": budget["sequence"],
+        "recorded_at": budget["recorded_at"],
+        "usage": _usage(budget["usage"]),
+    }
+
+
+def _tools(run: Run, unknown: list[Effect]) -> dict[str, ToolCounts]:
+    doubtful = Counter(effect.label for effect in unknown if effect.kind == "tool_dispatch")
+    return {
+        name: {"allowed": tool.allowed, "denied": tool.denied, "dispatched": tool.dispatched, "unknown": doubtful[name]}
         for name, tool in run.calls.tools.items()
         if name is not None
     }
 
 
-def _tokens(run: Run, ledger: list[Json] | None) -> Json | None:
-    if any(effect.kind == "inference" for effect in run.effects.all):
-        return None  # a managed run records no usage, so any figure would be too low
-    if snapshot := ledger[0] if ledger else run.budget:
-        return {"used": snapshot["usage"]["total_tokens"], "uncertain": snapshot["uncertain_tokens"]}
-    return run.terminated and {"used": run.terminated["total_usage"]["total_tokens"], "uncertain": 0}
-
-
-def _effect(effect: Effect) -> Json:
+def _effect(effect: Effect) -> EffectFacts:
     return {
         "kind": effect.kind,
         "start_sequence": effect.start,
@@ -119,18 +173,16 @@ def _effect(effect: Effect) -> Json:
     }
 
 
-def _repeats(effects: list[Effect]) -> Json:
-    """The side effects that a retry would repeat: like ones together, those of unknown outcome first."""
-    groups: dict[tuple[str, str | None, str, int | None], int] = {}
-    for effect in effects:
-        if effect.kind not in INFERENCES:
-            group = effect.kind, effect.label, effect.outcome, effect.http_status
-            groups[group] = groups.get(group, 0) + 1
-    listed = sorted(groups, key=lambda group: group[2] != "unknown")[:_MOST_SIDE_EFFECTS]
-    return {
-        "total": sum(groups.values()),
-        "listed": [
-            {"kind": group[0], "label": group[1], "outcome": group[2], "http_status": group[3], "times": groups[group]}
-            for group in listed
-        ],
-    }
+def _repeats(effects: list[Effect]) -> Repeats:
+    """Group the side effects that a retry would repeat, with those of unknown outcome first."""
+    groups = Counter(
+        (effect.kind, effect.label, effect.outcome, effect.http_status)
+        for effect in effects
+        if effect.kind not in INFERENCES
+    )
+    listed: list[RepeatedEffect] = [
+        {"kind": kind, "label": label, "outcome": outcome, "http_status": status, "times": number}
+        for (kind, label, outcome, status), number in groups.items()
+    ]
+    listed.sort(key=lambda group: group["outcome"] != "unknown")
+    return {"total": groups.total(), "listed": listed[:_MOST_SIDE_EFFECTS]}

@@ -1,82 +1,132 @@
-"""Holds each parent against its children, and draws the family. It uses Results alone."""
+"""Follows a journal's links, compares each parent with its children, and draws the family."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from auditctl.config.context import Json
+from auditctl.evidence.source import Source
 from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.facts import facts_of
 from auditctl.kinds.journal.view import how_it_ended, tokens_text
-from auditctl.model.findings import Findings
+from auditctl.model.amendments import Amendments
 from auditctl.model.report import Result, Verdict
-from auditctl.model.views import Node, Tone, Tree
+from auditctl.model.views import Block, Node, Tone, Tree
+
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import Child, JournalFacts
+
 
 Family = dict[str, Result]  # by the file name that links give
 
 _TONES: dict[Verdict, Tone] = {Verdict.PASS: "good", Verdict.INVALID: "bad", Verdict.UNREADABLE: "bad"}
 
 
-def file_name(run: Json) -> str:
-    return f"{run.get('agent_id')}.{run.get('run_id')}.jsonl"
+def _file_name(run: JournalFacts | Child | None) -> str:
+    return f"{run['agent_id']}.{run['run_id']}.jsonl" if run else ""
 
 
-def links(result: Result) -> list[str]:
-    """The names of the journals that this one links to. A broken journal's links are not followed."""
-    return list(result.facts["links"]) if result.facts.get("status") else []
+def _unbroken(result: Result) -> JournalFacts | None:
+    """Return a journal's facts unless it is broken, in which case its links are not believed."""
+    facts = facts_of(result)
+    return facts if facts and facts["status"] else None
 
 
-def check_children(parent: Result, family: Family, out: Findings) -> None:
-    for record in parent.facts["children"] if parent.facts.get("status") else ():
-        child = family.get(file_name(record)) if record["linked"] else None
-        if child and child.verdict is not Verdict.INVALID and child.facts:
-            for problem in _disagreements(parent.facts, record, child.facts):
-                out.add(
-                    rules.FAMILY, f"the child {record['target']} ({record['run_id']}) {problem}", line=record["line"]
-                )
+def _links(result: Result) -> list[str]:
+    facts = _unbroken(result)
+    return list(facts["links"]) if facts else []
 
 
-def _disagreements(parent: Json, record: Json, child: Json) -> Iterator[str]:
-    named = child["parent"] or {}
+def _children(result: Result) -> list[Child]:
+    facts = facts_of(result)
+    return facts["children"] if facts else []
+
+
+def follow(start: Source, first: Result, inspect: Callable[[Source], Result]) -> Family:
+    """Inspect each journal that links lead to, once. The first comes first, and the others follow by path."""
+    own_name = _file_name(facts_of(first))
+    relatives: Family = {}
+    pending = _links(first)
+    while pending:
+        name = pending.pop()
+        if name != own_name and name not in relatives and (source := start.related(name)):
+            relatives[name] = inspect(source)
+            pending += _links(relatives[name])
+    return {own_name: first, **dict(sorted(relatives.items(), key=lambda item: item[1].path))}
+
+
+def check_family(family: Family, out: Amendments) -> None:
+    """Report, on each parent, where its children's own journals contradict it."""
+    for result in family.values():
+        parent = _unbroken(result)
+        if parent is None:
+            continue
+        for entry in parent["children"]:
+            found = family.get(_file_name(entry)) if entry["linked"] else None
+            child = facts_of(found) if found and found.verdict is not Verdict.INVALID else None
+            if child is None:
+                continue
+            for problem in _disagreements(parent, entry, child):
+                message = f"the child {entry['target']} ({entry['run_id']}) {problem}"
+                out.on(result).add(rules.FAMILY, message, line=entry["line"])
+
+
+def _disagreements(parent: JournalFacts, entry: Child, child: JournalFacts) -> Iterator[str]:
     if child["records"]:
-        if named.get("agent_id") != parent["agent_id"] or named.get("named_run_id") not in (None, parent["run_id"]):
+        link = child["parent"]
+        if not link or link["agent_id"] != parent["agent_id"] or link["named_run_id"] not in (None, parent["run_id"]):
             yield "does not name this run as its parent"
-        elif named.get("call_id") != record["call_id"]:
+        elif link["call_id"] != entry["call_id"]:
             yield "answers another call_id"
         if child["key"] and parent["key"] and child["key"] != parent["key"]:
             yield "is signed by another key"
-    if record["recorded_outcome"] == "Completed" and (child["terminal"] or {}).get("reason") != "Completed":
+    completed = child["terminal"] is not None and child["terminal"]["reason"] == "Completed"
+    if entry["recorded_outcome"] == "Completed" and not completed:
         yield "was recorded here as Completed, but its own journal does not end so"
 
 
-def draw(results: Sequence[Result], family: Family | None = None) -> Tree:
-    family = family or {file_name(result.facts): result for result in results if result.kind == "journal"}
-    children = {file_name(record) for result in family.values() for record in result.facts.get("children", ())}
+def draw_related(results: Sequence[Result]) -> list[Block]:
+    """Return the tree of those journals that have a parent or a child, if any has."""
+    family: Family = {}
+    for result in results:
+        facts = facts_of(result)
+        if facts and (facts["children"] or facts["parent"]):
+            family[_file_name(facts)] = result
+    return [draw(family)] if family else []
+
+
+def draw(family: Family) -> Tree:
+    """Return the family as a tree, with each child under its parent."""
+    children = {_file_name(child) for result in family.values() for child in _children(result)}
     nodes: list[Node] = []
     drawn: set[str] = set()
     for root in sorted(family, key=lambda name: name in children):
-        pending: list[tuple[int, str, Json | None]] = [] if root in drawn else [(0, root, None)]
+        if root in drawn:
+            continue
+        pending: list[tuple[int, str, Child | None]] = [(0, root, None)]
         while pending:
-            depth, name, record = pending.pop()
-            result = family.get(name) if not record or record["linked"] else None
-            nodes.append(_node(depth, name, record, result))
+            depth, name, entry = pending.pop()
+            result = family.get(name) if entry is None or entry["linked"] else None
+            nodes.append(_node(depth, entry, result))
             if result and name not in drawn:
                 drawn.add(name)
-                pending += [
-                    (depth + 1, file_name(child), child) for child in reversed(result.facts.get("children", ()))
-                ]
+                pending += [(depth + 1, _file_name(child), child) for child in reversed(_children(result))]
     return Tree("Family", nodes)
 
 
-def _node(depth: int, name: str, record: Json | None, result: Result | None) -> Node:
-    facts = result.facts if result else {}
-    agent = facts.get("agent_name") or (record and record["target"]) or "agent"
-    who = f"{agent} {(facts.get('run_id') or name.partition('.')[2])[:8]}"
+def _node(depth: int, entry: Child | None, result: Result | None) -> Node:
+    """Describe one run, by its own journal if that was read and otherwise by what its parent recorded."""
+    facts = facts_of(result) if result else None
+    agent, run_id = (entry["target"], entry["run_id"]) if entry else ("agent", "")
+    if facts:
+        agent, run_id = facts["agent_name"] or agent, facts["run_id"] or run_id
+    who = f"{agent} {run_id[:8]}".strip()
     if result is None:
-        return Node(
-            depth, f"{who}: {'not among these files' if record and record['linked'] else 'link not followed'}", "doubt"
-        )
+        why = "not among these files" if entry and entry["linked"] else "link not followed"
+        return Node(depth, f"{who}: {why}", "doubt")
     text = f"{who}: {result.verdict}"
-    if facts.get("status"):
+    if facts and facts["status"]:
         text += "; " + how_it_ended(facts).removeprefix("the run ")
-        text += f"; {tokens_text(facts['tokens'])} tokens" if facts["tokens"] else ""
+        if facts["tokens"]:
+            text += f"; {tokens_text(facts['tokens'])} tokens"
     return Node(depth, text, _TONES.get(result.verdict, "doubt"))

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from itertools import accumulate
-from typing import Any
-
-from auditctl.config.context import Json
-from auditctl.config.policy import matches_any
+from auditctl.config.policy import Demands, matches_any
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.check import Journal
+from auditctl.kinds.journal.facts import tokens_of
 from auditctl.kinds.journal.outcome import STATUSES
 from auditctl.kinds.journal.replay import Run
-from auditctl.model import rules
 from auditctl.model.findings import Findings
 from auditctl.validators.shapes import BOOLEAN, TEXT, Array, Omissible, OneOf, closed, each, integer
 from auditctl.wording import count, listing
@@ -23,29 +20,46 @@ SECTION = closed(
 )
 
 
-def gate(run: Run, facts: Json, demands: Mapping[str, Any], out: Findings) -> None:
-    last = run.line or None
-    if "status" in demands and facts["status"] not in demands["status"]:
+def gate(journal: Journal, demands: Demands, out: Findings) -> None:
+    """Report each demand that the run does not meet. A broken journal is invalid already, and is not judged."""
+    run, ending = journal.run, journal.ending
+    if ending is None:
+        return
+    if "status" in demands and ending.status not in demands["status"]:
         allowed = listing(demands["status"]) or "none"
-        out.add(rules.POLICY_STATUS, f"the status is {facts['status']}; the policy allows {allowed}", line=last)
+        message = f"the status is {ending.status}; the policy allows {allowed}"
+        out.add(rules.POLICY_STATUS, message, line=run.line or None)
     if "allow_tools" in demands or "deny_tools" in demands:
         _gate_tools(run, demands, out)
     if "allow_hosts" in demands:
-        globs = [glob.lower() for glob in demands["allow_hosts"]]
-        for host, lines in run.hosts.items():
-            if host is None or not matches_any(host, globs):
-                where = f"{host}, which is not in allow_hosts" if host else "a URL with no host"
-                out.add(rules.POLICY_HOST, f"{count(len(lines), 'request')} went to {where}", line=lines[0])
+        _gate_hosts(run, demands["allow_hosts"], out)
     if "max_total_tokens" in demands:
-        _gate_tokens(run, facts["tokens"], demands["max_total_tokens"], out)
+        _gate_tokens(run, demands["max_total_tokens"], out)
     if "max_denied_calls" in demands:
-        most, totals = demands["max_denied_calls"], list(accumulate(number for _, number in run.calls.denied_at))
-        if totals and totals[-1] > most:
-            line = next(line for (line, _), total in zip(run.calls.denied_at, totals, strict=True) if total > most)
-            out.add(rules.POLICY_DENIED, f"{count(totals[-1], 'denied call')}; the policy allows {most:,}", line=line)
+        _gate_denials(run, demands["max_denied_calls"], out)
+    if journal.invocation.settled and demands.get("accept_reconciled"):
+        out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, rules.POLICY_STATUS)})
 
 
-def _gate_tools(run: Run, demands: Mapping[str, Any], out: Findings) -> None:
+def _gate_hosts(run: Run, allowed: list[str], out: Findings) -> None:
+    globs = [glob.lower() for glob in allowed]
+    for host, lines in run.hosts.items():
+        if host is None or not matches_any(host, globs):
+            where = f"{host}, which is not in allow_hosts" if host else "a URL with no host"
+            out.add(rules.POLICY_HOST, f"{count(len(lines), 'request')} went to {where}", line=lines[0])
+
+
+def _gate_denials(run: Run, most: int, out: Findings) -> None:
+    total = sum(number for _, number in run.calls.denied_at)
+    so_far = 0
+    for line, number in run.calls.denied_at:
+        so_far += number
+        if so_far > most:
+            out.add(rules.POLICY_DENIED, f"{count(total, 'denied call')}; the policy allows {most:,}", line=line)
+            return
+
+
+def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:
     for name, tool in run.calls.tools.items():
         if tool.line is None:  # the runtime denied every call of it
             continue
@@ -58,15 +72,14 @@ def _gate_tools(run: Run, demands: Mapping[str, Any], out: Findings) -> None:
             out.add(rules.POLICY_TOOL, f"the tool {name} {did}, and is not in allow_tools", line=tool.line)
 
 
-def _gate_tokens(run: Run, tokens: Json | None, most: int, out: Findings) -> None:
-    last = run.line or None
+def _gate_tokens(run: Run, most: int, out: Findings) -> None:
+    tokens, last = tokens_of(run), run.line or None
     if tokens is None:
-        out.add(
-            rules.POLICY_TOKENS, f"the journal records no usage, so it cannot be shown to be within {most:,}", line=last
-        )
+        message = f"the journal records no usage, so it cannot be shown to be within {most:,}"
+        out.add(rules.POLICY_TOKENS, message, line=last)
     elif tokens["used"] + tokens["uncertain"] > most:
-        spent = f"{tokens['used']:,} tokens used" + (
-            f" and {tokens['uncertain']:,} uncertain" if tokens["uncertain"] else ""
-        )
+        spent = f"{tokens['used']:,} tokens used"
+        if tokens["uncertain"]:
+            spent += f" and {tokens['uncertain']:,} uncertain"
         line = next((line for line, total in run.ledger.spending if total > most), last)
         out.add(rules.POLICY_TOKENS, f"{spent}; the policy allows {most:,}", line=line)

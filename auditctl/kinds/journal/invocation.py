@@ -1,16 +1,16 @@
-"""Holds a journal against its companions: the invocation's claim, and an operator's resolution."""
+"""Compares a journal with its companions: the claim of its invocation, and an operator's resolution."""
 
 from __future__ import annotations
 
 import shlex
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Context, Json
+from auditctl.config.context import Context
 from auditctl.config.trust.keys import Key
 from auditctl.evidence.source import Source
-from auditctl.kinds import marks
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.claims import COMPANION_BYTES, Claim, claim_hash, hash_for_run, read_claim, strict_object
+from auditctl.kinds.journal.detect import Identity, name_identity
 from auditctl.kinds.journal.lines import Restored
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
@@ -18,9 +18,12 @@ from auditctl.validators.canonical import python_form
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.shapes import UUID
 
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import InvocationFacts, Resolution
+
 
 class Invocation:
-    """`signed` is the journal's `execution_context.invocation`; an empty journal has none."""
+    """The request that started a run. `signed` is what the journal records of it, and an empty journal has none."""
 
     def __init__(self, signed: Any) -> None:
         self._signed = signed
@@ -28,25 +31,30 @@ class Invocation:
         if self.scope is None or not UUID.holds(self.id):
             self.scope = self.id = None
         self.status = "unavailable"
-        self.resolution: Json | None = None
+        self.resolution: Resolution | None = None
         self.settled = False  # by a resolution whose signature was verified
         self._hash: str | None = None
         self._claim: Claim | None = None
         self._resolution: bytes | None = None
         self._held = False
 
-    def facts(self) -> Json | None:
+    def facts(self) -> InvocationFacts | None:
+        """Return the fact `invocation`."""
         if self.id is None:
             return None
         return {"id": self.id, "scope": self.scope, "status": self.status, "resolution": self.resolution}
 
     def command(self) -> str | None:
+        """Return the runtime's own command for looking into this invocation."""
         if self.id is None:
             return None
         return shlex.join(["symbi", "invocation", "inspect", "--scope", self.scope or "", "--id", self.id])
 
     def read(self, journal: Source, empty_run: str | None, context: Context, out: Findings) -> None:
-        """Comes before the journal is seen not to have changed, so that a run which ends meanwhile is no fault."""
+        """Read the claim and the resolution, if they are there.
+
+        This comes before the test that the journal has not changed, so that a run which ends meanwhile is no fault.
+        """
         ending = "jsonl"
         try:
             if empty_run:
@@ -70,21 +78,26 @@ class Invocation:
     def _member(self, ending: str) -> str:
         return f"../invocations/{self._hash}.{ending}" if self._hash else "../invocations"
 
-    def check_claim(self, identity: tuple[str, str | None], key: Key | None, unfinished: bool, out: Findings) -> None:
+    def check_claim(self, identity: Identity, key: Key | None, unfinished: bool, out: Findings) -> None:
+        """Report a claim that is malformed, or that contradicts the journal."""
         claim, out = self._claim, out.within(member=self._member("jsonl"))
         if claim is None:
             return
-        if fault := claim.fault or (self.id and self._disagreement(claim, identity, key)):
+        fault = claim.fault
+        if fault is None and self.id:
+            fault = self._disagreement(claim, identity, key)
+        if fault:
             out.add(rules.CLAIM, f"the claim is not sound: {fault}")
             return
         self.scope, self.id = claim.lines[0]["scope"], claim.lines[0]["id"]
-        self.status = (
-            "recorded" if claim.has_result and not claim.torn else "in_progress" if self._held else "unresolved"
-        )
+        if claim.has_result and not claim.torn:
+            self.status = "recorded"
+        else:
+            self.status = "in_progress" if self._held else "unresolved"
         if claim.has_result and unfinished:
             out.add(rules.CLAIM_RESULT, "the claim has the run's result, but this journal does not show a finished run")
 
-    def _disagreement(self, claim: Claim, identity: tuple[str, str | None], key: Key | None) -> str | None:
+    def _disagreement(self, claim: Claim, identity: Identity, key: Key | None) -> str | None:
         first, reference = claim.lines[0], claim.reference
         claimed = {
             name: first[name] for name in ("id", "scope", "request_hash", "admission") if first.get(name) is not None
@@ -93,7 +106,7 @@ class Invocation:
             return "it is not of the invocation that the journal signed"
         if reference is None:
             return "it lacks its second line, which the runtime writes before the journal's first record"
-        named = marks.name_identity(reference["path"].rpartition("/")[2]) or identity
+        named = name_identity(reference["path"].rpartition("/")[2]) or identity
         if {(first["agent_id"], first["run_id"]), (first["agent_id"], reference["run_id"]), named} != {identity}:
             return "it names another agent or run"
         if key and reference["public_key"] != key.material.hex():
@@ -101,7 +114,7 @@ class Invocation:
         return None
 
     def check_resolution(self, journal: Source, restored: Restored, keys: list[Key], out: Findings) -> Key | None:
-        """The key that signed a sound resolution."""
+        """Report the resolution, if there is one. Return the key that signed it, if it is sound."""
         if self._resolution is None:
             return None
         from auditctl.kinds.journal.resolutions import Unsound, check_resolution

@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
+from typing import TYPE_CHECKING
+
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.events import U32_MAX
 from auditctl.kinds.journal.records import Break
+from auditctl.validators.pointers import Json
+
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import BudgetScope, Tokens, Usage
+
 
 _NIL = "00000000-0000-0000-0000-000000000000"
-_SCOPES = 4096
-USAGE_NAMES = ("prompt_tokens", "completion_tokens", "total_tokens")
+_SCOPES = 4096  # the runtime's limit on the scopes of one budget
+
+
+def usage_of(prompt: int, completion: int, total: int) -> Usage:
+    """Return three numbers of tokens in the form that the report gives them."""
+    return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": total}
 
 
 class Scope:
+    """One run's part of a budget. What a scope spends is also charged to each scope above it."""
+
     __slots__ = ("completion", "exceeded", "limit", "parent", "prompt", "reserved", "uncertain", "used")
 
     def __init__(self, parent: int | None, limit: int) -> None:
@@ -21,10 +33,13 @@ class Scope:
         self.exceeded = False
 
     def available(self) -> int:
+        """Return how many tokens can still be reserved in this scope."""
         return 0 if self.exceeded else max(0, self.limit - self.used - self.reserved - self.uncertain)
 
 
 class Ledger:
+    """The state of a budget, as its records are replayed. A record that does not add up raises Break."""
+
     def __init__(self) -> None:
         self.root_id: str | None = None
         self.models: dict[str, list[int]] = {}
@@ -34,8 +49,11 @@ class Ledger:
         self._open: dict[str, tuple[list[Scope], int, int, str]] = {}
 
     def open(self, root_id: str, limit: int) -> None:
-        if self.root_id or root_id == _NIL:
-            raise _fault("the budget is opened a second time" if self.root_id else "the budget's root_id is all zeros")
+        """Open the budget, which a journal does at most once."""
+        if self.root_id:
+            raise _fault("the budget is opened a second time")
+        if root_id == _NIL:
+            raise _fault("the budget's root_id is all zeros")
         self.root_id, self._scopes[0] = root_id, Scope(None, limit)
 
     def _require_root(self, root_id: str) -> None:
@@ -43,6 +61,7 @@ class Ledger:
             raise _fault(f"root_id: expected {self.root_id}, found {root_id}" if self.root_id else "no budget is open")
 
     def reserve(self, reservation: Json) -> None:
+        """Reserve tokens for a model call, in its scope and in each scope above that."""
         self._require_root(reservation["root_id"])
         output = reservation["output_tokens"]
         amount = reservation["input_tokens"] + output
@@ -75,13 +94,15 @@ class Ledger:
         return scopes
 
     def settle(self, settlement: Json, line: int) -> None:
-        """For a reservation that is known to be open."""
+        """Charge a model call's usage, and release its reservation, which is known to be open."""
         self._require_root(settlement["root_id"])
         scopes, amount, output, model = self._open.pop(settlement["reservation_id"])
         usage = settlement["usage"]
         prompt, completion, total = usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"]
         over = total < prompt + completion or total > amount or completion > output
-        outcome = "unknown" if not (prompt or completion or total) else "exceeded" if over else "confirmed"
+        outcome = "exceeded" if over else "confirmed"
+        if not (prompt or completion or total):
+            outcome = "unknown"
         if settlement["outcome"] != outcome:
             raise _fault(f"outcome: that usage makes it '{outcome}', found '{settlement['outcome']}'")
         charged = max(total, prompt + completion)
@@ -98,21 +119,31 @@ class Ledger:
         if outcome != "confirmed":
             self.irregular.append((line, outcome, model, amount, charged))
 
-    def snapshots(self) -> list[Json]:
-        """At the end of the journal, where what is still reserved is uncertain."""
-        snapshots: dict[int, Json] = {}
+    def total(self) -> Tokens | None:
+        """Return what the whole budget has spent, or None if no budget was opened."""
+        root = self._scopes.get(0)
+        if root is None:
+            return None
+        return {"used": min(root.used, U32_MAX), "uncertain": root.uncertain + root.reserved}
+
+    def snapshots(self) -> list[BudgetScope]:
+        """Return the state of each scope at the end of the journal, where what is still reserved is uncertain."""
+        snapshots: dict[int, BudgetScope] = {}
         for number, scope in self._scopes.items():
-            above = {} if scope.parent is None else snapshots[scope.parent]
-            sums = (min(tokens, U32_MAX) for tokens in (scope.prompt, scope.completion, scope.used))
+            available, exceeded = scope.available(), scope.exceeded
+            if scope.parent is not None:
+                available = min(available, snapshots[scope.parent]["available_tokens"])
+                exceeded = exceeded or snapshots[scope.parent]["exceeded"]
             snapshots[number] = {
                 "root_id": self.root_id,
                 "scope": number,
                 "limit": scope.limit,
-                "usage": dict(zip(USAGE_NAMES, sums, strict=True)),
+                # The runtime's counters stop at the largest 32-bit number.
+                "usage": usage_of(*(min(tokens, U32_MAX) for tokens in (scope.prompt, scope.completion, scope.used))),
                 "reserved_tokens": 0,
                 "uncertain_tokens": scope.uncertain + scope.reserved,
-                "available_tokens": min(scope.available(), above.get("available_tokens", U32_MAX)),
-                "exceeded": scope.exceeded or above.get("exceeded", False),
+                "available_tokens": available,
+                "exceeded": exceeded,
             }
         return [snapshots[number] for number in sorted(snapshots)]
 

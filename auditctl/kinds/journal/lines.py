@@ -21,7 +21,10 @@ _PADDING = b" \t\r\n"
 
 
 class Restored(NamedTuple):
-    """Each line has its LF. `numbers` gives its line in the file as stored."""
+    """A file's lines as the runtime wrote them, each with its line end.
+
+    `numbers` gives each line's number in the file as stored, and `changes` names what had to be undone.
+    """
 
     lines: list[bytes]
     numbers: Sequence[int]
@@ -30,11 +33,15 @@ class Restored(NamedTuple):
     changes: list[str]
 
     def sha256(self) -> str:
+        """Return the digest that the file had before it was changed in transit."""
         return sha256_hex(b"".join(self.lines) + self.fragment)
 
 
 def restore(data: bytes, is_whole: Callable[[bytes], bool]) -> Restored:
-    """`is_whole` says whether what follows the last LF is a line that only lost its end."""
+    """Undo changes of encoding, line ends and spacing.
+
+    `is_whole` says whether the text after the last line end is a complete line.
+    """
     data, mark = to_utf8(data, "replace")
     lines = list(islice(io.BytesIO(data), _STORED_LINES + 1))
     if len(lines) > _STORED_LINES and lines[-1].endswith(b"\n"):

@@ -14,6 +14,8 @@ _PATH = r"(?s)(.*)/\.symbiont/governed/([^/.]*)\.([^/.]*)\.jsonl"
 
 
 class Link(NamedTuple):
+    """A sound link to another journal of the same project."""
+
     role: Role
     line: int
     agent_id: str
@@ -21,10 +23,13 @@ class Link(NamedTuple):
 
     @property
     def file_name(self) -> str:
+        """The name of the journal that the link leads to."""
         return f"{self.agent_id}.{self.run_id}.jsonl"
 
 
 class Links:
+    """The links of one journal. All must name the same project and key, or they are not followed."""
+
     def __init__(self, key: str | None) -> None:
         self.sound: list[Link] = []
         self.faults: list[tuple[int, str]] = []
@@ -33,7 +38,7 @@ class Links:
         self._directory: str | None = None
 
     def add(self, role: Role, reference: Any, line: int, agent_id: str | None = None) -> Link | None:
-        """The link, if it may be followed."""
+        """Record a link, and return it if it may be followed."""
         found = self._read(reference, agent_id)
         if isinstance(found, str):
             self.faults.append((line, f"the link to the {role} {found}"))
@@ -42,6 +47,7 @@ class Links:
         return self.sound[-1]
 
     def claim(self, public_key: str) -> None:
+        """Remember the first public key that the journal names for itself."""
         if self.claimed_key is None:
             self.claimed_key = public_key
 

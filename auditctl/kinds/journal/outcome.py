@@ -40,15 +40,19 @@ _EFFECTS = {
 
 
 class Ending(NamedTuple):
+    """How a run ended, and whether its side effects are `none`, `recorded` or `unknown`."""
+
     status: str
     side_effects: str
 
     @property
     def requires_reconciliation(self) -> bool:
+        """Whether someone must find out what happened before the run is retried."""
         return self.status in ("incomplete", "unknown_effects")
 
 
 def ending(run: Run, restored: Restored) -> Ending:
+    """Work out how a run ended from its records."""
     unknown = {effect.kind for effect in run.effects.all if not effect.recorded}
     untracked = run.calls.untracked()
     if not run.started or not run.terminated or restored.fragment:
@@ -63,11 +67,14 @@ def ending(run: Run, restored: Restored) -> Ending:
 
 
 def report_ending(run: Run, restored: Restored, live: bool, context: Context, out: Findings) -> None:
+    """Report what is unfinished or unknown about a run. `live` means that the runtime is still working on it."""
     if not run.started:
         out.add(rules.NO_START, f"expected Started first, found {_first_event(run)}", line=restored.numbers[0])
     if not run.terminated:
-        why = "the run crashed, was interrupted, is still going or outgrew a limit, or the file was cut"
-        why = "the runtime still holds this invocation, so the run is still going" if live else why
+        if live:
+            why = "the runtime still holds this invocation, so the run is still going"
+        else:
+            why = "the run crashed, was interrupted, is still going or outgrew a limit, or the file was cut"
         out.add(rules.NO_END, f"the last record is {name_of(run.entry['event'])}, not Terminated: {why}", line=run.line)
     elif (reason := name_of(run.terminated["reason"])) != "Completed":
         detail = reason_detail(run.terminated["reason"])
@@ -95,7 +102,7 @@ def _report_unknown(effect: Effect, line: int, context: Context, out: Findings) 
         status = "" if effect.http_status is None else f" (HTTP {effect.http_status})"
         how = f"ended without a confirmed result{status}, which does not show that nothing happened"
     message = f"{subject.format(mask(effect.label or '', most=300))} {how}"
-    if effect.text and context.show_text:
+    if effect.text and context.options.show_text:
         message += f". Recorded: {mask(effect.text, most=_LONGEST_TEXT)}"
     elif effect.text:
         advice += " --show-text prints the recorded error."
@@ -103,6 +110,7 @@ def _report_unknown(effect: Effect, line: int, context: Context, out: Findings) 
 
 
 def report_calls(run: Run, out: Findings) -> None:
+    """Report approvals and dispatches that do not pair up, and the calls that were denied."""
     for line, name in run.calls.untracked():
         message = f"a call of {name or 'an unnamed tool'} was approved, and no dispatch of it was recorded"
         out.add(rules.UNTRACKED_APPROVAL, message, line=line)
@@ -110,11 +118,14 @@ def report_calls(run: Run, out: Findings) -> None:
         out.add(rules.UNAPPROVED_DISPATCH, f"{tool} was dispatched, and no approval was left for it", line=line)
     for (action, name, reason), lines in run.calls.denials.items():
         times = f" {len(lines):,} times" if len(lines) > 1 else ""
-        subject = f"the tool {name}" if name else f"the action {action}" if action else "a call"
+        subject = f"the action {action}" if action else "a call"
+        if name:
+            subject = f"the tool {name}"
         out.add(rules.DENIED, f"{subject} was denied{times}: {reason or 'no reason is recorded'}", line=lines[0])
 
 
 def report_spending(run: Run, out: Findings) -> None:
+    """Report each model call whose usage is unknown or exceeds its reservation."""
     for line, outcome, model, reserved, reported in run.ledger.irregular:
         if outcome == "unknown":
             out.add(rules.USAGE_UNKNOWN, f"{model} reported no usage, so {reserved:,} tokens are uncertain", line=line)

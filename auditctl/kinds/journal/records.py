@@ -9,17 +9,18 @@ from typing import Any
 
 import orjson
 
-from auditctl.config.context import Json
 from auditctl.evidence.jsontext import first_value, parse_json
 from auditctl.evidence.limits import HEAD_BYTES
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
 from auditctl.model.errors import Unreadable
 from auditctl.model.rules import Rule
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
 
 GENESIS = "0" * 64
+# A line is exactly {"payload":PAYLOAD,"signature":"SIGNATURE"} and a line end, with a signature of 88 characters.
+# So the signed bytes start after the 11 of {"payload": and end 105 before the line does.
 PAYLOAD_BYTES = slice(11, -105)
 SIGNATURE_BYTES = slice(-91, -3)
 _OPENING = b'{"payload":{'
@@ -28,7 +29,7 @@ _CLOSING = re.compile(rb'\},"signature":"[A-Za-z0-9+/]{85}[AQgw]=="\}\n').fullma
 
 
 class Break(Exception):
-    """The first error. Nothing from its record on is believed. The reader of the records fills in `index`."""
+    """The first error in a journal. Nothing from its record on is believed. The replay fills in `index`."""
 
     def __init__(self, rule: Rule, message: str, at: Path | None = ("payload", "entry", "event")) -> None:
         super().__init__(message)
@@ -37,10 +38,12 @@ class Break(Exception):
 
 
 def is_framed(line: bytes) -> bool:
+    """Whether a line has the exact frame of a record around its payload and signature."""
     return line.startswith(_OPENING) and _CLOSING(line, len(line) - 106) is not None
 
 
 def lenient_payload(line: bytes) -> Any:
+    """Return a line's payload without checking it, or None if it has none."""
     try:
         return orjson.loads(line[PAYLOAD_BYTES]) if is_framed(line) else None
     except ValueError:
@@ -48,15 +51,20 @@ def lenient_payload(line: bytes) -> Any:
 
 
 def is_record(line: bytes) -> bool:
+    """Whether a line is framed as a record and holds JSON."""
     return lenient_payload(line) is not None
 
 
 def line_hash(line: bytes) -> str:
+    """Return the hash of a line, which the next record holds as its `previous_hash`."""
     return sha256(line).hexdigest()
 
 
 def payloads(lines: Sequence[bytes], first_unsigned: int | None, fragment: bytes = b"") -> Iterator[Json]:
-    """Raises Break at the first line that is not the next record. This loop runs once a record, so it is kept flat."""
+    """Yield each record's payload, and raise Break at the first line that is not the next record.
+
+    This loop runs once for every record of a large journal, so it avoids function calls.
+    """
     loads, dumps, has_shape = orjson.loads, orjson.dumps, PAYLOAD_OF_KNOWN_RUN.holds
     previous, identity = GENESIS, None
     for index, line in enumerate(lines):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from auditctl.config.context import Context, Json
+from auditctl.config.context import Context
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.calls import Calls
 from auditctl.kinds.journal.effects import Effect, Effects, describe_url
@@ -14,8 +14,11 @@ from auditctl.kinds.journal.ledger import Ledger
 from auditctl.kinds.journal.lines import Restored
 from auditctl.kinds.journal.links import Link, Links
 from auditctl.kinds.journal.records import Break, payloads
-from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.shapes import Variant
+
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import Child, Parent, RecordSummary
 
 
 class Run:
@@ -29,15 +32,18 @@ class Run:
         self.started: Json | None = None
         self.terminated: Json | None = None
         self.budget: Json | None = None
-        self.parent: Json | None = None
+        self.parent: Parent | None = None
         self.budget_root: Link | None = None
-        self.children: list[Json] = []
+        self.children: list[Child] = []
         self.hosts: dict[str | None, list[int]] = {}  # the lines of the requests; None for a URL with no host
         self.unknown_names: list[tuple[int, str, str]] = []
-        self.timeline: list[Json] = []
-        self.effects, self.calls, self.ledger, self.links = Effects(), Calls(context.details), Ledger(), Links(key)
+        self.timeline: list[RecordSummary] = []
+        self.effects = Effects()
+        self.calls = Calls(context.options.details)
+        self.ledger = Ledger()
+        self.links = Links(key)
         self._sequence = 0
-        self._delegations: dict[tuple[str, ...], Json] = {}
+        self._delegations: dict[tuple[str, ...], Child] = {}
         self._unobserved: dict[str, Effect] = {}
 
     def _note_name(self, what: str, shape: Variant, value: Any) -> str:
@@ -60,8 +66,8 @@ class Run:
             reference = delegation.get("parent_audit")
             link = None if reference is None else self.links.add("parent", reference, self.line)
             self.parent = {
-                "agent_id": dig_text(delegation, "parent_agent_id") or (link and link.agent_id),
-                "run_id": link and link.run_id,
+                "agent_id": dig_text(delegation, "parent_agent_id") or (link.agent_id if link else None),
+                "run_id": link.run_id if link else None,
                 "call_id": dig_text(delegation, "call_id"),
                 "named_run_id": dig_text(reference, "run_id"),
             }
@@ -201,22 +207,32 @@ class Run:
                 self.unknown_names.append((self.line, "event", name))
             timestamps.append(entry["timestamp"])
             if summarise:
-                place = {
-                    "line": self.line,
-                    **{member: entry[member] for member in ("sequence", "timestamp", "iteration")},
-                }
-                self.timeline.append({**place, "event": name, "summary": summarise(name, event)})
+                self.timeline.append(
+                    {
+                        "line": self.line,
+                        "sequence": entry["sequence"],
+                        "timestamp": entry["timestamp"],
+                        "iteration": entry["iteration"],
+                        "event": name,
+                        "summary": summarise(name, event),
+                    }
+                )
 
 
 _HANDLERS = {name.removeprefix("_on_"): method for name, method in vars(Run).items() if name.startswith("_on_")}
 
 
-def replay(
-    restored: Restored, first_unsigned: int | None, key: str | None, context: Context
-) -> tuple[Run, Break | None]:
-    """The run as the records before the break describe it, and the break."""
+class Replayed(NamedTuple):
+    """The run as the records before the break describe it, and the break if there is one."""
+
+    run: Run
+    fault: Break | None
+
+
+def replay(restored: Restored, first_unsigned: int | None, key: str | None, context: Context) -> Replayed:
+    """Replay a journal up to its first error. `first_unsigned` is the index of a line with a bad signature."""
     summarise = None
-    if context.timeline:
+    if context.options.timeline:
         from auditctl.kinds.journal import summaries
 
         summarise = summaries.summarise
@@ -228,5 +244,5 @@ def replay(
         # The faulty record may be half applied, so start afresh and stop before it.
         run = Run(key, context)
         run._apply(restored._replace(lines=restored.lines[: fault.index]), None, summarise)
-        return run, fault
-    return run, None
+        return Replayed(run, fault)
+    return Replayed(run, None)

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from auditctl.config.context import Json
 from auditctl.config.trust.keys import Key
 from auditctl.kinds.journal.claims import Claim
 from auditctl.kinds.journal.events import TIME, U32
 from auditctl.validators.canonical import python_form
 from auditctl.validators.digests import python_digest
 from auditctl.validators.ed25519 import verifier
+from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import NOT_BLANK, STRING, TRUE, Array, OneOf, Pattern, each, integer, record
 
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import Resolution
+
+
+# The runtime signs this prefix followed by the payload, so that the signature is good for nothing else.
 _DOMAIN = b"symbi-invocation-resolution:v1\n"
 _REVIEW = record(
     snapshot_hash=STRING,
@@ -29,13 +35,16 @@ _RESOLUTION = record(
 
 
 class Unsound(ValueError):
-    pass
+    """A resolution cannot be relied on. The message says why."""
 
 
 def check_resolution(
     document: Json | None, claim: Claim, journal_digests: Sequence[str | None], keys: Sequence[Key]
-) -> tuple[Json, Key | None]:
-    """Its facts, and which of the keys signed it. With no keys, the signature is not checked."""
+) -> tuple[Resolution, Key | None]:
+    """Return a resolution's facts and the key that signed it, or raise Unsound.
+
+    With no keys, the signature is not checked.
+    """
     if document is None:
         raise Unsound("it is not a JSON object")
     for fault in _RESOLUTION.faults(document):
@@ -44,7 +53,7 @@ def check_resolution(
     message = _DOMAIN + python_form(payload, sort=False)
     signer = next((key for key in keys if verifier(key.material)(signature, message)), None)
     if keys and not signer:
-        raise Unsound("its signature is not the key's")
+        raise Unsound("its signature was not made by the trusted key")
     snapshot, review = payload["snapshot"], payload["review"]
     claimed = {**claim.lines[0], "audit": claim.reference or snapshot.get("audit")}
     for name in ("scope", "id", "request_hash", "agent_id", "audit"):
@@ -55,5 +64,10 @@ def check_resolution(
             raise Unsound(f"the {name} is not the one that the operator saw")
     if review["snapshot_hash"] != "sha256:" + python_digest(snapshot):
         raise Unsound("its review is of another snapshot")
-    facts = {name: review[name] for name in ("outcome", "rationale")}
-    return facts | {name: payload[name] for name in ("operator_uid", "recorded_at")}, signer
+    facts: Resolution = {
+        "outcome": review["outcome"],
+        "rationale": review["rationale"],
+        "operator_uid": payload["operator_uid"],
+        "recorded_at": payload["recorded_at"],
+    }
+    return facts, signer

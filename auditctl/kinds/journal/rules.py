@@ -1,11 +1,11 @@
 """What can be found in a journal."""
 
-from auditctl.model.rules import Rules
+from auditctl.model.rules import DECIDE, Rules
 
 _rules = Rules("journal")
 _ORIGINAL = "Do not rely on this line or any after it. Compare the file with the runtime's own copy or a backup."
 _NOT_THE_RUNTIME = (
-    "The runtime does not write this. If the signatures hold, the key's holder did: find out which program has the key."
+    "The runtime never writes such a record. If its signature holds, find out which other program has the key."
 )
 _FIND_KEY = (
     "`symbi run` prints the key as 'Audit public key: HEX', and services log public_key=HEX. Pass it, or a saved log, "
@@ -38,7 +38,11 @@ REFORMATTED = _rules.error(
     "Ask for the original, which has not been through an editor or jq.",
 )
 RECORD = _rules.error("record", "A line is not a signed record of valid JSON.", _ORIGINAL)
-SIGNATURE = _rules.error("signature", "A record's signature is not the key's signature of its bytes.", _ORIGINAL)
+SIGNATURE = _rules.error(
+    "signature",
+    "A record's signature does not match its content, so the record was changed after it was signed.",
+    _ORIGINAL,
+)
 DUPLICATE_KEY = _rules.duplicate_key()
 SHAPE = _rules.error("shape", "A member of a record is missing, or has the wrong type or value.", _NOT_THE_RUNTIME)
 CHAIN = _rules.error("chain", "A record does not hold the hash of the line before it.", _ORIGINAL)
@@ -55,18 +59,20 @@ RUN_ID = _rules.error(
 )
 NAME = _rules.error(
     "name",
-    "The file's name gives one agent and run, and its records another.",
+    "The agent and run in the file's name are not those in its records.",
     "Another journal was put in this one's place, or the file was renamed. Find the journal that had this name.",
 )
 UNKNOWN_EVENT = _rules.attention(
     "unknown-event",
     "A record uses a name that this auditctl does not know. It may stand for an effect.",
-    "Upgrade auditctl. Until then, take it that the run may have done more than is shown.",
+    "Upgrade auditctl. Until then, assume that the run may have done more than is shown.",
 )
 
 START = _rules.error("start", "Started is not the first record, or names another agent.", _NOT_THE_RUNTIME)
 AFTER_END = _rules.error("after-end", "A record follows Terminated.", _NOT_THE_RUNTIME)
-EFFECT = _rules.error("effect", "An effect starts twice, finishes twice, or finishes unstarted.", _NOT_THE_RUNTIME)
+EFFECT = _rules.error(
+    "effect", "An effect starts twice, finishes twice, or finishes without a start.", _NOT_THE_RUNTIME
+)
 APPROVAL = _rules.error("approval", "An approved tool call has no fingerprint.", _NOT_THE_RUNTIME)
 NO_START = _rules.attention(
     "no-start",
@@ -142,8 +148,8 @@ CLAIM = _rules.error(
 )
 CLAIM_RESULT = _rules.error(
     "claim-result",
-    "The claim has a result, which is saved only for a finished run, and the journal is unfinished.",
-    "The journal was cut since, or copied while the run went on. Copy it again from the project.",
+    "The claim says that the run finished, but the journal stops before the run's end.",
+    "The journal was cut afterwards, or was copied while the run was still going. Copy it again from the project.",
 )
 RESOLUTION = _rules.error(
     "resolution",
@@ -162,7 +168,7 @@ COMPANION = _rules.unreadable(
 )
 STORAGE = _rules.attention(
     "storage",
-    "Under --storage: the journal is not kept as privately as the runtime demands.",
+    "The journal is not stored as privately as the runtime requires. This is checked only with --storage.",
     "Restore the owner, and the modes 0600 for the file and 0700 for its directory. A copy is expected to fail this.",
 )
 ROLLBACK = _rules.error(
@@ -170,6 +176,19 @@ ROLLBACK = _rules.error(
     "The journal no longer has the records that a checkpoint saw in it.",
     "It was cut or rewritten since the checkpoint. Restore it from a backup, and find out who could write to it.",
 )
+
+DEFERRED = Rules("input").note(
+    "deferred",
+    "One share of a run cannot tell which of a checkpoint's journals are missing.",
+    "Give the same --checkpoint to `auditctl merge`, which makes that check.",
+)
+
+_policy = Rules("policy")
+POLICY_STATUS = _policy.attention("status", "The run's status is not one that the policy allows.", DECIDE)
+POLICY_TOOL = _policy.attention("tool", "The run was allowed, or ran, a tool that the policy forbids.", DECIDE)
+POLICY_HOST = _policy.attention("host", "The run sent a request to a host that the policy does not allow.", DECIDE)
+POLICY_TOKENS = _policy.attention("tokens", "The run's tokens are over the policy's limit, or unknown.", DECIDE)
+POLICY_DENIED = _policy.attention("denied", "The run has more denied calls than the policy allows.", DECIDE)
 
 # What an operator's verified resolution settles, where the policy accepts it.
 SETTLED_BY_RESOLUTION = (EMPTY, NO_START, NO_END, FRAGMENT, UNKNOWN_EFFECT, UNTRACKED_APPROVAL, STOPPED)

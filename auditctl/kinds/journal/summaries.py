@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from auditctl.config.context import Json
 from auditctl.kinds.journal.effects import describe_url
 from auditctl.kinds.journal.events import name_of, seconds
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import Json, dig_text
 from auditctl.wording import count, duration, listing
 
 
@@ -70,4 +69,5 @@ _SUMMARIES: dict[str, Callable[[Json], str]] = {
 
 
 def summarise(name: str, event: Json) -> str:
+    """Describe one event in a few words."""
     return _SUMMARIES[name](event) if name in _SUMMARIES else "an unknown event"

@@ -1,17 +1,23 @@
-"""A journal for people: is it authentic, how did the run end, what could it do, what did it cost, is a retry safe."""
+"""Describes a journal for people: whether it is authentic, how the run ended, and what a retry would repeat."""
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
+from typing import TYPE_CHECKING
+
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.effects import NOUNS
 from auditctl.model import rules as general
 from auditctl.model.report import Authenticity, Level, Result, Verdict
 from auditctl.model.views import Block, Fields, Span, Table, Timeline, View, unexplained
 from auditctl.validators import times
-from auditctl.wording import count, duration, listing, tally
+from auditctl.wording import count, duration, listing
 
-_STOPS = {
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import EffectSummary, JournalFacts, Tokens
+
+
+_ENDINGS = {
+    "Completed": "completed",
     "MaxIterations": "hit its iteration limit",
     "MaxTokens": "hit its token limit",
     "Timeout": "timed out",
@@ -21,22 +27,24 @@ _STOPS = {
 }
 
 
-def view_journal(result: Result) -> View:
-    facts = result.facts
-    blocks: list[Block] = [Fields(_fields(result)), _tools(facts)]
+def view_journal(facts: JournalFacts, result: Result) -> View:
+    """Return the view of one journal, with a timeline if its facts have one."""
+    blocks: list[Block] = [Fields(_fields(facts, result)), _tools(facts)]
     if "timeline" in facts:
         blocks += [_timeline(facts), _records(facts)]
+    elif "effects" in facts:
+        blocks.append(_effects(facts))
     else:
-        blocks.append(_effects(facts) if "effects" in facts else _repeats(facts))
+        blocks.append(_repeats(facts))
     blocks += [_permissions(facts), _children(facts)]
-    headline = f"{standing(result)}; {how_it_ended(facts)}"
+    headline = [_standing(facts, result), how_it_ended(facts)]
     if facts["status"] == "completed" and result.verdict is Verdict.ATTENTION:
-        headline = "; ".join((headline, *unexplained(result, result.strict)))
-    return View(headline, blocks, troubled=facts["status"] != "completed", subject=facts["agent_name"])
+        headline += unexplained(result, result.strict)
+    return View("; ".join(headline), blocks, troubled=facts["status"] != "completed", subject=facts["agent_name"])
 
 
-def standing(result: Result) -> str:
-    if line := result.facts["break_line"]:
+def _standing(facts: JournalFacts, result: Result) -> str:
+    if line := facts["break_line"]:
         return f"broken at line {line:,}"
     distrust = {rules.UNTRUSTED_KEY: "not signed by a trusted key", general.REVOKED: "signed by a revoked key"}
     for rule, text in distrust.items():
@@ -47,57 +55,61 @@ def standing(result: Result) -> str:
     return {Authenticity.VERIFIED: "authentic", Authenticity.NO_KEY: "no key"}.get(result.authenticity, "empty")
 
 
-def how_it_ended(facts: Json) -> str:
-    status, invocation, counts = facts["status"], facts["invocation"] or {}, facts["counts"]
-    if status is None:
+def how_it_ended(facts: JournalFacts) -> str:
+    """Say in a few words how the run ended, or how far the journal is sound."""
+    if facts["status"] is None:
         return f"{count(facts['records'], 'record')} before it"
-    if invocation.get("status") == "in_progress":
+    claim = facts["invocation"]["status"] if facts["invocation"] else None
+    if claim == "in_progress":
         return "the run is still going"
-    reason = facts["terminal"] and facts["terminal"]["reason"]
-    text = "completed" if reason == "Completed" else _STOPS.get(reason, "stopped") if reason else "was interrupted"
-    text = f"the run {text if facts['records'] else 'left no record'}"
-    if invocation.get("status") == "reconciled":
+    if not facts["records"]:
+        text = "the run left no record"
+    elif facts["terminal"] is None:
+        text = "the run was interrupted"
+    else:
+        text = f"the run {_ENDINGS.get(facts['terminal']['reason'], 'stopped')}"
+    if claim == "reconciled":
         return f"{text}, and was reconciled"
-    doubts = counts["unknown_effects"] + counts["untracked_approvals"]
+    doubts = facts["counts"]["unknown_effects"] + facts["counts"]["untracked_approvals"]
     return f"{text}, with {count(doubts, 'unknown outcome')}" if doubts else text
 
 
 def moment(timestamp: str) -> str:
+    """Write a record's timestamp to the second, without its zone."""
     return timestamp[:19].replace("T", " ")
 
 
-def tokens_text(tokens: Json | None) -> str:
-    if tokens is None:
-        return "not recorded"
-    return f"{tokens['used']:,}" + (f" (+{tokens['uncertain']:,} uncertain)" if tokens["uncertain"] else "")
+def tokens_text(tokens: Tokens) -> str:
+    """Write a number of tokens, followed by the uncertain ones if there are any."""
+    if tokens["uncertain"]:
+        return f"{tokens['used']:,} (+{tokens['uncertain']:,} uncertain)"
+    return f"{tokens['used']:,}"
 
 
-def _fields(result: Result) -> list[tuple[str, str | None]]:
-    facts = result.facts
-    parent, invocation = facts["parent"], facts["invocation"]
-    resolution = invocation and invocation["resolution"]
+def _fields(facts: JournalFacts, result: Result) -> list[tuple[str, str | None]]:
     name, agent_id = facts["agent_name"], facts["agent_id"]
     if agent_id is None:
         return []
-    return [
+    rows = [
         ("Agent", f"{name} ({agent_id})" if name else agent_id),
         ("Run", facts["run_id"] or "no id (a journal of version 1)"),
         ("Time", _time(facts)),
-        ("Signer", _signer(result)),
+        ("Signer", _signer(facts, result.signer)),
         ("Tokens", _tokens(facts)),
-        ("Hosts", tally(facts["hosts"]) and listing(f"{host} ({n:,})" for host, n in facts["hosts"].items())),
-        ("Parent", parent and (f"run {parent['run_id']}" if parent["run_id"] else f"agent {parent['agent_id']}")),
-        ("Invocation", invocation and f"{invocation['id']}, {_CLAIMS[invocation['status']]}"),
-        ("Resolution", resolution and f"{resolution['outcome']}: {resolution['rationale']}"),
-        (
-            "Retry",
-            _retry(facts, proven=result.authenticity is Authenticity.VERIFIED and not result.has(general.REVOKED.code)),
-        ),
+        ("Hosts", listing(f"{host} ({requests:,})" for host, requests in facts["hosts"].items())),
     ]
+    if parent := facts["parent"]:
+        rows.append(("Parent", f"run {parent['run_id']}" if parent["run_id"] else f"agent {parent['agent_id']}"))
+    if invocation := facts["invocation"]:
+        rows.append(("Invocation", f"{invocation['id']}, {_CLAIMS[invocation['status']]}"))
+        if resolution := invocation["resolution"]:
+            rows.append(("Resolution", f"{resolution['outcome']}: {resolution['rationale']}"))
+    proven = result.authenticity is Authenticity.VERIFIED and not result.has(general.REVOKED.code)
+    return [*rows, ("Retry", _retry(facts, proven))]
 
 
 _CLAIMS = {
-    "unavailable": "no claim read",
+    "unavailable": "its claim was not read",
     "reconciled": "reconciled",
     "recorded": "result saved",
     "unresolved": "unresolved",
@@ -105,38 +117,42 @@ _CLAIMS = {
 }
 
 
-def _time(facts: Json) -> str | None:
-    first, last, terminal = facts["first_record_at"], facts["last_record_at"], facts["terminal"]
-    if not first:
+def _time(facts: JournalFacts) -> str | None:
+    first, last = facts["first_record_at"], facts["last_record_at"]
+    if first is None or last is None:
         return None
-    took = duration((times.parse_time(last) - times.parse_time(first)) / times.SECOND)
-    return f"{moment(first)} UTC, {took}" + (f", {count(terminal['iterations'], 'iteration')}" if terminal else "")
+    text = f"{moment(first)} UTC, {duration((times.parse_time(last) - times.parse_time(first)) / times.SECOND)}"
+    if terminal := facts["terminal"]:
+        text += f", {count(terminal['iterations'], 'iteration')}"
+    return text
 
 
-def _signer(result: Result) -> str:
-    facts = result.facts
+def _signer(facts: JournalFacts, name: str | None) -> str:
     if not facts["records"]:
         return "none: there is no record"
     if not facts["key"]:
         claimed = facts["claimed_key"]
         return "not verified" + (f"; the journal itself names the key {claimed[:16]}..." if claimed else "")
-    key = f"{result.signer} (key {facts['key'][:8]}...)" if result.signer else f"key {facts['key'][:16]}..."
+    key = f"{name} (key {facts['key'][:8]}...)" if name else f"key {facts['key'][:16]}..."
     if facts["signatures_checked"] < facts["records"]:
         return f"{key}, by the last of {facts['records']:,} chained records"
     return f"{key}, {count(facts['signatures_checked'], 'signature')} verified"
 
 
-def _tokens(facts: Json) -> str | None:
-    tokens, limit = facts["tokens"], facts["limits"] and facts["limits"]["max_total_tokens"]
+def _tokens(facts: JournalFacts) -> str | None:
     if not facts["records"]:
         return None
-    if tokens is None:
+    if facts["tokens"] is None:
         return "counted in the root's journal" if facts["budget_root"] else "not recorded"
-    text = tokens_text(tokens) + (f" of {limit:,}" if limit else "")
-    return text + (", with its children's" if facts["children"] else "")
+    text = tokens_text(facts["tokens"])
+    if facts["limits"] and facts["limits"]["max_total_tokens"]:
+        text += f" of {facts['limits']['max_total_tokens']:,}"
+    if facts["children"]:
+        text += ", with its children's"
+    return text
 
 
-def _retry(facts: Json, proven: bool) -> str:
+def _retry(facts: JournalFacts, proven: bool) -> str:
     total = facts["repeats"]["total"]
     if facts["side_effects"] == "none":
         if facts["status"] == "incomplete":
@@ -149,24 +165,24 @@ def _retry(facts: Json, proven: bool) -> str:
     return "not known to be safe: see the findings first"
 
 
-def _tools(facts: Json) -> Table:
+def _tools(facts: JournalFacts) -> Table:
     rows = [(name, n["allowed"], n["denied"], n["dispatched"], n["unknown"]) for name, n in facts["tools"].items()]
     return Table("", ("Tool", "Allowed", "Denied", "Ran", "Outcome unknown"), rows)
 
 
-def _what(effect: Json) -> str:
+def _what(effect: EffectSummary) -> str:
     noun = "" if effect["kind"] == "network_request" else NOUNS[effect["kind"]]
     return f"{noun} {effect['label'] or ''}".strip()
 
 
-def _result(effect: Json) -> str:
-    status = effect["http_status"] is not None and f"HTTP {effect['http_status']}"
+def _result(effect: EffectSummary) -> str:
+    status = None if effect["http_status"] is None else f"HTTP {effect['http_status']}"
     if effect["outcome"] == "unknown":
         return f"UNKNOWN ({status})" if status else "UNKNOWN"
     return status or "recorded"
 
 
-def _repeats(facts: Json) -> Table:
+def _repeats(facts: JournalFacts) -> Table:
     listed = facts["repeats"]["listed"]
     rows: list[tuple[str | int, ...]] = [(_what(effect), _result(effect), effect["times"]) for effect in listed]
     if rest := facts["repeats"]["total"] - sum(effect["times"] for effect in listed):
@@ -174,12 +190,12 @@ def _repeats(facts: Json) -> Table:
     return Table("", ("Side effect", "Result", "Times"), rows)
 
 
-def _effects(facts: Json) -> Table:
+def _effects(facts: JournalFacts) -> Table:
     rows = [(effect["start_sequence"], _what(effect), _result(effect)) for effect in facts["effects"]]
     return Table("", ("Seq", "Effect", "Result"), rows)
 
 
-def _permissions(facts: Json) -> Table:
+def _permissions(facts: JournalFacts) -> Table:
     rows = [
         (
             call["sequence"],
@@ -192,18 +208,18 @@ def _permissions(facts: Json) -> Table:
     return Table("", ("Seq", "Decision", "Call", "Grants, or reason"), rows)
 
 
-def _children(facts: Json) -> Table:
+def _children(facts: JournalFacts) -> Table:
     rows = [(child["target"], child["run_id"], child["recorded_outcome"] or "none") for child in facts["children"]]
     title = "Children (their own journals are verified by `auditctl journal tree`)"
     return Table(title, ("Agent", "Run", "Recorded outcome"), rows)
 
 
-def _offsets(facts: Json) -> list[float]:
+def _offsets(facts: JournalFacts) -> list[float]:
     moments = [times.parse_time(record["timestamp"]) for record in facts["timeline"]]
     return [(moment - moments[0]) / times.SECOND for moment in moments]
 
 
-def _timeline(facts: Json) -> Timeline:
+def _timeline(facts: JournalFacts) -> Timeline:
     offsets = _offsets(facts)
     spans = [
         Span(
@@ -218,7 +234,7 @@ def _timeline(facts: Json) -> Timeline:
     return Timeline("Effects", max(offsets, default=0), spans)
 
 
-def _records(facts: Json) -> Table:
+def _records(facts: JournalFacts) -> Table:
     rows = [
         (record["line"], f"{offset:.3f}", record["event"], record["summary"])
         for record, offset in zip(facts["timeline"], _offsets(facts), strict=True)

@@ -27,7 +27,7 @@ _TOO_LARGE = "OpenAI4S refuses it too. Ask for an export with fewer or smaller f
 
 
 class Stored(NamedTuple):
-    """`load` raises Damaged. An entry with an `objection` is never loaded."""
+    """One member of a package, not yet read. `load` can raise Damaged, and is never called if there is an objection."""
 
     name: str
     size: int
@@ -36,6 +36,7 @@ class Stored(NamedTuple):
 
 
 def list_entries(source: Source) -> list[Stored]:
+    """List the members of a zip or a directory, and raise Unreadable if they are past a limit."""
     entries = []
     total = 0
     for entry in _files(source) if source.form is Form.DIRECTORY else _zipped(source):
@@ -53,6 +54,7 @@ def _limit(message: str, member: str | None = None) -> Unreadable:
 
 
 def require_few(number: int) -> None:
+    """Raise Unreadable if a package has more members than OpenAI4S takes."""
     if number > ENTRIES:
         raise _limit(f"it has more than {ENTRIES:,} members")
 
@@ -91,7 +93,7 @@ def _files(root: Source) -> Iterator[Stored]:
 
 
 def usable_entries(entries: list[Stored], out: Findings) -> dict[str, Stored]:
-    """By their normalised names. The others are reported."""
+    """Return the members by their normalised names, and report those that are unsafe or collide."""
     usable: dict[str, Stored] = {}
     seen: dict[str, str] = {}
     for entry in entries:

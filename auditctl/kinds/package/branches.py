@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.references import is_blank
 from auditctl.kinds.package.session import Session
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import Json, dig_text
 
 
 def check_branches(session: Session) -> None:
+    """Report each branch that is misplaced in the tree, or whose checkpoints do not form a chain."""
     owned = Counter(dig_text(checkpoint, "branch_id") for checkpoint in session.records("checkpoints"))
     for at, branch in session.placed("branches"):
         if problem := _misplaced(branch, session) or _broken_chain(branch, owned[branch["branch_id"]], session):

@@ -2,53 +2,60 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Context, Json, Outcome
+from typing import TYPE_CHECKING, NamedTuple
+
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds.package import archive, contents, manifest, rules
 from auditctl.kinds.package.branches import check_branches
+from auditctl.kinds.package.detect import MANIFEST
 from auditctl.kinds.package.members import load_json, measure
 from auditctl.kinds.package.names import safe_path
 from auditctl.kinds.package.references import check_cursors, check_references
 from auditctl.kinds.package.session import Session, read_session
-from auditctl.kinds.package.triage import triage
-from auditctl.kinds.projection.check import Sound, describe, validate
+from auditctl.kinds.projection.check import Sound, validate
 from auditctl.kinds.projection.closure import Surroundings
-from auditctl.kinds.projection.gate import gate_absent
+from auditctl.kinds.projection.concerns import report_concerns
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.findings import Findings
 from auditctl.validators.pointers import dig_text
 
+if TYPE_CHECKING:
+    pass
 
-def check_package(source: Source, context: Context, out: Findings) -> Outcome:
+
+class Package(NamedTuple):
+    """A checked package. If it has an error, both fields are None."""
+
+    session: Session | None = None
+    history: Sound | None = None
+
+
+def check_package(source: Source, show_text: bool, out: Findings) -> Package:
+    """Check that a package and the history inside it are intact."""
     session = _open(source, out)
     if session is None:
-        return Outcome({"intact": False})
+        return Package()
     check_references(session)
     check_branches(session)
     contents.check_artifacts(session)
     contents.check_workspace(session)
     contents.check_deliveries(session)
-    in_history = out.within("auto_mode", member="review.json")
-    history = _check_history(session, in_history)
+    history = _check_history(session, out.within("auto_mode", member="review.json"))
     if out.errors:
-        return Outcome({"intact": False})
-    if history is None:
-        gate_absent(context.policy.section("projection"), out)
-    auto_mode = describe(history, context, in_history, closed=True) if history else None
-    facts: Json = triage(session, auto_mode)
-    if context.timeline:
-        facts["timeline"] = auto_mode.pop("timeline") if auto_mode else []
-    return Outcome(facts)
+        return Package()
+    if history:
+        report_concerns(history, show_text)
+    return Package(session, history)
 
 
 def _open(source: Source, out: Findings) -> Session | None:
-    """Stages 1 to 3."""
+    """Check the archive, the manifest and the documents, in that order, and stop after a stage that has an error."""
     stored = archive.list_entries(source)
-    named = (entry for entry in stored if safe_path(entry.name) == manifest.MANIFEST and not entry.objection)
+    named = (entry for entry in stored if safe_path(entry.name) == MANIFEST and not entry.objection)
     listing = load_json(next(named, None))
     if not listing.problem:
         manifest.require_version(listing.value)
-    note_mark(listing.mark, rules.ENCODING, out.within(member=manifest.MANIFEST))
+    note_mark(listing.mark, rules.ENCODING, out.within(member=MANIFEST))
     if source.form is Form.DIRECTORY:
         listed = manifest.listed_paths(listing)
         stored = [one for one in stored if one.name in listed or one.name.rpartition("/")[2] not in archive.CLUTTER]

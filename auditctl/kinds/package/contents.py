@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.names import folded, safe_path
 from auditctl.kinds.package.session import Session
 from auditctl.validators.canonical import NotCanonical
 from auditctl.validators.digests import mismatch, python_digest, sha256_hex
-from auditctl.validators.pointers import Path, dig, dig_objects, dig_text
+from auditctl.validators.pointers import Json, Path, dig, dig_objects, dig_text
 
 
 def _stored_wrongly(session: Session, folder: str, digest: Any, size: Any) -> str | None:
@@ -31,6 +30,7 @@ def _digest_differs(name: str, value: Any, recorded: Any) -> str | None:
 
 
 def check_artifacts(session: Session) -> None:
+    """Report each artifact whose name, versions or stored bytes are wrong."""
     names: set[str] = set()
     for at, artifact in session.placed("artifacts"):
         name = dig_text(artifact, "filename") or "."
@@ -60,6 +60,7 @@ def _version_problem(version: Json, artifact: Json, session: Session) -> str | N
 
 
 def check_workspace(session: Session) -> None:
+    """Report each listing of the workspace, or file in one, that is missing or wrong."""
     workspace = dig(session.documents["snapshots.json"], "workspace")
     out = session.out.within("workspace", member="snapshots.json")
     trees = dig(workspace, "tree_map")
@@ -107,6 +108,7 @@ def _tree_problems(tree: Json, tree_id: str, session: Session) -> Iterator[tuple
 
 
 def check_deliveries(session: Session) -> None:
+    """Report each delivered answer that differs from the message and artifacts that it was made of."""
     digests: dict[str, str | None] = {}  # by message, so that many deliveries of a long one cost no more than one
     for at, delivery in session.placed("completion_deliveries"):
         if message := session.find("messages", delivery.get("message_id")):

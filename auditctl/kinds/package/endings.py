@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.lenient import whole, word
 from auditctl.kinds.package.session import Session
@@ -12,14 +12,19 @@ from auditctl.kinds.package.turns import SUCCESSFUL, Turn
 from auditctl.model.rules import Rule
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
-from auditctl.validators.pointers import dig
+from auditctl.validators.pointers import Json, dig
 from auditctl.wording import count, duration, tally
+
+if TYPE_CHECKING:
+    from auditctl.kinds.package.schema import TurnFacts
+
 
 _STREAM_FAILURES = ("llm_stream_timeout", "llm_stream_interrupted")
 _LONG_GAP_MS = 300_000
 
 
 def report_turns(session: Session, turns: list[Turn], environment: Json) -> None:
+    """Report each turn that did not succeed, and anything unusual in how a turn went."""
     for turn in turns:
         facts = turn.facts
         for rule, message in (*_ending(turn, environment), *_course(facts)):
@@ -27,32 +32,44 @@ def report_turns(session: Session, turns: list[Turn], environment: Json) -> None
 
 
 def _ending(turn: Turn, environment: Json) -> Iterator[tuple[Rule, str]]:
-    facts, detail = turn.facts, dig(turn.ending, "error", "detail")
-    outcome, request = facts["outcome"], facts["request_id"]
-    details: list[str | int | None]
-    if outcome in SUCCESSFUL:
+    facts = turn.facts
+    if facts["outcome"] in SUCCESSFUL:
         return
+    rule, details = _cause(facts, dig(turn.ending, "error", "detail"), environment)
+    if request := facts["request_id"]:
+        # The producer's log bundle knows a request only by the start of its id's hash.
+        details.append(f"request {request}, in the log bundle {sha256_hex(request.encode())[:12]}")
+    ended = "has not ended" if facts["outcome"] == "open" else f"ended with {facts['outcome']}"
+    yield rule, "; ".join(filter(None, (ended, *details)))
+
+
+def _cause(facts: TurnFacts, error: Json | None, environment: Json) -> tuple[Rule, list[str | None]]:
+    """Return the rule for a turn that did not succeed, and what the ledger records about why."""
+    outcome = facts["outcome"]
+    details: list[str | None] = []
     if outcome == "open":
-        last = facts["started_at"] and facts["started_at"] + facts["duration_ms"]
-        rule, details = rules.TURN_OPEN, [last and f"its last record is of {times.format_milliseconds(last)}"]
-    elif outcome in _STREAM_FAILURES:
-        rule, details = rules.STREAM_FAILURE, [*_silence(facts, detail, environment)]
-    elif outcome in ("no_progress", "max_turns"):
-        used, failing = tally(facts["tool_calls"], 3), tally(facts["tool_errors"], 3)
-        rule = rules.TURN_STALLED
-        details = [facts["progress_reason"], used and f"tool calls: {used}", failing and f"tool errors: {failing}"]
-    elif outcome == "cancelled":
-        rule, details = rules.TURN_CANCELLED, []
-    else:
-        status = whole(detail, "status")
-        rule = rules.TURN_FAILED
-        details = [word(detail, "category") or facts["error_type"], word(detail, "code"), status and f"HTTP {status}"]
-    details.append(request and f"request {request}, in the log bundle {sha256_hex(request.encode())[:12]}")
-    ended = "has not ended" if outcome == "open" else f"ended with {outcome}"
-    yield rule, "; ".join(map(str, filter(None, (ended, *details))))
+        if facts["started_at"]:
+            last = facts["started_at"] + (facts["duration_ms"] or 0)
+            details.append(f"its last record is from {times.format_milliseconds(last)}")
+        return rules.TURN_OPEN, details
+    if outcome in _STREAM_FAILURES:
+        return rules.STREAM_FAILURE, [*_silence(facts, error, environment)]
+    if outcome in ("no_progress", "max_turns"):
+        details.append(facts["progress_reason"])
+        if facts["tool_calls"]:
+            details.append(f"tool calls: {tally(facts['tool_calls'], 3)}")
+        if facts["tool_errors"]:
+            details.append(f"tool errors: {tally(facts['tool_errors'], 3)}")
+        return rules.TURN_STALLED, details
+    if outcome == "cancelled":
+        return rules.TURN_CANCELLED, details
+    details += [word(error, "category") or facts["error_type"], word(error, "code")]
+    if status := whole(error, "status"):
+        details.append(f"HTTP {status}")
+    return rules.TURN_FAILED, details
 
 
-def _silence(facts: Json, detail: Json | None, environment: Json) -> Iterator[str]:
+def _silence(facts: TurnFacts, detail: Json | None, environment: Json) -> Iterator[str]:
     took, last = whole(detail, "call", "duration_ms"), whole(detail, "call", "last_delta_ms")
     silence = facts["tail_gap_ms"] if took is None or last is None else took - last
     if silence is not None:
@@ -64,7 +81,7 @@ def _silence(facts: Json, detail: Json | None, environment: Json) -> Iterator[st
         yield "output had been committed" if committed else "no output had been committed"
 
 
-def _course(facts: Json) -> Iterator[tuple[Rule, str]]:
+def _course(facts: TurnFacts) -> Iterator[tuple[Rule, str]]:
     if facts["malformed_tool_calls"]:
         yield rules.MALFORMED_CALLS, f"has {count(facts['malformed_tool_calls'], 'malformed tool call')}"
     if facts["outcome"] in SUCCESSFUL and sum(facts["tool_errors"].values()) >= 3:

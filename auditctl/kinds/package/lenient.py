@@ -13,14 +13,16 @@ _LARGEST = 10**30  # far beyond any time or count, and small enough for sums, di
 
 
 def whole(value: Any, *names: str) -> int | None:
+    """Return the integer under these member names, or None if anything else is there."""
     found = dig(value, *names)
     return found if type(found) is int and abs(found) < _LARGEST else None
 
 
 def word(value: Any, *names: str) -> str | None:
+    """Return the plain name under these member names, or None if anything else is there."""
     return token(dig(value, *names))
 
 
 def tallied(names: Iterable[str | None], otherwise: str) -> dict[str, int]:
-    """The most frequent first."""
+    """Count names, with the most frequent first. A missing name is counted as `otherwise`."""
     return dict(Counter(name or otherwise for name in names).most_common())

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
-from auditctl.kinds.marks import PACKAGE_FORMAT
 from auditctl.kinds.package import rules
+from auditctl.kinds.package.detect import MANIFEST, PACKAGE_FORMAT
 from auditctl.kinds.package.members import Loaded, Member
 from auditctl.kinds.package.names import safe_path
 from auditctl.kinds.package.shape import DOCUMENTS
@@ -12,16 +11,16 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import NotCanonical
 from auditctl.validators.digests import mismatch, python_digest
-from auditctl.validators.pointers import dig_objects
+from auditctl.validators.pointers import Json, dig_objects
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import Array, record, text_that
 
-MANIFEST = "manifest.json"
 _SEALED = ("format", "schema_version", "files")
 _SHAPE = record(files=Array(record(path=text_that("a relative path that stays inside the package", safe_path))))
 
 
 def require_version(manifest: Json) -> None:
+    """Raise Unreadable unless the manifest is of the one format and version that is known."""
     for key, expected in (("format", PACKAGE_FORMAT), ("schema_version", 1)):
         if manifest.get(key) != expected:
             message = f"expected the {key} {quote(expected)}, found {quote(manifest.get(key))}"
@@ -29,10 +28,12 @@ def require_version(manifest: Json) -> None:
 
 
 def listed_paths(manifest: Loaded) -> set[str | None]:
+    """Return the normalised paths that the manifest lists, however damaged it is."""
     return {safe_path(row.get("path")) for row in dig_objects(manifest.value, "files")}
 
 
 def check_manifest(manifest: Loaded, members: dict[str, Member], out: Findings) -> None:
+    """Report a malformed manifest, and each member that is missing, changed or not listed."""
     inside = out.within(member=MANIFEST)
     if manifest.problem:
         inside.add(rules.MANIFEST, f"the manifest cannot be read: {manifest.problem}")

@@ -15,6 +15,8 @@ from auditctl.validators.digests import sha256_hex
 
 
 class Member(NamedTuple):
+    """What reading a member once has shown: its size, its digest, and what sort of credential it holds, if any."""
+
     size: int
     sha256: str
     credential: str | None
@@ -29,6 +31,7 @@ class Loaded(NamedTuple):
 
 
 def load_json(entry: Stored | None) -> Loaded:
+    """Read a member as a JSON object, or say why it is not one."""
     if entry is None:
         return Loaded(problem="it is not in the package")
     try:
@@ -43,6 +46,7 @@ def load_json(entry: Stored | None) -> Loaded:
 
 
 def measure(entries: dict[str, Stored], out: Findings) -> dict[str, Member]:
+    """Read each member once, and report those that the zip cannot deliver."""
     members = {}
     for name, entry in entries.items():
         try:

@@ -42,10 +42,12 @@ _OWNED = ("groups", "generations", "branches", "checkpoints", "operations", "rec
 
 
 def is_blank(reference: Any) -> bool:
+    """Whether a reference is left out, which the exporter writes as null or as an empty string."""
     return reference is None or reference == ""
 
 
 def check_references(session: Session) -> None:
+    """Report each reference to a record that the package lacks, and each record of another session."""
     for key, branch in (("root_frame_id", session.root), ("active_branch_id", session.active_branch)):
         if not session.find("branches", branch):
             message = f"the package has no branch {named(branch)}"
@@ -87,6 +89,7 @@ def _check_checkpoints(session: Session) -> None:
 
 
 def check_cursors(session: Session, cursors: set[int]) -> None:
+    """Report each checkpoint that remembers an Auto Mode event which is not among `cursors`."""
     for at, checkpoint in session.placed("checkpoints"):
         cursor = checkpoint.get("auto_event_cursor")
         if cursor not in (None, 0) and not (isinstance(cursor, int | float) and cursor in cursors):

@@ -148,5 +148,7 @@ NOT_IMPORTABLE = _rules.warning(
     "If an import is needed, have the user remove the empty file or rename the artifact, and export again.",
 )
 MANIFEST_EXTRA = _rules.warning(
-    "manifest-extra", "The manifest has a key that no digest covers.", "Ignore that key: it was added after the export."
+    "manifest-extra",
+    "The manifest has an extra key, which its digest does not cover.",
+    "Ignore that key: it was added after the export.",
 )

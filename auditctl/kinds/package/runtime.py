@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from auditctl.config.context import Json
 from auditctl.kinds.package import rules, turns
 from auditctl.kinds.package.lenient import tallied, whole, word
 from auditctl.kinds.package.session import Session
 from auditctl.model.rules import Rule
-from auditctl.validators.pointers import dig, dig_objects, dig_text
+from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
 from auditctl.validators.quoting import token
 from auditctl.wording import count, tally
+
+if TYPE_CHECKING:
+    from auditctl.kinds.package.schema import PackageCounts
+
 
 _EXCEPTION = re.compile(
     r"\s*+(?:[A-Za-z_]\w*+\.)*([A-Za-z_]\w*(?:Error|Exception|Interrupt|Exit|Warning|Timeout|Failure))\b", re.ASCII
@@ -21,13 +25,14 @@ _SLOW_START_MS = 60_000
 
 
 def exception_type(error: str) -> str:
+    """Return the name of the exception at the end of a traceback, without any of its message."""
     lines = [line for line in error.splitlines() if line.strip()][-6:]
     matches = (_EXCEPTION.match(line.lstrip()[:1000]) for line in reversed(lines))
     return next((token(match[1]) for match in matches if match), None) or "error"
 
 
 class Runtime:
-    """Each `report_` method adds its findings, and returns its fact if it has one."""
+    """Reads what a package records about the installation at work. Each method reports one area."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -46,6 +51,7 @@ class Runtime:
             self._session.out.add(rule, f"{what}: {tally(counts)}", member=member)
 
     def report_cells(self) -> dict[str, int]:
+        """Report the cells that did not finish, and return how many raised each type of exception."""
         cells = [(at, dig_text(cell, "error"), cell.get("interrupted")) for at, cell in self._session.placed("cells")]
         errors = tallied((exception_type(error) for _, error, _ in cells if error), "error")
         if troubled := [at for at, error, interrupted in cells if error or interrupted]:
@@ -55,6 +61,7 @@ class Runtime:
         return errors
 
     def report_kernels(self) -> dict[str, int]:
+        """Report the kernels that died or were not restored, and return how many ended in each state."""
         for member, generations in self._generations.items():
             ended = (one for one in generations if word(one, "state") in ("crashed", "failed", "abandoned", "partial"))
             self._summarise(
@@ -70,14 +77,13 @@ class Runtime:
         return tallied((word(one, "state") for group in self._generations.values() for one in group), "unknown")
 
     def report_host_calls(self) -> dict[str, int]:
+        """Report the host's methods that failed, and return how often each did."""
         member = "runtime/host_calls.json"
         failures: dict[str, int] = {}
         for index, total in enumerate(dig_objects(self._session.other(member), "totals")):
-            failed, calls, method = (
-                whole(total, "failed") or 0,
-                whole(total, "calls"),
-                word(total, "method") or "unnamed",
-            )
+            failed = whole(total, "failed") or 0
+            calls = whole(total, "calls")
+            method = word(total, "method") or "unnamed"
             if failed > 0:
                 failures[method] = failures.get(method, 0) + failed
                 message = f"{method} failed {count(failed, 'time')}" + (f" in {count(calls, 'call')}" if calls else "")
@@ -85,6 +91,7 @@ class Runtime:
         return failures
 
     def report_work(self) -> None:
+        """Report steps that were left running, remote jobs that failed, and refused permissions."""
         member = "runtime/activity.json"
         steps = [
             step for frame in dig_objects(self._session.other(member), "frames") for step in dig_objects(frame, "steps")
@@ -104,6 +111,7 @@ class Runtime:
         self._summarise(rules.PERMISSION_REFUSED, member, "requests not granted", refused)
 
     def report_children(self) -> None:
+        """Report the delegated agents that failed or were stopped."""
         member = "runtime/frames.json"
         stopped = _having(dig_objects(self._frames, "delegation", "children"), "status", "failed", "stopped")
         self._summarise(
@@ -114,6 +122,7 @@ class Runtime:
         self._summarise(rules.CHILDREN_FAILED, member, "children's turns that did not succeed", failed)
 
     def report_model_calls(self, own: list[turns.Turn]) -> None:
+        """Report replies that were cut short, and model calls that were slow or retried."""
         delegated = [
             call for pair in zip(self._ledgers, self._child_turns, strict=True) for call in turns.model_calls(*pair)
         ]
@@ -129,6 +138,7 @@ class Runtime:
             self._summarise(rules.MODEL_SLOW, member, "model calls", slow)
 
     def report_installation(self) -> None:
+        """Report unusual settings, and the evidence that the exporter left out."""
         out, llm = self._session.out, self.environment.get("llm")
         local = dig(llm, "capabilities", "local_endpoint") is True and dig(llm, "capabilities", "tool_calling") is False
         for applies, message in (
@@ -149,13 +159,14 @@ class Runtime:
             message = f"the export left out {count(len(excluded), 'artifact')}"
             out.add(rules.EVIDENCE_OMITTED, message, ("excluded",), member="artifacts.json")
 
-    def report_diagnosis(self, counts: dict[str, int]) -> None:
+    def report_diagnosis(self, counts: PackageCounts) -> None:
+        """Report if the exporter's own count of turns differs from the ledger, which shows a later edit."""
         member = "runtime/diagnosis.json"
         diagnosis = self._session.other(member)
-        for key in ("turns", "failed_turns"):
+        for key, actual in (("turns", counts["turns"]), ("failed_turns", counts["failed_turns"])):
             recorded = whole(diagnosis, "counts", key)
-            if recorded is not None and recorded != counts[key]:
-                message = f"the export counted {recorded:,} for {key}, but the ledger has {counts[key]:,}"
+            if recorded is not None and recorded != actual:
+                message = f"the export counted {recorded:,} for {key}, but the ledger has {actual:,}"
                 self._session.out.add(rules.STALE_DIAGNOSIS, message, ("counts", key), member=member)
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.archive import Stored
 from auditctl.kinds.package.members import Member, load_json
@@ -13,11 +12,13 @@ from auditctl.kinds.package.shape import DOCUMENTS, IDENTITY, LISTS
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.shapes import ABSENT
 
 
 class Session:
+    """The twelve documents of a package, with an index of their records by id."""
+
     def __init__(
         self, documents: dict[str, Json], entries: dict[str, Stored], members: dict[str, Member], out: Findings
     ) -> None:
@@ -29,6 +30,7 @@ class Session:
         self.by_id: dict[str, dict[str, Json]] = {}
 
     def records(self, name: str) -> list[Json]:
+        """Return the records of one of the lists in `LISTS`."""
         if name == "versions":
             return [version for artifact in self.records("artifacts") for version in artifact["versions"]]
         records: list[Json] = self.documents[LISTS[name].document].get(name, [])
@@ -43,6 +45,7 @@ class Session:
             yield from (((*at, name, index), version) for index, version in enumerate(artifact[name]))
 
     def find(self, name: str, identity: Any) -> Json | None:
+        """Return the record of a list that has this id, if there is one."""
         return self.by_id[name].get(identity) if type(identity) is str else None
 
     def other(self, member: str) -> Json:
@@ -50,11 +53,12 @@ class Session:
         return load_json(self._entries.get(member)).value or {}
 
     def add(self, rule: Rule, message: str, at: Path) -> None:
-        """`at` starts with the name of a list."""
+        """Report a finding at a path that starts with the name of a list."""
         self.out.add(rule, message, at, member=LISTS[str(at[0])].document)
 
 
 def read_session(entries: dict[str, Stored], members: dict[str, Member], out: Findings) -> Session | None:
+    """Parse and index the documents. Return None if any of them is malformed."""
     for name, member in members.items():
         if member.credential and name != "manifest.json":
             out.add(rules.SECRET, f"it holds what looks like {member.credential}", member=name)
@@ -77,7 +81,9 @@ def read_session(entries: dict[str, Stored], members: dict[str, Member], out: Fi
 
 
 def _within_bounds(session: Session, name: str) -> bool:
-    together = ("project", name) if name == "conversation" else () if name == "project" else (name,)
+    if name == "project":
+        return True  # permission rules have one limit for both their lists, which is checked with the second
+    together = ("project", name) if name == "conversation" else (name,)
     number, most = sum(len(session.records(part)) for part in together), LISTS[name].most
     if number > most:
         message = f"there are {number:,} records in {' and '.join(together)}; the limit is {most:,}"

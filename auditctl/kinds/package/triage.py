@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.package import turns
 from auditctl.kinds.package.endings import report_turns
 from auditctl.kinds.package.lenient import word
 from auditctl.kinds.package.runtime import Runtime
 from auditctl.kinds.package.session import Session
-from auditctl.validators.pointers import dig, dig_objects
+from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import token
 
-_COUNTED = ("messages", "groups", "cells", "branches", "checkpoints", "artifacts", "versions")
+if TYPE_CHECKING:
+    from auditctl.kinds.package.schema import PackageCounts, PackageFacts
 
 
-def triage(session: Session, auto_mode: Json | None) -> Json:
+def triage(session: Session, auto_runs: list[Json]) -> PackageFacts:
+    """Report what went wrong in a session, and return its facts. The caller adds those of its Auto Mode history."""
     groups, runtime = session.records("groups"), Runtime(session)
     environment, document = runtime.environment, session.documents["session.json"]
     gathered = turns.gather(groups)
     turns.attach_failures(gathered, session.records("messages"))
-    turns.attach_runs(gathered, dig_objects(auto_mode, "runs"))
-    counts = {
+    turns.attach_runs(gathered, auto_runs)
+    counts: PackageCounts = {
         "members": len(session.members),
-        **{name: len(session.records(name)) for name in _COUNTED},
+        "messages": len(session.records("messages")),
+        "groups": len(groups),
+        "cells": len(session.records("cells")),
+        "branches": len(session.records("branches")),
+        "checkpoints": len(session.records("checkpoints")),
+        "artifacts": len(session.records("artifacts")),
+        "versions": len(session.records("versions")),
         "turns": len(gathered),
         "failed_turns": sum(turn.facts["outcome"] not in (*turns.SUCCESSFUL, "cancelled") for turn in gathered),
     }
@@ -41,9 +48,9 @@ def triage(session: Session, auto_mode: Json | None) -> Json:
         "producer_version": word(environment, "openai4s", "version"),
         "python_version": word(environment, "python", "version"),
         "platform": _platform(environment.get("platform")),
-        "llm": {key: word(llm, key) for key in ("provider", "model")} if type(llm) is dict else None,
+        "llm": {"provider": word(llm, "provider"), "model": word(llm, "model")} if type(llm) is dict else None,
         "root_frame_id": session.root,
-        "project_id": dig(document, "source", "project_id"),
+        "project_id": document["source"]["project_id"],
         "active_branch_id": session.active_branch,
         "imported": any(group.get("kind") == "session_import" for group in groups),
         "counts": counts,
@@ -51,11 +58,11 @@ def triage(session: Session, auto_mode: Json | None) -> Json:
         "cell_errors": runtime.report_cells(),
         "kernel_states": runtime.report_kernels(),
         "host_call_failures": runtime.report_host_calls(),
-        "auto_mode": auto_mode,
+        "auto_mode": None,
     }
 
 
-def _platform(platform: Any) -> Json | None:
+def _platform(platform: Any) -> dict[str, str | bool | None] | None:
     if type(platform) is not dict:
         return None
     return {key: value if type(value) is bool else token(value) for key, value in platform.items() if token(key)}

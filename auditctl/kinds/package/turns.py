@@ -5,23 +5,29 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from auditctl.config.context import Json
 from auditctl.kinds.package.lenient import tallied, whole, word
-from auditctl.validators.pointers import dig, dig_objects, dig_text
+from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
+
+if TYPE_CHECKING:
+    from auditctl.kinds.package.schema import TurnFacts
+
 
 SUCCESSFUL = ("submitted", "plan")
 _REPLIES = ("code", "native_tools", "finalize", "no_action")
 
 
 class Turn(NamedTuple):
-    facts: Json
+    """One turn: its facts, the result with which it ended, and where in the ledger that is."""
+
+    facts: TurnFacts
     ending: Json
     group: int  # the index of its last terminal group, or else of its last group
 
 
 def gather(groups: list[Json]) -> list[Turn]:
+    """Sort a ledger's groups into turns, and number those in order of time."""
     sets: defaultdict[tuple[str | None, str | None], list[tuple[int, Json]]] = defaultdict(list)
     for index, group in enumerate(groups):
         sets[dig_text(group, "branch_id"), dig_text(group, "turn_id")].append((index, group))
@@ -57,7 +63,7 @@ def _turn(branch_id: str | None, turn_id: str | None, members: list[tuple[int, J
     errors = [
         event for _, event in events if dig(event, "result", "is_error") is True and word(event, "type") == "result"
     ]
-    facts: Json = {
+    facts: TurnFacts = {
         "index": 0,
         "branch_id": branch_id,
         "turn_id": turn_id,
@@ -93,17 +99,19 @@ def _tokens(groups: list[Json], name: str, older: str) -> int:
 
 
 def attach_failures(turns: list[Turn], messages: list[Json]) -> None:
-    """Gives each turn the last failure that a message records between its start and the next turn's."""
+    """Give each turn the last failure that a message records between its start and the next turn's."""
     dated = [turn.facts for turn in turns if turn.facts["started_at"] is not None]
-    starts = [facts["started_at"] for facts in dated]
+    starts = [facts["started_at"] or 0 for facts in dated]
     for message in messages:
         failure, time = dig(message, "metadata", "failure"), whole(message, "created_at")
         if type(failure) is dict and time is not None and (later := bisect_left(starts, time + 1)):
-            dated[later - 1].update(failure_code=word(failure, "code"), request_id=word(failure, "request_id"))
+            dated[later - 1]["failure_code"] = word(failure, "code")
+            dated[later - 1]["request_id"] = word(failure, "request_id")
 
 
 def attach_runs(turns: list[Turn], runs: list[Json]) -> None:
-    by_turn: defaultdict[str, list[str]] = defaultdict(list)
+    """Give each turn the ids of its Auto Mode runs."""
+    by_turn: defaultdict[str | None, list[str]] = defaultdict(list)
     for run in runs:
         by_turn[run["turn_id"]].append(run["run_id"])
     for turn in turns:
@@ -111,6 +119,7 @@ def attach_runs(turns: list[Turn], runs: list[Json]) -> None:
 
 
 def model_calls(groups: list[Json], turns: list[Turn]) -> list[Json]:
+    """Return the recorded timing of each model call, including the failed call that ended a turn."""
     events = (event for group in groups for event in dig_objects(group, "events"))
     calls = [event.get("result") for event in events if event.get("type") == "model_call"]
     calls += [dig(turn.ending, "error", "detail", "call") for turn in turns]

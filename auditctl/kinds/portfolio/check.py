@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Context, Json, Outcome
+from typing import TYPE_CHECKING, Any
+
+from auditctl.config.context import Context
 from auditctl.evidence import limits
+from auditctl.evidence.jsontext import first_line_value
 from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
-from auditctl.kinds import marks
 from auditctl.kinds.portfolio import rules, shape
-from auditctl.kinds.portfolio.backend import STORE_BYTES, check_backend
+from auditctl.kinds.portfolio.backend import STORE_BYTES
+from auditctl.kinds.portfolio.detect import portfolio_form
 from auditctl.kinds.portfolio.ledger import check_ledger
 from auditctl.kinds.portfolio.retention import check_retention, entries_of_file
 from auditctl.kinds.portfolio.store import check_store, store_facts
@@ -17,37 +20,51 @@ from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.validators.digests import mismatch, seal_without
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.quoting import quote
-from auditctl.validators.secrets import withhold_json
 from auditctl.validators.shapes import ARRAY, NUMBER, record
 
-__all__ = ["check_backend", "check_portfolio"]
+if TYPE_CHECKING:
+    from auditctl.kinds.portfolio.schema import PortfolioFacts, RetentionFacts
+
 
 _EXPORT = record(exportedAtMs=NUMBER, retentionLog=ARRAY)
 
 
-def check_portfolio(source: Source, context: Context, out: Findings) -> Outcome:
-    facts = dict.fromkeys(("form", "now", "digest", "exported_at", "store", "ledger", "retention"))
-    facts["now"] = context.now_ms
-    if marks.portfolio_form(marks.first_line_value(to_utf8(source.head(), "replace")[0])) == "retention-log":
-        facts |= _check_log(source, out)
-    else:
-        facts |= _check_document(source, context, out)
-    return Outcome(withhold_json(facts))
+def check_portfolio(source: Source, context: Context, out: Findings) -> PortfolioFacts:
+    """Check a file of portfolio state, and return its facts."""
+    facts: PortfolioFacts = {
+        "form": None,
+        "now": context.now_ms,
+        "digest": None,
+        "exported_at": None,
+        "store": None,
+        "ledger": None,
+        "retention": None,
+    }
+    first_line = first_line_value(to_utf8(source.head(), "replace")[0])
+    if portfolio_form(first_line) == "retention-log":
+        facts["form"] = "retention-log"
+        facts["retention"] = _check_log(source, out)
+        return facts
+    facts["form"] = form = portfolio_form(source.json().value)
+    document = _read_document(source, form, out)
+    if form == "export":
+        return _check_export(document, context, out)
+    facts["store"] = store_facts(check_store(document, context.now_ms, out), context.now_ms)
+    return facts
 
 
-def _check_log(source: Source, out: Findings) -> Json:
+def _check_log(source: Source, out: Findings) -> RetentionFacts:
     try:
         data, mark = to_utf8(source.read(limits.FILE_BYTES))
     except UnicodeDecodeError:
         raise Unreadable(general.SYNTAX, "it has a UTF-16 byte-order mark, but is not UTF-16") from None
     note_mark(mark, rules.ENCODING, out)
-    return {"form": "retention-log", "retention": check_retention(entries_of_file(data, out))}
+    return check_retention(entries_of_file(data, out))
 
 
-def _check_document(source: Source, context: Context, out: Findings) -> Json:
-    form = marks.portfolio_form(source.json().value)
+def _read_document(source: Source, form: str | None, out: Findings) -> Any:
     if form == "retention-log":
         message = "this entry of a retention log is spread over several lines"
         raise Unreadable(general.SYNTAX, message, advice="Get the log as the scanner wrote it, with one entry a line.")
@@ -58,17 +75,16 @@ def _check_document(source: Source, context: Context, out: Findings) -> Json:
     note_mark(parsed.mark, rules.ENCODING, out)
     check_members(parsed, rules.DUPLICATE_KEY, out)
     check_secrets(document, rules.EXPORT_SECRET if form == "export" else rules.SECRET, out)
-    if form == "export":
-        return {"form": form, **_check_export(document, context, out)}
-    return {"form": form, "store": store_facts(check_store(document, context.now_ms, out), context.now_ms)}
+    return document
 
 
-def _check_export(export: Json, context: Context, out: Findings) -> Json:
+def _check_export(export: Json, context: Context, out: Findings) -> PortfolioFacts:
     if wrong := mismatch("digest", seal_without(export, "digest"), export.get("digest")):
         out.add(rules.DIGEST, wrong, ("digest",))
     out.add_faults(rules.EXPORT_SHAPE, _EXPORT.faults(export))
     exported_at = export["exportedAtMs"] if NUMBER.holds(export.get("exportedAtMs")) else None
-    now_ms = context.now_ms if context.now_given or exported_at is None else exported_at
+    # Every lease in an old export has run out by today, so an export is judged at its own time.
+    now_ms = exported_at if exported_at is not None and context.options.now is None else context.now_ms
     given, log = export.get("store"), export.get("retentionLog")
     if type(given) is dict and (export.get("synthetic") is True) != (given.get("synthetic") is True):
         out.add(rules.EXPORT_SHAPE, "only one of the export and its store is marked synthetic", ("synthetic",))
@@ -77,6 +93,7 @@ def _check_export(export: Json, context: Context, out: Findings) -> Json:
         (entry, out.within("retentionLog", index)) for index, entry in enumerate(log if type(log) is list else ())
     )
     return {
+        "form": "export",
         "now": now_ms,
         "digest": dig_text(export, "digest"),
         "exported_at": exported_at,

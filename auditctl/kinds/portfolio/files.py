@@ -16,18 +16,22 @@ from auditctl.model.rules import Rule
 
 
 class Loaded(NamedTuple):
-    """With a `problem`, the file counts as not JSON."""
+    """A backend's file, read as JSON. If it is not JSON, `problem` says why."""
 
     parsed: Parsed
     problem: str | None = None
 
     @property
     def value(self) -> Any:
+        """The file's JSON value."""
         return self.parsed.value
 
 
 def load(file: Source | None, member: str, limit: int | None = None) -> Loaded | None:
-    """None if it is absent, or has vanished. Past `limit` it is unreadable; without one, past 1 MiB it is not JSON."""
+    """Read a backend's file, or return None if it is absent.
+
+    A file past `limit` raises Unreadable. Without a limit, a file of more than 1 MiB counts as not JSON.
+    """
     if file is None:
         return None
     if file.form is not Form.FILE:

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.model.findings import Findings
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.wording import count
 
+if TYPE_CHECKING:
+    from auditctl.kinds.portfolio.schema import LedgerFacts
 
-def check_ledger(ledger: Any, store: Json | None, out: Findings) -> Json | None:
-    """Returns the fact `ledger`. `store` is None if it is absent or failed its shape."""
+
+def check_ledger(ledger: Any, store: Json | None, out: Findings) -> LedgerFacts | None:
+    """Check a ledger, and return its facts if it has its shape. `store` is None if that is absent or malformed."""
     if not out.add_faults(rules.LEDGER_SHAPE, shape.LEDGER.faults(ledger)):
         return None
     _check_usage(ledger, out)
@@ -22,8 +24,13 @@ def check_ledger(ledger: Any, store: Json | None, out: Findings) -> Json | None:
         _check_attempts(ledger, list(store["units"].values()), out)
     if ledger["overruns"]:
         out.add(rules.OVERRUN, f"the ledger lists {count(len(ledger['overruns']), 'overrun')}", ("overruns",))
-    numbers = {name: len(ledger[name]) for name in ("reservations", "settled", "overruns", "cancellations")}
-    return {"usage": ledger["usage"]["portfolio"], **numbers}
+    return {
+        "usage": ledger["usage"]["portfolio"],
+        "reservations": len(ledger["reservations"]),
+        "settled": len(ledger["settled"]),
+        "overruns": len(ledger["overruns"]),
+        "cancellations": len(ledger["cancellations"]),
+    }
 
 
 def _check_usage(ledger: Json, out: Findings) -> None:

@@ -6,10 +6,9 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from auditctl.config.context import Json
 from auditctl.kinds.portfolio.shape import IN_WORK
 from auditctl.validators.canonical import same_json
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NUMBER, TEXT
 

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Json
 from auditctl.evidence.jsontext import parse_json
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.shared.documents import check_members, check_secrets
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Enough, Findings
 from auditctl.validators.digests import Chain, seal_without
+from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import quote
+
+if TYPE_CHECKING:
+    from auditctl.kinds.portfolio.schema import RetentionFacts
+
 
 _MOST_TORN_LINES = 10_000  # each takes long to diagnose, and a file with more is no log
 _TORN = Ellipsis  # stands for a line that is not JSON
 
 
 def entries_of_file(data: bytes, out: Findings) -> Iterator[tuple[Any, Findings]]:
+    """Yield the entry on each line of a log, with a collector whose findings are located at that line."""
     torn = 0
     for number, line in enumerate(io.BytesIO(data), 1):
         if line.isspace():
@@ -39,8 +44,8 @@ def entries_of_file(data: bytes, out: Findings) -> Iterator[tuple[Any, Findings]
             yield parsed.value, there
 
 
-def check_retention(entries: Iterable[tuple[Any, Findings]]) -> Json:
-    """Each entry comes with the findings that are located at it. Returns the fact `retention`."""
+def check_retention(entries: Iterable[tuple[Any, Findings]]) -> RetentionFacts:
+    """Check the chain of entries, and return the log's facts. Each entry comes with a collector located at it."""
     chain = Chain("digest", seal_without, first=1, genesis=None)
     latest: dict[str, tuple[Json, Findings]] = {}
     number = deleted = 0

@@ -21,12 +21,16 @@ SECRET = _rules.secret()
 
 STORE_SHAPE = _rules.error("store-shape", "The store is not an object of its schema and version, with units.", _EDITED)
 UNIT_SHAPE = _rules.error("unit-shape", "A unit lacks a member, or has one of the wrong type.", _EDITED)
-UNIT_ID = _rules.error("unit-id", "A unit's id is not that of its repository, commit, task and inputs.", _RESCAN)
-UNIT_STATE = _rules.error("unit-state", "A unit's state is none of the seven.", _EDITED)
+UNIT_ID = _rules.error("unit-id", "A unit's id does not match its repository, commit, task and inputs.", _RESCAN)
+UNIT_STATE = _rules.error("unit-state", "A unit has a state that the format does not define.", _EDITED)
 EVENT_CHAIN = _rules.error("event-chain", "A unit's events were changed, removed or reordered.", _RESCAN)
-LEASE_STATE = _rules.error("lease-state", "A unit has a lease and is not in work, or the reverse.", _EDITED)
+LEASE_STATE = _rules.error(
+    "lease-state", "A unit has a lease although no worker is on it, or lacks one although a worker is.", _EDITED
+)
 RESULT = _rules.error("result", "A verified unit has no result, or another unit has one.", _RESCAN)
-DEPENDENCIES = _rules.error("dependencies", "A result's six dependencies are malformed, or not its own.", _RESCAN)
+DEPENDENCIES = _rules.error(
+    "dependencies", "A result's dependencies are malformed, or do not match their digest.", _RESCAN
+)
 PLAN_ID = _rules.error("plan-id", "The units are not those of the plan: one was added or removed.", _EDITED)
 HISTORY = _rules.error("history", "A unit's events do not lead to the state that it has.", _RESCAN)
 UNIT_BLOCKED = _rules.attention("unit-blocked", "A unit is blocked.", "Remove the cause and unblock it, or cancel it.")

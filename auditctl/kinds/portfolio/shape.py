@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditctl.kinds.marks import SECURITY
+from auditctl.kinds.shared.agentic_security import SCHEMA_PREFIX
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.shapes import (
     ARRAY,
@@ -34,7 +34,7 @@ STATE = OneOf(*STATES)
 _COUNT = number(0, whole=True)
 _TASKS = "sast-scan sca-reachability boundary-graph invariant-scenarios verification-replay attestation"
 
-STORE = record(schema=OneOf(SECURITY + "portfolio-store"), version=VERSION, units=OBJECT)
+STORE = record(schema=OneOf(SCHEMA_PREFIX + "portfolio-store"), version=VERSION, units=OBJECT)
 UNIT = record(
     **each(TEXT, "id repository"),
     commit=COMMIT,
@@ -50,7 +50,7 @@ DEPENDENCIES = closed(**each(DIGEST, "code policy graph invariant oracle toolcha
 
 _AMOUNT = dict.fromkeys(DIMENSIONS, number(0))
 LEDGER = record(
-    schema=OneOf(SECURITY + "portfolio-ledger"),
+    schema=OneOf(SCHEMA_PREFIX + "portfolio-ledger"),
     version=VERSION,
     usage=record(portfolio=record(**_AMOUNT), repositories=MapOf(record(**_AMOUNT))),
     reservations=MapOf(
@@ -63,7 +63,7 @@ LEDGER = record(
 )
 
 _ENTRY = {
-    "schema": OneOf(SECURITY + "retention-log"),
+    "schema": OneOf(SCHEMA_PREFIX + "retention-log"),
     "type": OneOf("delete-intent", "deleted", "delete-failed"),
     "recordId": TEXT,
     "at": STRING,

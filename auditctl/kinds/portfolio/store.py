@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.portfolio.units import check_unit, has_expired, report_standing, work_of
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import utf16_order
 from auditctl.validators.digests import short_digest
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NUMBER
 from auditctl.wording import count, tally
+
+if TYPE_CHECKING:
+    from auditctl.kinds.portfolio.schema import StoreFacts, UnitLease
+
 
 _UNFINISHED = ("pending", *shape.IN_WORK)
 
 
 def check_store(store: Any, now_ms: float, out: Findings) -> Json | None:
-    """The store, if it and all its units have their shapes."""
+    """Check a store and its units. Return the store if all of them have their shapes, and otherwise None."""
     if not out.add_faults(rules.STORE_SHAPE, shape.STORE.faults(store)):
         return None
     units = []
@@ -50,12 +53,14 @@ def _by_id(units: list[Json]) -> list[Json]:
     return sorted(units, key=lambda unit: utf16_order(unit["id"]))
 
 
-def store_facts(store: Json | None, now_ms: float) -> Json | None:
+def store_facts(store: Json | None, now_ms: float) -> StoreFacts | None:
+    """Return the facts of a store that `check_store` has passed, or None if it did not."""
     if store is None:
         return None
     units = _by_id(list(store["units"].values()))
     states = Counter(unit["state"] for unit in units)
     repositories = {unit["repository"] for unit in units}
+    unverified = {unit["repository"] for unit in units if unit["state"] != "verified"}
     return {
         "plan_id": dig_text(store, "planId"),
         "synthetic": store.get("synthetic") is True,
@@ -64,9 +69,7 @@ def store_facts(store: Json | None, now_ms: float) -> Json | None:
         "events": sum(len(unit["events"]) for unit in units),
         "stale_results": sum(len(unit["stale"]) for unit in units),
         "repositories": len(repositories),
-        "repositories_verified": len(
-            repositories - {unit["repository"] for unit in units if unit["state"] != "verified"}
-        ),
+        "repositories_verified": len(repositories - unverified),
         "leases": [_lease_facts(unit, now_ms) for unit in units if unit["lease"] is not None],
         "stopped": [
             {"unit": unit["id"], "repository": unit["repository"], "task": unit["taskType"], "state": unit["state"]}
@@ -76,7 +79,7 @@ def store_facts(store: Json | None, now_ms: float) -> Json | None:
     }
 
 
-def _lease_facts(unit: Json, now_ms: float) -> Json:
+def _lease_facts(unit: Json, now_ms: float) -> UnitLease:
     lease = unit["lease"]
     return {
         "unit": unit["id"],

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.portfolio.replay import history_fault
 from auditctl.model.findings import Findings
 from auditctl.validators import times
 from auditctl.validators.digests import Chain, mismatch, rfc8785_digest, seal_without, short_digest
-from auditctl.validators.pointers import Path, dig
+from auditctl.validators.pointers import Json, Path, dig
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import DIGEST, NUMBER
 
@@ -19,6 +18,7 @@ def work_of(unit: Json) -> Json:
 
 
 def check_unit(key: str, unit: Json, out: Findings) -> None:
+    """Report a unit whose id, lease, result or events are inconsistent. `key` is its name in the store."""
     expected, state, result = "wu:" + short_digest(work_of(unit)), unit["state"], unit["result"]
     if found := next((quote(name) for name in (key, unit["id"]) if name != expected), None):
         out.add(rules.UNIT_ID, f"its repository, commit, task and inputs give the id '{expected}', not {found}", ())
@@ -55,11 +55,13 @@ def _check_dependencies(result: Json, at: Path, out: Findings) -> None:
 
 
 def has_expired(lease: Json | None, now_ms: float) -> bool:
+    """Whether a unit's lease has run out."""
     expires_at = dig(lease, "expiresAt")
     return NUMBER.holds(expires_at) and expires_at <= now_ms
 
 
 def report_standing(unit: Json, now_ms: float, out: Findings) -> None:
+    """Report a unit that is blocked, has failed or was canceled, or whose lease has run out."""
     state, lease = unit["state"], unit["lease"]
     if state in ("pending", "verified") and lease is None:
         return

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.replay import Replay, Run, Trace
 from auditctl.model.rules import Rule
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
 from auditctl.wording import count
 
@@ -51,6 +50,7 @@ _REPAIR = Paired(
 
 
 def check_records(replay: Replay) -> None:
+    """Report each run, review, assessment or repair whose record differs from what its events say."""
     history = replay.history
     for index, record in history.judged("runs"):
         _check_run(replay.runs[record["run_id"]], ("runs", index), replay)

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.history import History
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
 
 _GROUP_SCOPE = ("root_frame_id", "branch_id", "turn_id")
 
 
 class Surroundings(NamedTuple):
+    """The ids of everything in a package that its history may refer to."""
+
     root: str
     branches: Container[str]
     turns: Container[str]
@@ -25,6 +26,7 @@ class Surroundings(NamedTuple):
 
 
 def check_closure(history: History, around: Surroundings) -> None:
+    """Report each reference from the history to something that its package does not have."""
     targets: dict[str, tuple[str, Container[str]]] = {
         "root_frame_id": ("session", {around.root}),
         "branch_id": ("branch", around.branches),

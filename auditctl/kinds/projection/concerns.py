@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape
+from auditctl.kinds.projection.check import Sound
 from auditctl.kinds.projection.facts import claim_of, is_open, last_event_at, reason_of, repair_outcome
+from auditctl.kinds.projection.form import private_keys
 from auditctl.kinds.projection.replay import Replay, Run
 from auditctl.model.findings import Findings
 from auditctl.validators import times
+from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import named, quote
 from auditctl.wording import count
 
@@ -19,7 +21,17 @@ WAITING_FOR = {
 }
 
 
-def report_concerns(reduced: Json, replay: Replay, show_text: bool, out: Findings) -> None:
+def report_concerns(history: Sound, show_text: bool) -> None:
+    """Report the runs, repairs and findings that are unresolved, and a file that is not in the portable form."""
+    _report_runs(history.reduced, history.replay, history.out)
+    _report_unresolved(history.reduced, history.replay, show_text, history.out)
+    if not history.is_portable:
+        history.out.add(rules.NOT_REDUCED, "this is not the portable form: reducing it changes or drops something", ())
+        if path := next(private_keys(history.given), None):
+            history.out.add(rules.PRIVATE_DROPPED, f"it has private members; the first is '{path[-1]}'", path)
+
+
+def _report_runs(reduced: Json, replay: Replay, out: Findings) -> None:
     material = {
         (finding["run_id"], finding["candidate_id"])
         for finding in reduced["findings"]
@@ -41,6 +53,9 @@ def report_concerns(reduced: Json, replay: Replay, show_text: bool, out: Finding
             out.add(rules.RUN_UNSUCCESSFUL, f"{name} ended as {ending}, for the reason {named(reason)}", at)
         if run.quarantined:
             out.add(rules.QUARANTINED, f"{name} was imported from another session's package", at)
+
+
+def _report_unresolved(reduced: Json, replay: Replay, show_text: bool, out: Findings) -> None:
     for index, repair in enumerate(reduced["repair_runs"]):
         if repair_outcome(repair, replay) == "outcome_unknown":
             groups = count(len(repair.get("execution_group_ids", ())), "action group")

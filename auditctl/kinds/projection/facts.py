@@ -3,58 +3,67 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from auditctl.config.context import Json
+from auditctl.config.options import Options
 from auditctl.kinds.projection import shape
+from auditctl.kinds.projection.check import Sound
 from auditctl.kinds.projection.replay import Replay, Run
+from auditctl.kinds.projection.timeline import timeline
+from auditctl.validators.pointers import Json
 
-_TALLIED = {
-    "reviews": "review_runs",
-    "findings": "findings",
-    "repairs": "repair_runs",
-    "assessments": "permission_assessments",
-}
+if TYPE_CHECKING:
+    from auditctl.kinds.projection.schema import AutoRun, OpenFinding, ProjectionFacts
+
+
+_OWNED_LISTS = ("review_runs", "findings", "repair_runs", "permission_assessments")
 
 
 def claim_of(record: Json) -> str:
+    """Return the status that a run had before any export made it inert."""
     return str(record.get("source_claimed_status", record["status"]))
 
 
 def reason_of(record: Json) -> str | None:
+    """Return the reason for which a run ended, from before any export replaced it."""
     reason: str | None = record.get("source_terminal_reason", record.get("terminal_reason"))
     return reason
 
 
 def last_event_at(run: Run, replay: Replay) -> int | None:
+    """Return the time of a run's last event, if that has one."""
     time = replay.events[run.last or 0].get("created_at")
     return time if type(time) is int else None
 
 
 def is_open(finding: Json) -> bool:
+    """Whether a review's finding is material and still unresolved."""
     return finding["severity"] in shape.MATERIAL and finding["status"] in shape.UNRESOLVED
 
 
 def repair_outcome(repair: Json, replay: Replay) -> str:
+    """Return how a repair ended, or "open" if it has not."""
     outcome: str = replay.ending(replay.repairs[repair["repair_run_id"]]).get("status", "open")
     return outcome
 
 
-def history_facts(reduced: Json, replay: Replay, show_text: bool) -> Json:
-    numbers = {fact: Counter(record["run_id"] for record in reduced[name]) for fact, name in _TALLIED.items()}
+def history_facts(history: Sound, options: Options, *, closed: bool) -> ProjectionFacts:
+    """Return the facts of a sound history. `closed` says that a package around it has vouched for its references."""
+    reduced, replay = history.reduced, history.replay
+    per_run = {name: Counter(item["run_id"] for item in reduced[name]) for name in _OWNED_LISTS}
     outcomes = [repair_outcome(repair, replay) for repair in reduced["repair_runs"]]
-    shown = "finding_id", "run_id", "severity", "status", "category", *(["claim"] if show_text else [])
-    open_findings = [{key: finding[key] for key in shown} for finding in filter(is_open, reduced["findings"])]
-    return {
+    open_findings = [_open_finding(finding, options.show_text) for finding in reduced["findings"] if is_open(finding)]
+    facts: ProjectionFacts = {
+        "trust_state": reduced["trust_state"],
+        "reduced": history.is_portable,
+        "reduced_sha256": history.sha256,
+        "references_closed": closed,
         "counts": {name: len(reduced[name]) for name in shape.MOST_RECORDS},
         "severities": dict(Counter(finding["severity"] for finding in reduced["findings"])),
         "open_material_findings": len(open_findings),
         "repair_outcomes": dict(Counter(outcomes)),
         "permission_outcomes": dict(Counter(item.get("outcome", "open") for item in reduced["permission_assessments"])),
-        "runs": [
-            _run_facts(record, replay.runs[record["run_id"]], replay)
-            | {fact: tally[record["run_id"]] for fact, tally in numbers.items()}
-            for record in reduced["runs"]
-        ],
+        "runs": [_run_facts(record, replay, per_run) for record in reduced["runs"]],
         "open_findings": open_findings,
         "unsettled_repairs": [
             {
@@ -67,11 +76,29 @@ def history_facts(reduced: Json, replay: Replay, show_text: bool) -> Json:
             if outcome in ("open", "outcome_unknown")
         ],
     }
+    if options.timeline:
+        facts["timeline"] = timeline(reduced, replay, options.show_text)
+    return facts
 
 
-def _run_facts(record: Json, run: Run, replay: Replay) -> Json:
+def _open_finding(finding: Json, show_text: bool) -> OpenFinding:
+    facts: OpenFinding = {
+        "finding_id": finding["finding_id"],
+        "run_id": finding["run_id"],
+        "severity": finding["severity"],
+        "status": finding["status"],
+        "category": finding["category"],
+    }
+    if show_text:
+        facts["claim"] = finding["claim"]
+    return facts
+
+
+def _run_facts(record: Json, replay: Replay, per_run: dict[str, Counter[str]]) -> AutoRun:
+    run_id = record["run_id"]
+    run = replay.runs[run_id]
     return {
-        "run_id": record["run_id"],
+        "run_id": run_id,
         "turn_id": record["turn_id"],
         "mode": record["mode"],
         "trust_state": record["trust_state"],
@@ -83,4 +110,8 @@ def _run_facts(record: Json, run: Run, replay: Replay) -> Json:
         "reason": reason_of(record),
         "last_verdict": run.reviewed[-1].get("verdict") if run.reviewed else None,
         "last_event_at": last_event_at(run, replay),
+        "reviews": per_run["review_runs"][run_id],
+        "findings": per_run["findings"][run_id],
+        "repairs": per_run["repair_runs"][run_id],
+        "assessments": per_run["permission_assessments"][run_id],
     }

@@ -8,13 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import step_of
 from auditctl.validators.canonical import NotCanonical, has_python_form
 from auditctl.validators.digests import mismatch, python_digest
-from auditctl.validators.pointers import Path, children, containers
+from auditctl.validators.pointers import Json, Path, children, containers
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ARRAY, HEX_256, OBJECT, Fault, Record, Shape
 
@@ -22,6 +21,7 @@ _NO_FORM = "it holds NaN, an infinity or half a surrogate pair, which canonical 
 
 
 def read(given: Json, trust_state: str | None, history: History) -> None:
+    """Check the form of every record and event, and put the members that the portable form keeps into `history`."""
     history.trust_state = trust_state or given.get("trust_state", shape.LOCAL)
     if not shape.TRUST_STATE.holds(history.trust_state):
         history.out.add_faults(rules.VOCABULARY, shape.TRUST_STATE.faults(history.trust_state, ("trust_state",)))

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
-from auditctl.config.context import Json
+from auditctl.config.policy import Demands
+from auditctl.kinds.projection import rules
+from auditctl.kinds.projection.check import Sound
 from auditctl.kinds.projection.facts import claim_of, is_open
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
-from auditctl.model import rules
 from auditctl.model.findings import Findings
 from auditctl.validators.quoting import named
 from auditctl.validators.shapes import Array, Omissible, OneOf, closed, integer
@@ -20,7 +18,9 @@ SECTION = closed(
 )
 
 
-def gate(reduced: Json, demands: Mapping[str, Any], out: Findings) -> None:
+def gate(history: Sound, demands: Demands) -> None:
+    """Report each run whose claim the policy does not allow, and too many open findings."""
+    reduced, out = history.reduced, history.out
     if "claims" in demands:
         allowed = f"the policy allows {listing(demands['claims']) or 'none'}"
         if not reduced["runs"]:  # a run can be removed without trace, and that must not turn a gate green
@@ -37,8 +37,8 @@ def gate(reduced: Json, demands: Mapping[str, Any], out: Findings) -> None:
             out.add(rules.POLICY_OPEN_FINDINGS, message, ("findings", unresolved[most]))
 
 
-def gate_absent(demands: Mapping[str, Any], out: Findings) -> None:
-    """For a package without a history: a demand whose fact is missing is unmet."""
+def gate_absent(demands: Demands, out: Findings) -> None:
+    """Report every demand as unmet, for a package that has no history to meet it with."""
     for key, rule in (("claims", rules.POLICY_CLAIM), ("max_open_material_findings", rules.POLICY_OPEN_FINDINGS)):
         if key in demands:
             out.add(rule, f"the policy has {key}, but the package carries no Auto Mode history")

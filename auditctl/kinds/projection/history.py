@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection.shape import LOCAL, MOST_RECORDS, QUARANTINED
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
 
 FREE_TEXT = ("claim", "public_summary")
 
 
 class History:
-    """A fault sets its run aside when its stage ends. Later stages go on with the other runs, so faults that are
-    independent are all found, and one fault is not reported again as its consequences."""
+    """The records of a projection, and which of its runs have faults.
+
+    A fault sets its run aside when its stage ends, and later stages go on with the other runs. So independent faults
+    are all found, and no fault is reported again through its consequences.
+    """
 
     def __init__(self, out: Findings) -> None:
         self.out = out
@@ -30,24 +32,28 @@ class History:
 
     @property
     def sound(self) -> bool:
+        """Whether no fault has been found so far."""
         return not self.hopeless and not self._faulty
 
     def fault(self, rule: Rule, message: str, at: Path) -> None:
+        """Report a fault, and mark the run that it belongs to."""
         self.out.add(rule, message, at)
         self.spoil(at)
 
     def spoil(self, at: Path) -> None:
+        """Mark the run that owns the record at this path as faulty."""
         records, index = self.lists.get(str(at[0]), ()), at[1] if len(at) > 1 else None
         self.spoil_run(records[index].get("run_id") if type(index) is int else None)
 
     def spoil_run(self, run_id: Any) -> None:
+        """Mark a run as faulty. Without a usable run id, the whole history is."""
         if type(run_id) is str and run_id:
             self._faulty.add(run_id)
         else:
             self.hopeless = True
 
     def end_stage(self) -> bool:
-        """Whether another stage can follow."""
+        """Set the faulty runs aside, and return whether another stage can follow."""
         self._set_aside = frozenset(self._faulty)
         return not self.hopeless
 
@@ -57,15 +63,17 @@ class History:
         return (pair for pair in records if pair[1]["run_id"] not in set_aside) if set_aside else records
 
     def is_quarantined(self, run: Json) -> bool:
+        """Whether a run was imported from another session."""
         return bool(run.get("trust_state", self.trust_state) == QUARANTINED)
 
     def must_equal(self, rule: Rule, at: Path, record: Json, other: Json, names: Iterable[str], where: str) -> None:
+        """Report each of the named members that differs between a record and `other`, which `where` describes."""
         for name in names:
             if record.get(name) != other.get(name):
                 self.must_be(rule, (*at, name), record.get(name), other.get(name), where)
 
     def must_be(self, rule: Rule, at: Path, found: Any, expected: Any, where: str) -> None:
-        """Equality is Python's, and an absent list of ids is an empty one."""
+        """Report a value that is not the expected one. An absent list of ids counts as an empty one."""
         name = str(at[-1])
         if found == expected or (name.endswith("_ids") and not found and not expected):
             return

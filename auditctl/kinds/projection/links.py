@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from operator import itemgetter
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
-from auditctl.validators.pointers import Path
+from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
 
 _IDENTITIES = (
@@ -30,13 +29,14 @@ _scope = itemgetter(*shape.SCOPE)
 
 
 class Links:
-    """Each record by the name and value of its identity."""
+    """An index of the records by their ids, against which references are checked."""
 
     def __init__(self, history: History) -> None:
         self._history = history
         self._records: dict[str, dict[str, Json]] = {}
 
     def check(self) -> None:
+        """Report repeated ids, dangling references, and references that cross from one run into another."""
         self._index()
         for name in shape.MOST_RECORDS:
             self._check_scopes(name)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import shape
 from auditctl.kinds.projection.replay import Replay, Run
 from auditctl.validators.canonical import python_form
 from auditctl.validators.digests import python_digest
+from auditctl.validators.pointers import Json
 
 _RECORDS_A_PIECE = 256
 
 
 def reduce(replay: Replay) -> Json:
+    """Return the portable form of a sound history. The given records are copied where they change."""
     history = replay.history
     lists = {name: list(records) for name, records in history.lists.items()}
     for run in replay.runs.values():

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import rules, shape, steps
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import Step
 from auditctl.model.rules import Rule
+from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import quote
 
 
@@ -38,6 +38,8 @@ class Trace:
 
 
 class Replay:
+    """The state of each run, audit and repair after its events have been applied."""
+
     def __init__(self, history: History) -> None:
         self.history = history
         self.events = history.lists["events"]
@@ -47,6 +49,7 @@ class Replay:
         self.phases: dict[int, str | None] = {}  # after each event
 
     def check(self) -> None:
+        """Apply every event in order, and report the first one of each run that is out of place."""
         for index, event in self.history.judged("events"):
             run = self.runs[event["run_id"]]
             if run.broken:

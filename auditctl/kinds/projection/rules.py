@@ -1,6 +1,6 @@
 """What can be found in a projection."""
 
-from auditctl.model.rules import Rules
+from auditctl.model.rules import DECIDE, Rules
 
 _rules = Rules("projection")
 _EXPORT = "OpenAI4S refuses this history too. Ask for a new export, sent as it was downloaded."
@@ -9,7 +9,7 @@ _EDITED = "The history was edited, or a record was lost. Do not rely on this run
 ENCODING = _rules.encoding()
 UNSUPPORTED_VERSION = _rules.unsupported_version()
 
-STRUCTURE = _rules.error("structure", "A list, a record or a payload is not of its JSON type.", _EXPORT)
+STRUCTURE = _rules.error("structure", "A list, a record or a payload has the wrong JSON type.", _EXPORT)
 BOUNDS = _rules.error("bounds", "A list, a value or the whole history is larger or deeper than allowed.", _EXPORT)
 FIELD = _rules.error("field", "A required field is missing, or a field has the wrong type or range.", _EXPORT)
 VOCABULARY = _rules.error("vocabulary", "A field holds a word that the format does not have for it.", _EXPORT)
@@ -17,7 +17,7 @@ EVENT_ORDER = _rules.error("event-order", "An event's cursor is not greater than
 NOT_CANONICAL = _rules.error(
     "not-canonical", "A value holds NaN, an infinity or half a surrogate pair, so it cannot be hashed.", _EXPORT
 )
-EVENT_DIGEST = _rules.error("event-digest", "An event's payload does not have its recorded digest.", _EDITED)
+EVENT_DIGEST = _rules.error("event-digest", "An event's payload does not match its recorded digest.", _EDITED)
 PRIVATE_KEY = _rules.error(
     "private-key",
     "A part that the reduction would keep has a member named for a prompt, a rationale or a credential.",
@@ -104,4 +104,10 @@ QUARANTINED = _rules.note(
     "quarantined",
     "A run was imported. Import replaces its identities and times, and forgets how it ended unless it was verified.",
     "For what happened, ask for the package that was imported.",
+)
+
+_policy = Rules("policy")
+POLICY_CLAIM = _policy.attention("claim", "An Auto Mode run's claim is not one that the policy allows.", DECIDE)
+POLICY_OPEN_FINDINGS = _policy.attention(
+    "open-findings", "More material findings are open than the policy allows.", DECIDE
 )

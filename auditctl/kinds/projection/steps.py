@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
+from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import ANY, Omissible, OneOf, Record, Scalar, Shape, each
 
 
 class Step(NamedTuple):
-    """Without `then` the phase stays, unless the payload's status decides it."""
+    """One sort of event, the phases in which it may come, and the phase that follows.
+
+    Without `then` the phase stays as it is, unless the payload's status decides it.
+    """
 
     name: str
     payload: Record
@@ -60,6 +63,7 @@ _BY_TYPE = {
 
 
 def step_of(event_type: str, payload: Json) -> Step:
+    """Return the step that an event is. Three event types stand for two steps each, which their payloads tell apart."""
     step = _BY_TYPE[event_type]
     if step is OPENING and payload.get("phase") == "execution_group_bound":
         return BINDING

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from auditctl.config.context import Json
+from typing import TYPE_CHECKING
+
 from auditctl.kinds.projection import steps
 from auditctl.kinds.projection.replay import Replay
 from auditctl.kinds.projection.steps import Step
+from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import named, quote
 from auditctl.wording import count
 
+if TYPE_CHECKING:
+    from auditctl.kinds.projection.schema import AutoEvent
 
-def timeline(reduced: Json, replay: Replay, show_text: bool) -> list[Json]:
-    """`subject` is the same in the events of one review, assessment or repair."""
+
+def timeline(reduced: Json, replay: Replay, show_text: bool) -> list[AutoEvent]:
+    """Describe each event. Those of one review, assessment or repair have the same subject."""
     runs = {run["run_id"]: run for run in reduced["runs"]}
-    items = []
+    items: list[AutoEvent] = []
     for index, event in enumerate(reduced["events"]):
         payload = event["payload"]
         step = steps.step_of(event["type"], payload)
@@ -22,7 +27,10 @@ def timeline(reduced: Json, replay: Replay, show_text: bool) -> list[Json]:
             summary += f": {quote(payload['public_summary'], 500)}"
         items.append(
             {
-                **{key: event.get(key) for key in ("run_id", "event_cursor", "type", "created_at")},
+                "run_id": event["run_id"],
+                "event_cursor": event["event_cursor"],
+                "type": event["type"],
+                "created_at": event.get("created_at"),
                 "phase": None if step is steps.END else replay.phases[index],
                 "subject": _subject(step, payload),
                 "outcome": _outcome(step, payload),

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-from auditctl.config.context import Json
 from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.shape import ALLOWING, QUARANTINED, UNSUCCESSFUL
 from auditctl.model.report import Result
@@ -13,39 +14,50 @@ from auditctl.validators import times
 from auditctl.validators.quoting import named
 from auditctl.wording import count, duration, shorten, tally
 
+if TYPE_CHECKING:
+    from auditctl.kinds.projection.schema import AutoEvent, AutoRun, ProjectionFacts
+
+
 _GOOD_OUTCOMES = ("pass", "completed", *ALLOWING)
 
 
-def view_projection(result: Result) -> View:
-    facts = result.facts
+def view_projection(facts: ProjectionFacts, result: Result) -> View:
+    """Return the view of a projection that is a file by itself."""
     form = "portable" if facts["reduced"] else "raw, not portable"
     fields = Fields([("Form", f"{form}; references outside it are not checked"), *history_fields(facts)])
-    troubles = history_troubles(result, facts)
+    troubles = history_troubles(facts, result)
     headline = "; ".join(("consistent", *(troubles or [history_summary(facts)])))
-    return View(headline, [fields, *history_blocks(facts)], troubled=bool(troubles))
+    return View(
+        headline, [fields, *history_blocks(facts, {}), *timelines(facts.get("timeline", []))], troubled=bool(troubles)
+    )
 
 
-def _unsuccessful(run: Json) -> bool:
+def _unsuccessful(run: AutoRun) -> bool:
     return run["claim"] in UNSUCCESSFUL or run["status"] in UNSUCCESSFUL
 
 
-def history_troubles(result: Result, facts: Json) -> list[str]:
+def history_troubles(facts: ProjectionFacts, result: Result) -> list[str]:
+    """Return a phrase for each thing in a history that went wrong or is unresolved."""
     runs = facts["runs"]
-    stuck = [run for run in runs if not run["ended"]]
-    failed = [run for run in runs if _unsuccessful(run)]
-    unknown, unresolved = facts["repair_outcomes"].get("outcome_unknown"), facts["open_material_findings"]
     of_all = f"of {count(len(runs), 'Auto Mode run')}"
-    troubles = (
-        stuck and f"{len(stuck):,} {of_all} unfinished" + (f", in {stuck[0]['phase']}" if len(stuck) == 1 else ""),
-        failed and f"{len(failed):,} {of_all} unsuccessful" + (f" ({failed[0]['claim']})" if len(failed) == 1 else ""),
-        unknown and f"{count(unknown, 'repair')} with an unknown outcome",
-        unresolved and f"{count(unresolved, 'material finding')} open",
-        result.has(rules.VERIFIED_UNSUPPORTED.code) and "'verified' is claimed, but not borne out",
-    )
-    return [str(trouble) for trouble in troubles if trouble]
+    troubles = []
+    if stuck := [run for run in runs if not run["ended"]]:
+        where = f", in {stuck[0]['phase']}" if len(stuck) == 1 else ""
+        troubles.append(f"{len(stuck):,} {of_all} unfinished{where}")
+    if failed := [run for run in runs if _unsuccessful(run)]:
+        how = f" ({failed[0]['claim']})" if len(failed) == 1 else ""
+        troubles.append(f"{len(failed):,} {of_all} unsuccessful{how}")
+    if unknown := facts["repair_outcomes"].get("outcome_unknown"):
+        troubles.append(f"{count(unknown, 'repair')} with an unknown outcome")
+    if unresolved := facts["open_material_findings"]:
+        troubles.append(f"{count(unresolved, 'material finding')} open")
+    if result.has(rules.VERIFIED_UNSUPPORTED.code):
+        troubles.append("'verified' is claimed, but not borne out")
+    return troubles
 
 
-def history_summary(facts: Json) -> str:
+def history_summary(facts: ProjectionFacts) -> str:
+    """Say how a history's runs ended, for one in which nothing went wrong."""
     if not facts["runs"]:
         return "no Auto Mode run"
     claims = Counter("claimed verified" if run["claim"] == "verified" else run["claim"] for run in facts["runs"])
@@ -53,7 +65,8 @@ def history_summary(facts: Json) -> str:
     return f"{runs}: {tally(claims)}" if len(claims) > 1 else f"{runs} {next(iter(claims))}"
 
 
-def history_fields(facts: Json) -> list[tuple[str, str | None]]:
+def history_fields(facts: ProjectionFacts) -> list[tuple[str, str | None]]:
+    """Return the counts of a history as labelled lines."""
     counts = facts["counts"]
     return [
         ("Auto Mode", f"{count(counts['runs'], 'run')}, {count(counts['review_runs'], 'review')}"),
@@ -63,13 +76,13 @@ def history_fields(facts: Json) -> list[tuple[str, str | None]]:
     ]
 
 
-def history_blocks(facts: Json, turns: dict[str, int] | None = None) -> list[Block]:
-    """`turns` gives each turn's number, inside a package."""
+def history_blocks(facts: ProjectionFacts, turns: Mapping[str | None, int]) -> list[Block]:
+    """Return the tables of runs, open findings and unsettled repairs. `turns` numbers the turns of a package."""
     runs = sorted(facts["runs"], key=lambda run: (run["ended"], not _unsuccessful(run)))
     run_rows = [
         (
             named(run["run_id"]),
-            str((turns or {}).get(run["turn_id"]) or named(run["turn_id"])),
+            str(turns.get(run["turn_id"]) or named(run["turn_id"])),
             _state(run),
             named(run["last_verdict"]),
         )
@@ -100,11 +113,10 @@ def history_blocks(facts: Json, turns: dict[str, int] | None = None) -> list[Blo
             "Open material findings", ("Finding", "Run", "State", "Claim" if claims else "Category"), finding_rows
         ),
         first_rows("Unsettled repairs", ("Repair", "Run", "Outcome", "Action groups begun"), repair_rows),
-        *_timelines(facts.get("timeline", [])),
     ]
 
 
-def _state(run: Json) -> str:
+def _state(run: AutoRun) -> str:
     imported = ", imported" if run["trust_state"] == QUARANTINED else ""
     if not run["ended"]:
         return f"UNFINISHED, in {run['phase']}{imported}"
@@ -116,8 +128,9 @@ def _state(run: Json) -> str:
     return f"{run['claim']}{where} ({named(run['reason'])})"
 
 
-def _timelines(items: list[Json]) -> list[Block]:
-    by_run: defaultdict[str, list[Json]] = defaultdict(list)
+def timelines(items: list[AutoEvent]) -> list[Block]:
+    """Return, for each run, a timeline of its reviews and repairs and a table of its events."""
+    by_run: defaultdict[str, list[AutoEvent]] = defaultdict(list)
     for item in items:
         by_run[item["run_id"]].append(item)
     blocks: list[Block] = []
@@ -145,7 +158,7 @@ def _is_time(value: object) -> bool:
     return isinstance(value, int | float) and 0 <= value < 1e15
 
 
-def _spans(events: list[Json], offsets: list[float | None]) -> list[Span]:
+def _spans(events: list[AutoEvent], offsets: list[float | None]) -> list[Span]:
     spans: dict[str, Span] = {}
     for item, offset in zip(events, offsets, strict=True):
         if item["subject"] and offset is not None:

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.receipt import rules, shape
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
-from auditctl.validators.pointers import Path, dig
+from auditctl.validators.pointers import Json, Path, dig
 from auditctl.validators.quoting import quote
 
 
 def check_report(report: Any, out: Findings) -> Json | None:
-    """The report, if it has its shape."""
+    """Check a business-state report, and return it if it has its shape."""
     if report is None or not out.add_faults(rules.REPORT, shape.REPORT.faults(report)):
         return None
     for at, problem in _contradictions(report):
@@ -42,6 +41,7 @@ def _contradictions(report: Json) -> Iterator[tuple[Path, str]]:
 
 
 def check_observed(receipt: Json, report: Json | None, out: Findings) -> None:
+    """Report where a receipt's observation differs from its report, or its settlement from its observation."""
     observed = receipt["observed"]
     judged = type(observed) is dict and "preconditions" in observed
     if judged and not out.add_faults(rules.OBSERVED, shape.OBSERVED.faults(observed, ("observed",))):

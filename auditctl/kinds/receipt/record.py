@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.config.context import Json
-from auditctl.kinds.marks import security_schema
 from auditctl.kinds.receipt import rules, shape
+from auditctl.kinds.shared.agentic_security import schema_name
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import rfc8785_digest, short_digest
-from auditctl.validators.pointers import dig
+from auditctl.validators.pointers import Json, dig
 from auditctl.validators.quoting import quote
 
 _MATERIAL = """hypothesisId commit detectorOrigin oracle attempt outcome reason evidence evidenceRefs scope
@@ -19,8 +18,8 @@ _ASSERTIONS_LISTED = 16
 
 
 def check_record(record: Any, receipt: Json | None, report: Json | None, out: Findings) -> None:
-    """`report` is a business-state report that has its shape."""
-    if security_schema(record) != "verification-record":
+    """Check a verification record's id, and that it agrees with the receipt and the business-state report."""
+    if schema_name(record) != "verification-record":
         out.add(rules.RECORD_ID, "expected an object with the schema of a verification record", ())
         return
     expected = "vrec:" + short_digest({"kind": "vrec", "material": {key: record.get(key) for key in _MATERIAL.split()}})

@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.receipt import rules, shape
 from auditctl.kinds.receipt.business import check_observed, check_report
 from auditctl.kinds.receipt.record import check_record
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import mismatch, rfc8785_digest, seal_without
-from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.wording import listing
 
+if TYPE_CHECKING:
+    from auditctl.kinds.receipt.schema import OracleRun
 
-def check_run(run: Json, out: Findings, in_receipt: Findings) -> Json:
-    """Returns its facts. `in_receipt` is located at the receipt, which may be the whole file."""
+
+def check_run(run: Json, out: Findings, in_receipt: Findings) -> OracleRun:
+    """Check one run, and return its facts. `in_receipt` is located at its receipt, which may be the whole file."""
     receipt, report, record = run.get("receipt"), run.get("report"), run.get("record")
-    outcome = (
-        dig(receipt, "settled", "outcome") if receipt is not None else dig(run if record is None else record, "outcome")
-    )
+    if receipt is not None:
+        outcome = dig(receipt, "settled", "outcome")
+    else:
+        outcome = dig(run if record is None else record, "outcome")
     if receipt is not None and not in_receipt.add_faults(rules.SHAPE, shape.RECEIPT.faults(receipt)):
         return _facts(outcome, None, None)
     if run.get("outcome") is not None and not same_json(run["outcome"], outcome):
@@ -49,15 +52,19 @@ def check_run(run: Json, out: Findings, in_receipt: Findings) -> Json:
 
 
 def _outcome_of(receipt: Json) -> str:
+    """Return the outcome that the verifier gives a run like this one."""
     run, settled = receipt["run"], receipt["settled"]
-    rows = (
-        (not run["executed"], "not-run"),
-        (run["status"] == "error", "error"),
-        (receipt["request"]["commit"] is None, "inconclusive"),
-        (settled["satisfied"] is True, "confirmed"),
-        (settled["satisfied"] is False and settled["preconditionsHeld"], "refuted"),
-    )
-    return next((outcome for applies, outcome in rows if applies), "inconclusive")
+    if not run["executed"]:
+        return "not-run"
+    if run["status"] == "error":
+        return "error"
+    if receipt["request"]["commit"] is None:
+        return "inconclusive"
+    if settled["satisfied"] is True:
+        return "confirmed"
+    if settled["satisfied"] is False and settled["preconditionsHeld"]:
+        return "refuted"
+    return "inconclusive"
 
 
 def _check_receipt(receipt: Json, out: Findings) -> None:
@@ -89,7 +96,7 @@ def _check_companions(run: Json, receipt: Json, out: Findings, in_receipt: Findi
         out.add(rules.REPORT_DIGEST, wrong, ("report",))
 
 
-def _facts(outcome: Any, receipt: Json | None, report: Json | None) -> Json:
+def _facts(outcome: Any, receipt: Json | None, report: Json | None) -> OracleRun:
     observed = dig(receipt, "observed")
     violated = observed["violatedAssertions"] if shape.OBSERVED.holds(observed) else None
     return {
@@ -105,7 +112,7 @@ def _facts(outcome: Any, receipt: Json | None, report: Json | None) -> Json:
     }
 
 
-def _report_outcome(facts: Json, out: Findings) -> None:
+def _report_outcome(facts: OracleRun, out: Findings) -> None:
     subject = facts["invariant"] or facts["hypothesis"]
     about = f" for {quote(subject)}" if subject else ""
     if facts["outcome"] == "confirmed":

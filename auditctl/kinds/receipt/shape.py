@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditctl.kinds.marks import SECURITY
+from auditctl.kinds.shared.agentic_security import SCHEMA_PREFIX
 from auditctl.validators.shapes import (
     ANY,
     ARRAY,
@@ -35,7 +35,7 @@ DECIDED = ("confirmed", "refuted")
 CONTROL = ("controlRan", "controlDurableEffect", "controlClean", "cleanedUp")
 
 RECEIPT = record(
-    schema=OneOf(SECURITY + "oracle-receipt"),
+    schema=OneOf(SCHEMA_PREFIX + "oracle-receipt"),
     issuedBy=OneOf("verifier"),
     oracle=record(**each(TEXT, "id class version"), logicDigest=DIGEST),
     request=record(
@@ -59,7 +59,7 @@ OBSERVED = record(
     reportDigest=DIGEST,
 )
 REPORT = record(
-    schema=OneOf(SECURITY + "business-state-report"),
+    schema=OneOf(SCHEMA_PREFIX + "business-state-report"),
     **each(OBJECT, "invariant preconditions snapshots"),
     events=ARRAY,
     assertions=Array(

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from auditctl.config.context import Json
 from auditctl.kinds.routing import rules
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import Chain, seal_with_null
-from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ABSENT, ARRAY, NULL, TEXT, Chosen, OneOf, each, number, record
+
+if TYPE_CHECKING:
+    from auditctl.kinds.routing.schema import ChainFacts
+
 
 GENESIS = "sha256:genesis"
 _KIND = OneOf("shadow-decision", "replay", "promotion", "drift", "canary", "rollback", "control", "feedback")
@@ -37,8 +40,8 @@ _ROLLBACK_CODES = ("budget-exhausted", "provider-outage", "error-rate", "degrade
 Canaries = dict[tuple[str, str], str]
 
 
-def check_chain(chain: Json, out: Findings) -> Json | None:
-    """Returns its facts, if it has receipts."""
+def check_chain(chain: Json, out: Findings) -> ChainFacts | None:
+    """Check a chain's links, summary and canaries. Return its facts, unless it has no list of receipts."""
     receipts = chain.get("receipts", ABSENT)
     if not out.add_faults(rules.SHAPE, ARRAY.faults(receipts, ("receipts",))):
         return None
@@ -68,6 +71,7 @@ def check_chain(chain: Json, out: Findings) -> Json | None:
         elif state == "rolled-back":
             out.add(rules.ROLLED_BACK, f"{quote(candidate)} was rolled back to {quote(known_good)}", ("receipts",))
     return {
+        "form": "chain",
         "receipts": len(receipts),
         "kinds": kinds,
         "head": dig_text(head),

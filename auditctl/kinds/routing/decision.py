@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from auditctl.config.context import Json
 from auditctl.kinds.routing import rules, shape
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import same_json, utf16_order
 from auditctl.validators.digests import mismatch, seal_with_null
-from auditctl.validators.pointers import dig, dig_text
+from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.quoting import quote
 from auditctl.wording import listing
+
+if TYPE_CHECKING:
+    from auditctl.kinds.routing.schema import DecisionFacts
+
 
 _BOUNDS = {"measuredMedian": "measuredP50Usd", "upperBound": "boundUpperUsd", "basis": "basis"}
 
 
-def check_decision(decision: Json, out: Findings) -> Json | None:
-    """Returns its facts, if it has its shape."""
+def check_decision(decision: Json, form: Literal["decision", "route"], out: Findings) -> DecisionFacts | None:
+    """Check that a decision follows from its candidates. Return its facts, unless it is malformed."""
     if not out.add_faults(rules.SHAPE, shape.DECISION.faults(decision)):
         return None
     if wrong := mismatch("decisionHash", seal_with_null(decision, "decisionHash"), decision.get("decisionHash")):
@@ -36,14 +39,13 @@ def check_decision(decision: Json, out: Findings) -> Json | None:
         out.add(rules.SELECTION, f"a decision that is {status} needs: {'; '.join(unmet)}", ("selected",))
     if status == "routed":
         _check_optimum(decision, out)
-    elif code != (expected := _block_code(candidates)) and (
-        candidates or code not in ("invalid-policy", "invalid-task")
-    ):
-        out.add(rules.BLOCK_CODE, f"the code is {quote(code)}, but the rejections give '{expected}'", ("code",))
+    else:
+        _check_block_code(code, candidates, out)
     if chosen:
         _check_bounds(dig(decision, "expectedBounds", "costUsd"), chosen, out)
     _report_status(decision, out)
     return {
+        "form": form,
         "status": status,
         "code": code,
         "model": dig_text(selected, "model"),
@@ -93,6 +95,14 @@ def _demands(decision: Json, chosen: Json | None) -> dict[str, bool]:
         ),
         "that model as the unverified baseline": all(same_json(dig(fallback, key), baseline[key]) for key in baseline),
     }
+
+
+def _check_block_code(code: str | None, candidates: list[Json], out: Findings) -> None:
+    if not candidates and code in ("invalid-policy", "invalid-task"):
+        return  # the router gave up before it looked at any model
+    expected = _block_code(candidates)
+    if code != expected:
+        out.add(rules.BLOCK_CODE, f"the code is {quote(code)}, but the rejections give '{expected}'", ("code",))
 
 
 def _block_code(candidates: list[Json]) -> str:
@@ -153,7 +163,7 @@ def _report_status(decision: Json, out: Findings) -> None:
 
 
 def check_route(route: Json, out: Findings) -> None:
-    """For a route whose decision has its shape."""
+    """Report a route that tells its caller something other than its decision, which must have its shape."""
     status, selected = route["decision"]["status"], dig(route, "decision", "selected", "model")
     if status == "blocked":
         faithful = route.get("model") is None and route.get("blocked") is True

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING, cast
 
-from auditctl.config.context import Json
 from auditctl.model.report import Result, Verdict
 from auditctl.model.views import Fields, View, faults, first_rows
 from auditctl.wording import count, duration, listing, tally
+
+if TYPE_CHECKING:
+    from auditctl.kinds.routing.schema import ChainFacts, DecisionFacts, RoutingFacts
+
 
 _TRIALS = {
     "canary": "unfinished",
@@ -17,13 +21,16 @@ _TRIALS = {
 }
 
 
-def view_routing(result: Result) -> View:
+def view_routing(facts: RoutingFacts, result: Result) -> View:
+    """Return the view of a decision, a route or a chain."""
     if result.verdict is Verdict.INVALID:
         return View(f"not consistent; {faults(result)}")
-    return _chain(result.facts) if result.facts["form"] == "chain" else _decision(result.facts)
+    if facts["form"] == "chain":
+        return _chain(cast("ChainFacts", facts))
+    return _decision(cast("DecisionFacts", facts))
 
 
-def _decision(facts: Json) -> View:
+def _decision(facts: DecisionFacts) -> View:
     headline = {
         "routed": f"routed to {facts['model']}",
         "fallback": f"fell back to {facts['model']}, whose quality is unverified ({facts['code']})",
@@ -43,7 +50,7 @@ def _decision(facts: Json) -> View:
     return View(f"consistent; {headline}", [fields, table], troubled=facts["status"] != "routed")
 
 
-def _chain(facts: Json) -> View:
+def _chain(facts: ChainFacts) -> View:
     canaries = sorted(facts["canaries"], key=lambda canary: list(_TRIALS).index(canary["state"]))
     states = Counter(_TRIALS[canary["state"]] for canary in canaries)
     rows = [(canary["candidate"], canary["known_good"], _TRIALS[canary["state"]]) for canary in canaries]
@@ -53,11 +60,7 @@ def _chain(facts: Json) -> View:
         ("Shadow", f"{facts['blocked_proposals']:,} of {count(shadows, 'proposal')} blocked" if shadows else None),
         ("Head", facts["head"]),
     ]
-    headline = "; ".join(
-        filter(
-            None,
-            ("consistent", tally(states) and f"policy trials: {tally(states)}", count(facts["receipts"], "receipt")),
-        )
-    )
+    trials = f"policy trials: {tally(states)}; " if states else ""
+    headline = f"consistent; {trials}{count(facts['receipts'], 'receipt')}"
     blocks = first_rows("", ("Policy on trial", "Known good", "State"), rows), Fields(fields)
     return View(headline, blocks, troubled=bool(states["unfinished"] or states["rolled back"]))

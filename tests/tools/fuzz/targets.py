@@ -11,7 +11,8 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from auditctl.config.context import Context, Outcome
+from auditctl.config.context import Context
+from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust import editing, material, store
 from auditctl.evidence.memory import InMemory, from_bytes
@@ -21,15 +22,15 @@ from auditctl.inspection.examine import examine
 from auditctl.inspection.search import Target, search
 from auditctl.inspection.targets import inspect_target
 from auditctl.kinds import registry
-from auditctl.kinds.catalog import coverage, diff, exclusions, form, model, permits
-from auditctl.kinds.journal.checkpoint import load_checkpoint
+from auditctl.kinds.catalog import coverage, diff, exclusions, model, permits
+from auditctl.kinds.catalog.queries import Asked
 from auditctl.kinds.projection import shape
 from auditctl.model.errors import UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.report import Report
 from auditctl.reporters import jsonout, table
 from auditctl.reporters.canvas import Terminal
-from tests.harness import A_SECRET, TRUST
+from tests.harness import A_SECRET, context
 from tests.inspection.test_search import NAME, tarred
 from tests.producers import capsule, catalog, fixtures, journal, package, portfolio, projection, receipt, routing
 from tests.producers.common import NOON, compact
@@ -41,7 +42,7 @@ DEMANDS = {
     "capsule": {"max_age_days": 0},
     "catalog": {"user_only": ["*"]},
 }
-CONTEXT = Context(TRUST, Policy(sections=DEMANDS), now_ms=NOON, show_text=True, details=True, timeline=True)
+CONTEXT = context(policy=Policy(sections=DEMANDS), now_ms=NOON, show_text=True, details=True, timeline=True)
 FILES = fixtures.files()
 TARGETS = {}
 
@@ -56,7 +57,7 @@ def fuzz(name, data):
     drawn = choices.below(16)
     report = Report(tuple(TARGETS[name](choices)))
     assert not [result.findings for result in report.results if result.has("input/internal")]
-    page, printed = overview.page(report, expanded=True), jsonout.as_json(report)
+    page, printed = overview.make_page(report, expanded=True), jsonout.as_json(report)
     if drawn < 5:
         printed += importlib.import_module(
             f"auditctl.reporters.{('html', 'sarif', 'junit', 'github', 'markdown')[drawn]}"
@@ -203,20 +204,19 @@ def catalog_(choices):
         edit_bytes(inputs[which], choices) if which < 3 else compact(edit_json(json.loads(inputs[which % 3]), choices))
     )
 
-    def ask(source, context, out):
-        loaded = form.load_catalog(source, out)
+    def ask(loaded, out):
         operations = coverage.load_operations(from_bytes("api", inputs[1]), out)
         excluded = exclusions.load_exclusions(from_bytes("excluded", inputs[2]), out)
         if out.errors:
-            return Outcome()
+            return None
         diff.diff(model.Catalog(ACTIONS), loaded, out)
         for question in (permits.parse_request("GET", asked), permits.parse_request("PUT", asked), "add-note"):
             permits.permits(loaded, question, excluded, Findings())
-        return Outcome(coverage.coverage(loaded, operations, excluded, out))
+        return coverage.coverage(loaded, operations, excluded, out)
 
     (result,) = inspected(inputs[0])
     return (
-        [result, examine(from_bytes("a", inputs[0]), registry.KINDS["catalog"], CONTEXT, ask)]
+        [result, examine(from_bytes("a", inputs[0]), registry.KINDS["catalog"], Asked(ask), CONTEXT).result]
         if result.facts
         else [result]
     )
@@ -322,13 +322,16 @@ def use_trust_file(path):
 
 
 SETTINGS = (
-    (f"Audit public key: {journal.KEY}\n".encode(), material.public_key),
+    (
+        f"Audit public key: {journal.KEY}\n".encode(),
+        lambda path: material.public_key(path, registry.key_file_objection),
+    ),
     (TRUST_FILE.encode(), use_trust_file),
     (
         (fixtures.POLICY + WAIVER).encode(),
-        lambda path: [w.expired(NOON) for w in settings.make_context(TRUST, policy=path).policy.waivers],
+        lambda path: [w.expired(NOON) for w in settings.load_settings(Options(policy=path)).policy.waivers],
     ),
-    (compact(CHECKPOINT), load_checkpoint),
+    (compact(CHECKPOINT), lambda path: settings.load_settings(Options(checkpoint=path))),
 )
 
 

@@ -1,34 +1,26 @@
-"""Checks one catalog, and says what it lets an agent do."""
+"""Works out what a sound catalog lets an agent do."""
 
 from __future__ import annotations
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from auditctl.config.context import Context, Json, Outcome
-from auditctl.evidence.source import Source
-from auditctl.kinds.catalog.form import VERSION, load_catalog
-from auditctl.kinds.catalog.gate import gate
-from auditctl.kinds.catalog.hazards import report_hazards
+from auditctl.kinds.catalog.form import VERSION
 from auditctl.kinds.catalog.model import MUTATING, SOCKET, Catalog, Entry
-from auditctl.model.findings import Findings
+
+if TYPE_CHECKING:
+    from auditctl.kinds.catalog.schema import CatalogFacts
 
 
-def check_catalog(source: Source, context: Context, out: Findings) -> Outcome:
-    catalog = load_catalog(source, out)
-    if catalog is None:
-        return Outcome()
-    report_hazards(catalog, out)
-    gate(catalog, context, out)
-    return Outcome(_facts(catalog))
-
-
-def _facts(catalog: Catalog) -> Json:
+def catalog_facts(catalog: Catalog) -> CatalogFacts:
+    """Return the facts of a catalog."""
     entries = catalog.entries
     agent_safe = sum(entry.agent_safe for entry in entries)
     sockets = sum(route.method == SOCKET for route in catalog.by_route)
     reach: dict[str, dict[str, list[str]]] = {}
     for entry in entries:
         reach.setdefault(entry.given["sCategory"], {}).setdefault(_reach(entry), []).append(entry.name)
+    shared = sorted(route for route, sharing in catalog.by_route.items() if len(sharing) > 1)
     return {
         "schema_version": VERSION,
         "actions": len(entries),
@@ -40,7 +32,7 @@ def _facts(catalog: Catalog) -> Json:
         "methods": dict(Counter(entry.route.method for entry in entries)),
         "shared_routes": [
             {"method": route.method, "path": route.path, "actions": [entry.name for entry in catalog.by_route[route]]}
-            for route in sorted(route for route, sharing in catalog.by_route.items() if len(sharing) > 1)
+            for route in shared
         ],
         "unenforced": sorted(entry.name for entry in entries if not entry.agent_safe and catalog.is_open(entry.route)),
         "reach": reach,

@@ -1,0 +1,35 @@
+"""Loads single files for the commands that ask a question of their own, such as `catalog diff`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from auditctl.config.context import Context
+from auditctl.inspection.examine import Examined, as_refusal, examine, refused
+from auditctl.inspection.recognise import recognise
+from auditctl.inspection.search import Target
+from auditctl.inspection.targets import unexpected
+from auditctl.kinds.base import Checker, Detector, Foreign, Model
+from auditctl.kinds.registry import KINDS
+
+
+def examine_as(target: Target, detector: Detector, checker: Checker[Model, Any], context: Context) -> Examined[Model]:
+    """Examine one file that must be of a given kind. If it is not, the model is None and the result says why.
+
+    An input that is not evidence, such as an OpenAPI document, is taken to be what the caller says it is.
+    """
+    source = target.source
+    try:
+        if target.refusal:
+            raise target.refusal
+        found = recognise(source) if detector.name in KINDS else detector
+        if found is detector:
+            return examine(source, detector, checker, context)
+        if isinstance(found, Detector):
+            return Examined(refused(source, unexpected(f"a {found.name}", [detector.name]), context, found.name))
+        description = found.description if isinstance(found, Foreign) else "an archive of a project"
+        raise unexpected(description, [detector.name])
+    except Exception as error:
+        return Examined(refused(source, as_refusal(error), context))
+    finally:
+        source.release()

@@ -1,0 +1,121 @@
+"""Recognises journals and the files that the runtime keeps beside them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from auditctl.config.context import Context
+from auditctl.evidence.jsontext import first_value
+from auditctl.evidence.source import Source
+from auditctl.kinds.base import Checker, Detector, Kind
+from auditctl.model.errors import UsageError
+from auditctl.validators.pointers import dig
+
+_UUID = "[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
+_JOURNAL_NAME = re.compile(rf"({_UUID})(?:\.({_UUID}))?\.jsonl(?:\.gz)?")
+_COMPANION_NAME = re.compile(r"([0-9a-f]{64})\.(jsonl|resolved\.json|publication\.json)(?:\.gz)?")
+_RECORD_START = b'{"payload":{"entry":'
+_EVIDENCE_TEXT = r'"previous_hash"\s*:|"snapshot_hash"\s*:|"kind"\s*:\s*"(?:claim|audit)"|(?m:^\s?\{"payload":\{)'
+_GIVE_PUBLIC_KEY = "Give the public key, which `symbi run` prints as 'Audit public key'."
+
+
+class Identity(NamedTuple):
+    """Whose journal it is. A journal of version 1 has no run id."""
+
+    agent_id: str
+    run_id: str | None
+
+    @property
+    def file_name(self) -> str:
+        """The name under which the runtime writes this journal."""
+        return ".".join(filter(None, (self.agent_id, self.run_id, "jsonl")))
+
+
+class Companion(NamedTuple):
+    """The name of a file in `invocations/`: the hash of its invocation, and an ending that says what it is."""
+
+    digest: str
+    ending: str
+
+
+def name_identity(name: str) -> Identity | None:
+    """Return the agent and run in the name AGENT.RUN.jsonl, or the agent in AGENT.jsonl."""
+    match = _JOURNAL_NAME.fullmatch(name.lower())
+    return Identity(match[1], match[2]) if match else None
+
+
+def journal_name(source: Source) -> Identity | None:
+    """Return the identity that a file's name gives, if it is named as a journal."""
+    return name_identity(source.name) if JOURNAL.claims_name(source.name, source.folder_name) else None
+
+
+def companion_name(source: Source) -> Companion | None:
+    """Return the parts of a file's name, if it is a claim, a resolution or a publication receipt."""
+    match = _COMPANION_NAME.fullmatch(source.name.lower())
+    if match and source.folder_name() == "invocations":
+        return Companion(match[1], match[2])
+    return None
+
+
+class _JournalDetector(Detector):
+    name = "journal"
+    producer = "Symbiont"
+    signed = True
+    signed_ending = ".jsonl"
+
+    def load(self) -> Kind[Any, Any]:
+        from auditctl.kinds.journal.kind import JournalKind
+
+        return JournalKind()
+
+    def claims_name(self, name: str, folder: Callable[[], str]) -> bool:
+        identity = name_identity(name)
+        # Many programs name a file UUID.jsonl, so a name without a run counts only in the runtime's own directory.
+        return identity is not None and (identity.run_id is not None or folder() == "governed")
+
+    def claims_text(self, head: bytes) -> bool:
+        if head.startswith(_RECORD_START):
+            return True
+        if _RECORD_START in head and re.search(rb"(?m)^[ \t\r]*+" + re.escape(_RECORD_START), head):
+            return True
+        if b'"previous_hash"' not in head:
+            return False
+        # A formatter may have rewritten the records, which the check will then say.
+        payload = dig(first_value(head.decode("utf-8", "replace")), "payload")
+        return type(payload) is dict and "entry" in payload and "previous_hash" in payload
+
+    def is_companion(self, source: Source) -> bool:
+        return companion_name(source) is not None
+
+    def load_companion_checker(self) -> Checker[Any, Any]:
+        from auditctl.kinds.journal.companions import CompanionChecker
+
+        return CompanionChecker()
+
+    def is_private_key(self, name: str) -> bool:
+        return name == "audit-signing.key"
+
+    def key_file_objection(self, name: str, text: str) -> str | None:
+        if self.is_private_key(name):
+            return f"is the project's private key, and was not opened. {_GIVE_PUBLIC_KEY}"
+        # Each of the patterns has a quotation mark, so a plain key file is spared the search.
+        has_evidence = '"' in text and re.search(_EVIDENCE_TEXT, text)
+        if has_evidence or _COMPANION_NAME.match(name):
+            return f"is itself evidence, and a key named in evidence proves nothing. {_GIVE_PUBLIC_KEY}"
+        return None
+
+    def check_settings(self, context: Context) -> None:
+        if context.trust.run_id is not None and not re.fullmatch(_UUID, context.trust.run_id):
+            raise UsageError("--run-id takes a UUID, as in the journal's name: AGENT.RUN.jsonl")
+        if context.checkpoint:
+            from auditctl.kinds.journal.checkpoint import read_checkpoint
+
+            read_checkpoint(context.checkpoint)
+
+    def is_expected(self, context: Context) -> bool:
+        return context.checkpoint is not None
+
+
+JOURNAL = _JournalDetector()

@@ -1,0 +1,76 @@
+"""Recognises Session packages, zipped or unpacked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from auditctl.evidence import limits
+from auditctl.evidence.jsontext import parse_json
+from auditctl.evidence.source import Form, Source
+from auditctl.kinds.base import Detector, Foreign, Kind
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.validators.pointers import dig_text
+
+if TYPE_CHECKING:
+    from auditctl.evidence.zips import Zip
+
+PACKAGE_FORMAT = "openai4s.session"
+MANIFEST = "manifest.json"
+# With both of these it is a package, even if its manifest is gone.
+_DOCUMENTS = frozenset(("session.json", "ledger.json"))
+
+
+def _is_manifest(value: Any) -> bool:
+    return dig_text(value, "format") == PACKAGE_FORMAT
+
+
+class _PackageDetector(Detector):
+    name = "package"
+    producer = "OpenAI4S"
+    policy_of = "projection"
+
+    def load(self) -> Kind[Any, Any]:
+        from auditctl.kinds.package.kind import PackageKind
+
+        return PackageKind()
+
+    def claims_directory(self, entries: Mapping[str, Source]) -> bool:
+        if entries.keys() >= _DOCUMENTS:
+            return True
+        manifest = entries.get(MANIFEST)
+        if manifest is None or manifest.form is not Form.FILE:
+            return False
+        try:
+            return _is_manifest(manifest.json().value)
+        except Unreadable:
+            return False  # the search meets the file again, and reports it
+        finally:
+            manifest.release()
+
+    def claims_zip(self, archive: Zip, names: set[str]) -> bool:
+        from auditctl.evidence.zips import Damaged
+
+        if names >= _DOCUMENTS:
+            return True
+        if MANIFEST not in names:
+            return False
+        entry = next(entry for entry in archive.entries if entry.name.strip("./") == MANIFEST)
+        if entry.size > limits.FILE_BYTES:
+            raise Unreadable(general.LIMIT, "the zip's manifest.json is larger than the limit of 64 MiB")
+        try:
+            return _is_manifest(parse_json(archive.inflate(entry)).value)
+        except (Damaged, Unreadable):
+            return False
+
+    def near_miss(self, value: Any) -> Foreign | None:
+        if _is_manifest(value):
+            return Foreign("a Session package's manifest", "Inspect the whole package: the zip, or its directory.")
+        return None
+
+    def reads_member(self, member: str) -> bool:
+        return True
+
+
+PACKAGE = _PackageDetector()

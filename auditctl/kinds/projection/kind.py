@@ -1,0 +1,58 @@
+"""The projection kind, as the core sees it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from auditctl.config.context import Context
+from auditctl.config.options import Options
+from auditctl.config.policy import Demands
+from auditctl.evidence.source import Source
+from auditctl.kinds.base import Kind, Outcome
+from auditctl.kinds.projection import gate
+from auditctl.kinds.projection.check import Sound, unwrap, validate
+from auditctl.kinds.projection.concerns import report_concerns
+from auditctl.kinds.projection.facts import history_facts
+from auditctl.kinds.projection.view import view_projection
+from auditctl.model.findings import Findings
+from auditctl.model.report import Result
+from auditctl.model.views import View
+
+if TYPE_CHECKING:
+    from auditctl.kinds.projection.schema import ProjectionFacts
+
+
+class ProjectionKind(Kind[Sound, "ProjectionFacts"]):
+    """The history of the Auto Mode runs of one OpenAI4S session."""
+
+    section = gate.SECTION
+
+    def check(self, source: Source, context: Context, out: Findings) -> Outcome[Sound]:
+        history = validate(*unwrap(source, out))
+        if history:
+            report_concerns(history, context.options.show_text)
+        return Outcome(history)
+
+    def gate(self, model: Sound, demands: Demands, context: Context, out: Findings) -> None:
+        gate.gate(model, demands)
+
+    def facts(self, model: Sound, options: Options) -> ProjectionFacts:
+        return history_facts(model, options, closed=False)
+
+    def facts_type(self) -> object:
+        from auditctl.kinds.projection.schema import ProjectionFacts
+
+        return ProjectionFacts
+
+    def view(self, facts: ProjectionFacts, result: Result) -> View:
+        return view_projection(facts, result)
+
+
+class Reducer(ProjectionKind):
+    """The check of `projection reduce`, which can put another trust state in place of the file's own."""
+
+    def __init__(self, trust_state: str | None) -> None:
+        self._trust_state = trust_state
+
+    def check(self, source: Source, context: Context, out: Findings) -> Outcome[Sound]:
+        return Outcome(validate(*unwrap(source, out), self._trust_state))

@@ -1,0 +1,72 @@
+"""The receipt kind, as the core sees it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from auditctl.config.context import Context
+from auditctl.config.options import Options
+from auditctl.evidence.source import Source
+from auditctl.kinds.base import Kind, Outcome
+from auditctl.kinds.receipt import rules
+from auditctl.kinds.receipt.detect import receipt_form
+from auditctl.kinds.receipt.runs import check_run
+from auditctl.kinds.receipt.view import view_receipt
+from auditctl.kinds.shared.documents import check_members, check_secrets, note_mark
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Findings
+from auditctl.model.report import Result
+from auditctl.model.views import View
+from auditctl.validators.pointers import Json
+from auditctl.validators.quoting import quote
+from auditctl.validators.secrets import withhold_json
+
+if TYPE_CHECKING:
+    from auditctl.kinds.receipt.schema import OracleRun, ReceiptFacts
+
+
+MOST_RUNS = 200_000  # more than a file within the size limit can hold with their receipts
+
+
+class ReceiptKind(Kind["ReceiptFacts", "ReceiptFacts"]):
+    """The receipts of oracle runs, in each of the forms in which callers save them."""
+
+    def check(self, source: Source, context: Context, out: Findings) -> Outcome[ReceiptFacts]:
+        parsed = source.json().strict()
+        document, form = parsed.value, receipt_form(parsed.value)
+        note_mark(parsed.mark, rules.ENCODING, out)
+        check_members(parsed, rules.DUPLICATE_KEY, out)
+        check_secrets(document, rules.SECRET, out)
+        out.add(rules.UNAUTHENTICATED, "nothing shows who issued this, or that anything ran")
+        if form == "receipt":
+            runs = [check_run({"receipt": document}, out, out)]
+        elif form == "run":
+            runs = [check_run(document, out, out.within("receipt"))]
+        else:
+            runs = _check_results(document, out)
+        return Outcome({"form": form, "runs": runs})
+
+    def facts(self, model: ReceiptFacts, options: Options) -> ReceiptFacts:
+        return withhold_json(model)
+
+    def facts_type(self) -> object:
+        from auditctl.kinds.receipt.schema import ReceiptFacts
+
+        return ReceiptFacts
+
+    def view(self, facts: ReceiptFacts, result: Result) -> View:
+        return view_receipt(facts, result)
+
+
+def _check_results(items: list[Json], out: Findings) -> list[OracleRun]:
+    if sum(len(item["result"]["results"]) for item in items) > MOST_RUNS:
+        raise Unreadable(general.LIMIT, f"it has more than {MOST_RUNS:,} runs")
+    runs = []
+    for index, item in enumerate(items):
+        if not item["result"]["results"]:
+            out.add(rules.UNDECIDED, f"the invariant {quote(item['invariantId'])} has no run", (index, "result"))
+        for position, run in enumerate(item["result"]["results"]):
+            inside = out.within(index, "result", "results", position)
+            runs.append(check_run(run, inside, inside.within("receipt")))
+    return runs

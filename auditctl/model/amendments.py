@@ -1,0 +1,36 @@
+"""Collects the findings that only several results show together."""
+
+from __future__ import annotations
+
+from auditctl.model.findings import Findings
+from auditctl.model.report import Result
+
+
+class Amendments:
+    """Findings to add to results that are already complete, and findings about the run as a whole."""
+
+    def __init__(self) -> None:
+        # A Result holds dictionaries, so it cannot be a key itself.
+        self._by_result: dict[int, Findings] = {}
+        self._distrusted: set[int] = set()
+        self.by_file: dict[tuple[str, str | None], Findings] = {}
+
+    def on(self, result: Result) -> Findings:
+        """Return the collector for one result. What is added replaces the result's findings of the same code."""
+        return self._by_result.setdefault(id(result), Findings())
+
+    def on_file(self, path: str, sha256: str | None) -> Findings:
+        """Return the collector for a file that the run was held to, such as the policy."""
+        return self.by_file.setdefault((path, sha256), Findings())
+
+    def distrust(self, result: Result) -> None:
+        """Record that the result's signature can no longer be relied on."""
+        self._distrusted.add(id(result))
+
+    def findings_for(self, result: Result) -> Findings | None:
+        """Return what was collected for a result, if anything was."""
+        return self._by_result.get(id(result))
+
+    def is_distrusted(self, result: Result) -> bool:
+        """Whether `distrust` was called for this result."""
+        return id(result) in self._distrusted
