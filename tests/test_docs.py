@@ -9,12 +9,11 @@ import tomllib
 import pytest
 
 from auditctl.kinds.registry import policy_sections
-from tests.harness import FIXTURES, NOW, ROOT, SIGNED, needs, save
+from tests.harness import FIXTURES, NOW, ROOT, needs, save
 from tests.producers import fixtures, journal
 from tests.tools import manual
 
 README = (ROOT / "README.md").read_text("utf-8")
-PAGES = sorted(manual.FOLDER.iterdir())
 
 
 @pytest.fixture
@@ -23,9 +22,8 @@ def shell(on_path):
     return lambda command, **options: subprocess.run(command, shell=True, capture_output=True, text=True, **options)
 
 
-def examples(page):
-    text = (manual.FOLDER / page).read_text().replace(r"\-", "-").replace(r"\e", "\\")
-    return re.findall(r"(?ms)^\.EX\n(.*?)^\.EE", text)
+def examples(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (manual.FOLDER / page).read_text("utf-8"))
 
 
 @pytest.mark.parametrize("session", re.findall(r"(?s)```console\n(.*?)```", README), ids=lambda text: text[2:50])
@@ -47,40 +45,58 @@ def test_the_readmes_gitlab_job_gates(shell, tmp_path):
 
 @needs("parallel")
 def test_the_manuals_examples_run(shell):
-    commands = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", "".join(examples("auditctl.1")))
+    commands = re.findall(r"(?m)^((?:.*\\\n)*.+)", "".join(examples("auditctl.md", "sh")))
     assert len(commands) == 10
     assert [(command, shell(command).returncode) for command in commands] == [(command, 0) for command in commands]
 
 
 def test_the_manuals_trust_file_and_policy_work(auditctl):
-    trust, policy = examples("auditctl-config.5")
+    trust, policy = examples("auditctl-config.md", "toml")
     ran = auditctl.json(
         "inspect", FIXTURES / "run.jsonl", "--trust", save("trust", trust), "--policy", save("policy", policy), *NOW
     )
     assert (ran.result["signer"], "policy/tool" in ran.codes) == ("demo", True)
 
 
-def words(page):
-    return set(re.findall(r"\w+", (manual.FOLDER / page).read_text()))
+def test_the_manual_has_every_policy_key():
+    documented = set(re.findall(r"`(\w+)", (manual.FOLDER / "auditctl-config.md").read_text("utf-8")))
+    assert {key for section in policy_sections().values() for key in section.members} <= documented
 
 
-def test_the_manual_has_every_policy_key_and_fact(auditctl):
-    assert {key for section in policy_sections().values() for key in section.members} <= words("auditctl-config.5")
-    results = auditctl.json("inspect", FIXTURES, *SIGNED, "--details").report["results"]
-    assert {fact for result in results for fact in result["facts"]} <= words("auditctl-report.5")
+each_page = pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each_page
 def test_each_page_is_current_installed_and_listed(page):
-    assert page.read_text() == manual.regenerated(page), "run python -m tests.tools.manual"
+    roff = manual.roff_path(page)
+    assert page.read_text("utf-8") == manual.regenerated(page), "run python -m tests.tools.manual"
+    assert roff.read_text("utf-8").endswith(manual.stamp(page)), "run python -m tests.tools.manual"
     wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
-    assert wheel["shared-data"][f"man/{page.name}"] == f"share/man/man{page.suffix[1:]}/{page.name}"
+    assert wheel["shared-data"][f"man/roff/{roff.name}"] == f"share/man/man{roff.suffix[1:]}/{roff.name}"
     assert f"(man/{page.name})" in README
+
+
+@needs("pandoc")
+@each_page
+def test_each_roff_page_is_what_pandoc_makes(page):
+    stored, made = manual.roff_path(page).read_text("utf-8"), manual.roff(page)
+    if re.findall(r"Pandoc [\d.]+", stored) != re.findall(r"Pandoc [\d.]+", made):
+        pytest.skip("another release of pandoc made the stored page")
+    assert stored == made
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *manual.PAGES], ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        text = (page.parent / (path or page.name)).read_text("utf-8")
+        headings = {heading.lower().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", text)}
+        assert not anchor or anchor in headings, (path, anchor)
 
 
 @needs("mandoc")
 def test_the_manual_is_sound_roff():
-    assert subprocess.run(["mandoc", "-T", "lint", "-W", "warning", *PAGES], capture_output=True).stdout == b""
+    pages = map(manual.roff_path, manual.PAGES)
+    assert subprocess.run(["mandoc", "-T", "lint", "-W", "warning", *pages], capture_output=True).stdout == b""
 
 
 def test_the_fixtures_are_the_simulators():

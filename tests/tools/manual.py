@@ -1,40 +1,56 @@
-"""Writes the parts of the manual that the app and the rules already know. Run `python -m tests.tools.manual`."""
+"""Writes the parts of the manual that the code already knows, and makes the roff pages from the Markdown.
 
+Run `python -m tests.tools.manual`. It needs pandoc.
+"""
+
+import hashlib
 import inspect
 import re
+import subprocess
 import textwrap
 from itertools import groupby
 from pathlib import Path
 
 import typer
 
+from auditctl.cli import flags as shared
 from auditctl.cli.app import COMMANDS, build_app
-from auditctl.cli.flags import JournalFlags, ReportFlags, SearchFlags
-from auditctl.kinds.registry import all_rules
+from auditctl.kinds.registry import KINDS, all_rules
+from auditctl.model.typeschema import schema_of
 
 FOLDER = Path(__file__).parents[2] / "man"
-SHARED = {"report": ReportFlags, "search": SearchFlags, "journal": JournalFlags}
+PAGES = sorted(FOLDER.glob("*.md"))
+GROUPS = {"report": shared.REPORT | shared.OUTPUT, "search": shared.SEARCH, "journal": shared.JOURNALS}
+DATE = "2026-12-26"
 
 
-def escaped(text):
-    text = re.sub(r"(?<![a-z])-|-(?![a-z])", r"\\-", text.replace("\\", r"\e"))
-    return re.sub(r"`([^`]*)`", r"\\fB\1\\fR", text)
+def _escaped(text):
+    """Text from the code as Markdown. Flags become code, and other characters that Markdown reads are escaped."""
+    parts = re.split(r"(`[^`]*`)", text)
+    for index in range(0, len(parts), 2):
+        plain = re.sub(r"[*<\[\]\\$]|(?<![a-zA-Z0-9])_|_(?![a-zA-Z0-9])", r"\\\g<0>", parts[index])
+        parts[index] = re.sub(r"(?<![\w-])--[a-z][a-z-]*", r"`\g<0>`", plain)
+    return "".join(parts)
 
 
-def paragraph(text):
-    lines = textwrap.wrap(escaped(text), 78, break_on_hyphens=False, break_long_words=False)
-    return [r"\&" + line if line.startswith((".", "'")) else line for line in lines]
+def _wrapped(text, first="", later=""):
+    return textwrap.fill(
+        text, 120, initial_indent=first, subsequent_indent=later, break_on_hyphens=False, break_long_words=False
+    ).replace(f"\n{later}- ", f"\n{later}\\- ")
+
+
+def _item(term, text):
+    return _wrapped(f"{term}: {_escaped(text)}" if text else term, "- ", "  ")
 
 
 def _parameter(parameter):
     if parameter.param_type_name == "argument":
-        return [".TP", f".I {parameter.metavar.strip('[]')}", *paragraph(parameter.help)]
-    value = "" if parameter.is_flag else rf" \fI{parameter.metavar}\fR"
-    text = parameter.help + (" Repeatable." if parameter.multiple else "")
-    return [".TP", rf"\fB{parameter.opts[0].replace('-', chr(92) + '-')}\fR{value}", *paragraph(text)]
+        return _item(f"`{parameter.metavar.strip('[]')}`", parameter.help)
+    usage = parameter.opts[0] if parameter.is_flag else f"{parameter.opts[0]} {parameter.metavar}"
+    return _item(f"`{usage}`", parameter.help + (" It can be given several times." if parameter.multiple else ""))
 
 
-def _commands():
+def all_commands():
     root = typer.main.get_command(build_app())
     return {
         words: root.commands[words[0]].commands[words[1]] if words[1:] else root.commands[words[0]]
@@ -42,58 +58,113 @@ def _commands():
     }
 
 
+def _flag_names(group):
+    return [declaration.default for _, declaration in GROUPS[group].values()]
+
+
 def commands():
-    lines = []
-    for words, command in _commands().items():
-        names = {parameter.name for parameter in command.params}
-        groups = [name for name, flags in SHARED.items() if names.issuperset(flags._fields)]
-        shared = {field for name in groups for field in SHARED[name]._fields}
-        own = [parameter for parameter in command.params if parameter.name not in shared]
-        usage = [
-            one.metavar if one.param_type_name == "argument" else f"{one.opts[0]} {one.metavar}"
-            for one in own
-            if one.required or one.param_type_name == "argument"
-        ]
-        lines += [
-            f'.SS "{escaped(" ".join((*words, *usage)))}"',
-            *paragraph(" ".join(inspect.cleandoc(command.help).split())),
-        ]
+    for words, command in all_commands().items():
+        names = {parameter.opts[0] for parameter in command.params}
+        groups = [group for group in GROUPS if names.issuperset(_flag_names(group))]
+        covered = {name for group in groups for name in _flag_names(group)}
+        own = [parameter for parameter in command.params if parameter.opts[0] not in covered]
+        usage = [one.metavar for one in own if one.param_type_name == "argument"]
+        usage += [f"{one.opts[0]} {one.metavar}" for one in own if one.required and one.param_type_name == "option"]
+        yield f"### {_escaped(' '.join((*words, *usage)))}"
+        text = _escaped(" ".join(inspect.cleandoc(command.help).split()))
         if groups:
-            lines += paragraph(
-                f"It takes the {' and '.join(filter(None, (', '.join(groups[:-1]), groups[-1])))} flags."
-            )
-        lines += [line for parameter in own for line in _parameter(parameter)]
-    return lines
+            links = [f"[{group} flags](#{group}-flags)" for group in groups]
+            text += f" It takes the {' and '.join(filter(None, (', '.join(links[:-1]), links[-1])))}."
+        yield _wrapped(text)
+        if own:
+            yield "\n".join(map(_parameter, own))
 
 
 def flags():
-    parameters = {parameter.name: parameter for parameter in _commands()["inspect",].params}
-    lines = []
-    for name, group in SHARED.items():
-        lines += [
-            f'.SS "{name.title()} flags"',
-            *(line for field in group._fields for line in _parameter(parameters[field])),
-        ]
-    return lines
+    parameters = {parameter.opts[0]: parameter for parameter in all_commands()["inspect",].params}
+    for group in GROUPS:
+        yield f"### {group.title()} flags"
+        yield "\n".join(_parameter(parameters[name]) for name in _flag_names(group))
 
 
 def findings():
-    lines = []
     for prefix, rules in groupby(all_rules(), lambda rule: rule.code.partition("/")[0]):
-        lines.append(f".SS {prefix}")
-        for rule in rules:
-            lines += [".TP", rf"\fB{rule.code}\fR ({rule.level})", *paragraph(f"{rule.summary} {rule.advice}")]
-    return lines
+        yield f"### {prefix}"
+        yield "\n".join(_item(f"`{rule.code}` ({rule.level})", f"{rule.summary} {rule.advice}") for rule in rules)
+
+
+def _type_name(schema):
+    if "$ref" in schema:
+        name = schema["$ref"].rpartition("/")[2]
+        return f"[{name}](#{name.lower()})"
+    if "anyOf" in schema:
+        return " or ".join(map(_type_name, schema["anyOf"]))
+    if "enum" in schema:
+        return " or ".join(f"`{str(value).lower()}`" for value in schema["enum"])
+    if "items" in schema:
+        return f"list of {_type_name(schema['items'])}"
+    if "additionalProperties" in schema:
+        return f"map of {_type_name(schema['additionalProperties'])}"
+    return schema.get("type", "any value")
+
+
+def _types_in(schema, definitions):
+    """The names of the types that a schema refers to, each before those that it refers to in turn."""
+    for name in re.findall(r"#/\$defs/(\w+)", str(schema)):
+        yield name
+        yield from _types_in(definitions[name], definitions)
+
+
+def facts():
+    definitions, shown = {}, set()
+    for kind, detector in KINDS.items():
+        yield f"### {kind}"
+        for name in _types_in(schema_of(detector.kind.facts_type(), definitions), definitions):
+            if name not in shown:
+                shown.add(name)
+                yield f"#### {name}"
+                yield _wrapped(_escaped(definitions[name]["description"]))
+                members = definitions[name]["properties"].items()
+                yield "\n".join(_item(f"`{key}` ({_type_name(one)})", one.get("description")) for key, one in members)
 
 
 def regenerated(page):
-    def fill(match):
-        part = {"commands": commands, "flags": flags, "findings": findings}[match[2]]
-        return "\n".join((match[1], *part(), match[3]))
+    """The page's Markdown, with each part between a `generated` comment and its `end` written anew."""
 
-    return re.sub(r'(?ms)^(\.\\" generated by tests/manual\.py: (\w+))$.*?^(\.\\" end)$', fill, page.read_text())
+    def fill(match):
+        part = {"commands": commands, "flags": flags, "findings": findings, "facts": facts}[match[2]]
+        return "\n\n".join((match[1], *part(), match[3]))
+
+    return re.sub(r"(?ms)^(<!-- generated: (\w+) -->)$.*?^(<!-- end -->)$", fill, page.read_text("utf-8"))
+
+
+def section_of(page):
+    return re.match(r"# [\w-]+\((\d)\)", page.read_text("utf-8"))[1]
+
+
+def roff_path(page):
+    return FOLDER / "roff" / f"{page.stem}.{section_of(page)}"
+
+
+def stamp(page):
+    """A comment in the roff page by which drift shows, even where pandoc is not installed."""
+    return f'.\\" Made from {page.name}, SHA-256 {hashlib.sha256(page.read_bytes()).hexdigest()}\n'
+
+
+def roff(page):
+    body = page.read_text("utf-8").partition("\n")[2]
+    body = re.sub(r"(?m)^## .*", lambda heading: heading[0].upper(), body)
+    fields = {"title": page.stem.upper(), "section": section_of(page), "date": DATE, "header": "auditctl manual"}
+    command = ["pandoc", "--from=gfm", "--to=man", "--standalone", "--shift-heading-level-by=-1"]
+    command += [f"--variable={name}:{value}" for name, value in fields.items()]
+    made = subprocess.run(command, input=body, capture_output=True, encoding="utf-8", check=True).stdout
+    # Pandoc sets code in fonts that only some formatters have. Bold and roman are what a terminal shows in any case.
+    made = re.sub(r'(?ms)^\.\\" Define V font.*?(?=^\.TH)', "", made)
+    made = re.sub(r"(?m)^(\.S[HS] .*\n)\.PP\n", r"\1", made)  # a heading starts a paragraph by itself
+    return re.sub(r"\\f\[VB?I?\]", r"\\f[B]", made).replace("\\f[C]", "\\f[R]") + stamp(page)
 
 
 if __name__ == "__main__":
-    for path in FOLDER.iterdir():
-        path.write_text(regenerated(path))
+    for path in PAGES:
+        path.write_text(regenerated(path), "utf-8")
+        roff_path(path).write_text(roff(path), "utf-8")

@@ -1,14 +1,18 @@
-"""Mutation testing of the validators and the verdict: `python -m tests.tools.mutation [FILE...]` lists the survivors.
+"""Mutation testing: `python -m tests.tools.mutation [--sample N] [FILE...]` lists the mutants that no test kills.
 
-Each mutant changes one operator, constant, condition or statement, in a copy of the project. Unlike the usual tools
-it also reaches code at a module's top level and the conditions that shapes keep as text, where much of the checking is.
+Each mutant changes one operator, constant, condition or statement, in a copy of the project. Unlike the usual tools it
+also reaches code at a module's top level and the conditions that shapes keep as text, where much of the checking is.
+Without files, it takes the validators, the verdict and the kinds' own rules. With --sample it takes only N mutants of
+each file, chosen by --seed.
 """
 
+import argparse
 import ast
 import compileall
 import copy
 import importlib.util
 import os
+import random
 import resource
 import shutil
 import signal
@@ -20,17 +24,17 @@ import hypothesis.strategies  # noqa: F401 (loaded once, before the forks)
 import pytest
 
 ROOT = Path(__file__).parents[2]
+NOT_RULES = ("__init__.py", "rules.py", "schema.py", "view.py", "summaries.py", "timeline.py")
 FILES = [
     *sorted(ROOT.glob("auditctl/validators/*.py")),
-    *(ROOT / "auditctl" / name for name in ("report.py", "findings.py", "inspection/results.py")),
+    *(ROOT / "auditctl" / name for name in ("model/report.py", "model/findings.py", "inspection/examine.py")),
+    *sorted(path for path in ROOT.glob("auditctl/kinds/*/*.py") if path.name not in NOT_RULES),
 ]
-# A file's tests are tests/validators/test_NAME.py, but for these.
+# The tests mirror the package, except for these files.
 TESTED_BY = {
-    "quoting.py": "validators/test_secrets.py",
-    "report.py": "test_report.py",
-    "findings.py": "test_findings.py",
-    "results.py": "inspection/test_results.py",
-    **dict.fromkeys(("signatures.py", "times.py"), "validators/test_digests.py"),
+    "validators/quoting.py": "validators/test_secrets.py",
+    "validators/signatures.py": "validators/test_digests.py",
+    "validators/times.py": "validators/test_digests.py",
 }
 SWAPS = {
     ast.Eq: ast.NotEq,
@@ -88,15 +92,17 @@ class Replace(ast.NodeTransformer):
         return self._mutant if getattr(node, "position", None) == self._position else self.generic_visit(node)
 
 
-def mutated(source):
+def mutated(source, sample, seed):
     """The line, the changed code and the whole source of each mutant."""
     tree = ast.parse(source)
     for position, node in enumerate(ast.walk(tree)):
         node.position = position
-    for node in ast.walk(tree):
-        for mutant in mutants_of(node):
-            whole = Replace(node.position, mutant).visit(copy.deepcopy(tree))
-            yield node.lineno, ast.unparse(mutant).partition("\n")[0], ast.unparse(whole)
+    pairs = [(node, mutant) for node in ast.walk(tree) for mutant in mutants_of(node)]
+    if sample is not None and sample < len(pairs):
+        pairs = random.Random(seed).sample(pairs, sample)
+    for node, mutant in pairs:
+        whole = Replace(node.position, mutant).visit(copy.deepcopy(tree))
+        yield node.lineno, ast.unparse(mutant).partition("\n")[0], ast.unparse(whole)
 
 
 def passes(project, tests):
@@ -112,16 +118,27 @@ def passes(project, tests):
         sys.path.insert(0, str(project))
         sys.dont_write_bytecode = True
         del sys.modules["tests"]
-        os._exit(pytest.main(["-xq", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", tests]))
+        os._exit(pytest.main(["-xq", "--assert=plain", "--tb=no", "-p", "no:cacheprovider", *tests]))
     finally:
         os._exit(1)
 
 
-def survivors(project, path):
+def tests_of(path):
+    name = path.relative_to(ROOT / "auditctl")
+    if name.parts[0] != "kinds":
+        return ["tests/" + TESTED_BY.get(name.as_posix(), f"{name.parent}/test_{name.name}")]
+    pattern = "test_*.py" if name.parts[1] == "shared" else f"test_{name.parts[1]}*.py"
+    found = sorted((ROOT / "tests/kinds").glob(pattern))
+    # A module that has a test file of its own is held to that file alone, which keeps each mutant quick.
+    own = [test for test in found if name.stem in test.stem.split("_")]
+    return [test.relative_to(ROOT).as_posix() for test in own or found]
+
+
+def survivors(project, path, sample, seed):
     copied = project / path.relative_to(ROOT)
-    source, tests = path.read_text(), "tests/" + TESTED_BY.get(path.name, f"validators/test_{path.name}")
+    source, tests = path.read_text(), tests_of(path)
     Path(importlib.util.cache_from_source(copied)).unlink()
-    mutants = list(mutated(source))
+    mutants = list(mutated(source, sample, seed))
     if mutants and not passes(project, tests):
         sys.exit(f"{tests} fails without any mutant")
     for line, change, mutant in mutants:
@@ -131,13 +148,18 @@ def survivors(project, path):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="List the mutants that no test kills.")
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--sample", type=int, metavar="N")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
     outcomes = []
     with tempfile.TemporaryDirectory() as scratch:
         project = Path(shutil.copytree(ROOT, Path(scratch, "project"), ignore=shutil.ignore_patterns(".?*")))
         Path(scratch, "shared").symlink_to(ROOT.parent / "shared")  # for the published vectors
         compileall.compile_dir(project, quiet=1, force=True)
-        for path in [Path(name).resolve() for name in sys.argv[1:]] or FILES:
-            for survivor in survivors(project, path):
+        for path in [file.resolve() for file in arguments.files] or FILES:
+            for survivor in survivors(project, path, arguments.sample, arguments.seed):
                 outcomes.append(bool(survivor))
                 if survivor:
                     print(survivor, flush=True)
