@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 def alone(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has an empty working directory, and none of the user's keys or terminal settings."""
     home = tmp_path_factory.mktemp("home")
-    for name in ("AUDITCTL_TRUST", "COLUMNS", "FORCE_COLOR", "NO_COLOR"):
+    for name in ("AUDITCTL_TRUST", "AUDITCTL_POLICY", "COLUMNS", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))

@@ -1,5 +1,7 @@
 """Builds the tree of commands. Only the command that is run is built, which keeps start-up short."""
 
+from __future__ import annotations
+
 import inspect
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -10,6 +12,7 @@ import typer
 
 from auditctl import __version__
 from auditctl.cli.flags import Flags
+from auditctl.cli.repeats import StrictCommand
 from auditctl.kinds.registry import KINDS
 
 ABOUT = """Inspect the audit evidence that AI-agent runtimes leave on disk.
@@ -75,7 +78,7 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
             groups[path[0]] = _app(GROUPS[path[0]])
             app.add_typer(groups[path[0]], name=path[0])
         function = getattr(import_module(f"auditctl.cli.commands.{COMMANDS[path]}"), f"{path[-1]}_command")
-        groups.get(path[0], app).command(path[-1])(_flattened(function))
+        groups.get(path[0], app).command(path[-1], cls=StrictCommand)(_flattened(function))
     return app
 
 

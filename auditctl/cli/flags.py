@@ -102,7 +102,12 @@ REPORT: Flags = {
     "run_id": (Text, option("--run-id", "UUID", "Require a journal to be the record of this run.")),
     "tenant": (Text, option("--tenant", "ID", "Require a capsule to belong to this tenant.")),
     "project": (Text, option("--project", "ID", "Require a capsule to belong to this project.")),
-    "policy": (Text, option("--policy", "FILE", "Hold the evidence to the demands in this TOML file.")),
+    "policy": (
+        Text,
+        option(
+            "--policy", "FILE", "Hold the evidence to the demands in this TOML file. The default is $AUDITCTL_POLICY."
+        ),
+    ),
     "allow": (
         Texts,
         option(
@@ -142,7 +147,7 @@ OUTPUT: Flags = {
 }
 SEARCH: Flags = {
     "files_from": (
-        Text,
+        Texts,
         option("--files-from", "FILE", "Read paths from this file, one on each line. Use - for standard input."),
     ),
     "kinds": (

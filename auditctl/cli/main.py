@@ -46,7 +46,7 @@ def _dispatch(arguments: list[str]) -> int:
     import typer
 
     from auditctl.cli.app import build_app
-    from auditctl.cli.output import complain
+    from auditctl.cli.output import complain, tell
 
     name = "agent-auditctl" if os.path.basename(sys.argv[0]) == "agent-auditctl" else "auditctl"
     command = typer.main.get_command(build_app(arguments[:2]))
@@ -57,7 +57,7 @@ def _dispatch(arguments: list[str]) -> int:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         if context and type(error).__name__ == "NoArgsIsHelpError":
-            print(context.get_help(), file=sys.stderr)
+            tell(context.get_help() + "\n")
         else:
             message = getattr(error, "format_message", error.__str__)()
             complain(message, f"Try '{context.command_path if context else name} --help'.")

@@ -3,55 +3,90 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
+from typing import IO
 
 from auditctl.model.errors import Failure, UsageError
 from auditctl.reporters.inert import inert
-from auditctl.validators.secrets import mask
+from auditctl.validators.masking import mask
 
 
 def complain(message: str, hint: str = "") -> None:
     """Print a diagnostic on standard error, with secrets masked and control characters spelt out."""
-    with suppress(OSError):
-        print(f"auditctl: {inert(mask(message))}", *filter(None, [inert(hint)]), sep="\n", file=sys.stderr)
+    tell(f"auditctl: {inert(mask(message))}\n" + (f"{inert(hint)}\n" if hint else ""))
 
 
-def write(data: bytes, path: str | None = None) -> None:
+def tell(text: str) -> None:
+    """Write text that is safe to show to standard error. If nobody can read it, that changes nothing."""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            sys.stderr.flush()
+            _send(sys.stderr.buffer, [text.encode(sys.stderr.encoding, "backslashreplace")])
+
+
+def descriptor_of(path: str | None) -> int | None:
+    """Return the open descriptor that a path stands for, if it is one. No path means standard output."""
+    if path is None or path in ("-", "/dev/stdout"):
+        return 1
+    match = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,6})", path)
+    return 2 if path == "/dev/stderr" else int(match[1]) if match else None
+
+
+def write(data: bytes | Iterable[bytes], path: str | None = None) -> None:
     """Write to a file or to standard output.
 
-    A reader that has gone away is no fault, and never changes the exit code.
+    A reader that is slow or has gone away is no fault, and never changes the exit code.
     """
-    if path is not None and path != "-":
-        write_atomically(data, path)
-        return
-    if sys.stdout is None:
+    pieces = [data] if isinstance(data, bytes) else data
+    descriptor = descriptor_of(path)
+    if descriptor is None:
+        write_atomically(pieces, path or "")
         return
     try:
-        rest = memoryview(data)
-        while rest:  # an unbuffered stream may take only a part
-            rest = rest[sys.stdout.buffer.write(rest) or 0 :]
-        sys.stdout.buffer.flush()
+        if descriptor != 1:
+            # Opening its name anew would truncate a log that the caller's shell is appending to.
+            with open(descriptor, "wb", buffering=0, closefd=False) as stream:
+                _send(stream, pieces)
+        elif sys.stdout is not None:
+            _send(sys.stdout.buffer, pieces)
     except BrokenPipeError:
         pass
     except OSError as error:
-        raise Failure(f"cannot write to standard output: {error.strerror}") from None
+        raise Failure(f"cannot write to {path or 'standard output'}: {error.strerror}") from None
 
 
-def write_atomically(data: bytes, path: str, mode: int = 0o666) -> None:
-    """Replace a file in one step, so that it is never half written. `mode` applies only to a new file."""
+def _send(stream: IO[bytes], pieces: Iterable[bytes]) -> None:
+    raw = getattr(stream, "raw", stream)  # a buffer would raise an error where the stream itself only asks to wait
+    for piece in pieces:
+        rest = memoryview(piece)
+        while rest:
+            written = raw.write(rest)
+            if written is None:
+                import select
+
+                select.select([], [raw], [])
+            rest = rest[written or 0 :]
+
+
+def write_atomically(pieces: Iterable[bytes], path: str, mode: int = 0o666) -> None:
+    """Replace a file in one step, so that it is never half written.
+
+    The file keeps its mode and its owner. A new one gets `mode`.
+    """
     target = os.path.realpath(path)
     partial = os.path.join(os.path.dirname(target), f".auditctl-{os.urandom(6).hex()}.tmp")
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # such as /dev/null or a pipe
             with suppress(BrokenPipeError), open(path, "wb") as file:
-                file.write(data)
+                file.writelines(pieces)
             return
-        with open(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            with suppress(FileNotFoundError):
-                os.chmod(partial, stat.S_IMODE(os.stat(target).st_mode))
-            file.write(data)
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            _copy_access(target, partial)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         os.replace(partial, target)
@@ -60,3 +95,15 @@ def write_atomically(data: bytes, path: str, mode: int = 0o666) -> None:
     finally:
         with suppress(OSError):
             os.unlink(partial)
+
+
+def _copy_access(old: str, new: str) -> None:
+    try:
+        status = os.stat(old)
+    except FileNotFoundError:
+        return
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):  # only root may give a file away
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    os.chmod(new, stat.S_IMODE(status.st_mode))

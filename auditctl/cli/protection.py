@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 
+from auditctl.cli.output import descriptor_of
 from auditctl.evidence.disk import open_named
 from auditctl.evidence.source import Source
 from auditctl.inspection.search import Target
@@ -20,7 +21,8 @@ def protect(output: str | None, named: Iterable[str | None], targets: Sequence[T
     if output is None or output == "-":
         return
     place = os.path.realpath(output)
-    if not output or os.path.isdir(place) or not os.path.isdir(os.path.dirname(place)):
+    is_open = descriptor_of(output) is not None
+    if not is_open and (not output or os.path.isdir(place) or not os.path.isdir(os.path.dirname(place))):
         raise UsageError(f"--output needs a file in a directory that exists, and '{output}' is not one")
     for target in targets:
         if target.detector and _is_guarded(place, target.source, target.detector):

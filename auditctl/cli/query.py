@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import Any
 
 from auditctl.cli.flags import Output
+from auditctl.cli.output import complain
 from auditctl.cli.protection import protect
 from auditctl.config.options import Options
+from auditctl.evidence.pipes import require_one_reader
 from auditctl.inspection.across import complete
 from auditctl.inspection.examine import Examined
 from auditctl.inspection.query import examine_as
 from auditctl.inspection.search import locate
 from auditctl.inspection.settings import load_settings
 from auditctl.kinds.base import Checker, Detector, Model
-from auditctl.model.errors import UsageError
 from auditctl.model.report import Report, Result, Verdict
 
 
@@ -21,9 +22,8 @@ class Query:
     """One run of such a command. Keys in the environment demand no signature here: the command names the kind."""
 
     def __init__(self, options: Options, output: Output, *paths: str | None) -> None:
-        if paths.count("-") > 1:
-            raise UsageError("standard input can be read only once")
         self.context = load_settings(options)._replace(unsigned_is_fine=True)
+        require_one_reader([*paths, *self.context.settings_paths])
         protect(output.path, (*paths, *self.context.settings_paths))
 
     def read(self, path: str, detector: Detector, checker: Checker[Model, Any]) -> Examined[Model]:
@@ -34,3 +34,14 @@ class Query:
     def report(self, *results: Result) -> Report:
         """Return the report of these results, with the findings about the run as a whole."""
         return complete(results, self.context)
+
+
+def note_idle_flags(options: Options, detector: Detector) -> None:
+    """Say which of the given flags have nothing to act on in a question about this kind.
+
+    They are not refused, because scripts give every command the same flags.
+    """
+    if not detector.signed and (options.public_keys or options.hmac_key_files or options.fingerprints or options.trust):
+        complain(f"a {detector.name} is not signed, so the keys that were given verified nothing")
+    if options.show_text:
+        complain("--show-text adds nothing to this command's answer")

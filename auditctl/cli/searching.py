@@ -14,12 +14,15 @@ from auditctl.model.report import Report
 _MOST_DRAWN = 50  # an HTML report of up to this many files draws their timelines without being asked
 
 
-def inspect_paths(paths: list[str] | None, context: Context, output: Output) -> Report:
-    """Inspect the paths with a progress bar, after making sure that the output would overwrite none of them."""
-    if not paths and context.options.files_from is None:
+def inspect_paths(paths: list[str] | None, context: Context, output: Output, replaceable: str | None = None) -> Report:
+    """Inspect the paths with a progress bar, after making sure that the output would overwrite none of them.
+
+    `replaceable` is a file of settings that the output is meant to replace.
+    """
+    if not paths and not context.options.files_from:
         raise UsageError("give a PATH to inspect: a file, a directory, or - for standard input")
     work = plan(paths or [], context)
-    protect(output.path, context.settings_paths, work.targets)
+    protect(output.path, (path for path in context.settings_paths if path != replaceable), work.targets)
     if output.format is Format.HTML:
         files = sum(not companion_of(target.source) for target in work.targets)
         if files <= _MOST_DRAWN:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Trust
+from auditctl.model.findings import Excuse, Findings, Sieve
+from auditctl.model.report import Location
+
+if TYPE_CHECKING:
+    from auditctl.evidence.disk import Disk
 
 
 class SettingsFile(NamedTuple):
@@ -33,10 +39,28 @@ class Context(NamedTuple):
     searched: bool = False
     # The command itself names an unsigned kind, so keys in the environment do not demand a signature.
     unsigned_is_fine: bool = False
+    # Makes the sources for the paths that the caller names.
+    disk: Disk | None = None
 
     @property
     def settings_paths(self) -> list[str]:
         """The paths of the files that configure this run, which its output must never replace."""
-        options = self.options
-        named = (*options.public_keys, *options.hmac_key_files, options.policy, options.checkpoint, options.files_from)
-        return [*self.trust.files, *filter(None, named)]
+        return [*self.trust.files, *(path for path in self.options.settings_paths if path not in self.trust.files[:1])]
+
+    def collector(self, path: str, digest: str | Callable[[], str | None] | None = None) -> Findings:
+        """Return the collector for the findings of one path, which applies the waivers as they are added."""
+        return Findings(self.sieve(path, digest))
+
+    def sieve(self, path: str, digest: str | Callable[[], str | None] | None = None) -> Sieve | None:
+        """Return the test of whether a finding on this path is excused, or None if none can be."""
+        allowed = self.options.allow
+        if not allowed and not self.policy.waivers:
+            return None
+        waivers = [waiver for waiver in self.policy.waivers if waiver.covers(path, self.now_ms)]
+
+        def excuse(code: str, subject: str | None, locate: Callable[[], Location]) -> Excuse | None:
+            if code in allowed or any(waiver.fits(code, subject) for waiver in waivers):
+                return Excuse.WAIVER
+            return None
+
+        return excuse

@@ -27,7 +27,7 @@ class Options(NamedTuple):
     storage: bool = False
 
     # What to inspect, and how.
-    files_from: str | None = None
+    files_from: Sequence[str] = ()
     kinds: Sequence[str] = ()
     exclude: Sequence[str] = ()
     backend: str | None = None
@@ -39,3 +39,9 @@ class Options(NamedTuple):
     show_text: bool = False
     details: bool = False
     timeline: bool = False
+
+    @property
+    def settings_paths(self) -> list[str]:
+        """The paths of the files that the options name to configure the run."""
+        named = (self.trust, self.policy, self.checkpoint)
+        return [*self.public_keys, *self.hmac_key_files, *self.files_from, *filter(None, named)]

@@ -7,12 +7,15 @@ from datetime import date, datetime
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from auditctl.evidence.disk import read_setting
+from auditctl.config.globs import path_matches
+from auditctl.evidence.settings import read_setting
 from auditctl.model.errors import UsageError
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
-from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, TEXT, Array, Omissible, Record, closed
+from auditctl.validators.masking import mask
+from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, TEXT, Array, Omissible, Record, closed, each
 
+VARIABLE = "AUDITCTL_POLICY"
 Demands = Mapping[str, Any]  # the keys and values of one section of a policy
 
 
@@ -23,6 +26,11 @@ class Waiver(NamedTuple):
     path: str
     reason: str
     expires: date
+    subject: str | None = None
+
+    def __str__(self) -> str:
+        subject = "" if self.subject is None else f" for {self.subject}"
+        return self.code + subject + ("" if self.path == "*" else f" in {self.path}")
 
     def expired(self, now_ms: float) -> bool:
         """Whether the waiver has run out. A date holds to the end of its day in UTC, and a time until that moment."""
@@ -31,7 +39,13 @@ class Waiver(NamedTuple):
 
     def covers(self, path: str, now_ms: float) -> bool:
         """Whether the waiver is in force for a result with this path."""
-        return fnmatchcase(path, self.path) and not self.expired(now_ms)
+        return (path_matches(path, self.path) or path_matches(mask(path), self.path)) and not self.expired(now_ms)
+
+    def fits(self, code: str, subject: str | None) -> bool:
+        """Whether the waiver is for a finding with this code and subject."""
+        if code != self.code:
+            return False
+        return self.subject is None or (subject is not None and fnmatchcase(subject, self.subject))
 
 
 class Policy(NamedTuple):
@@ -42,11 +56,6 @@ class Policy(NamedTuple):
     require_signed: bool = False
     sections: Mapping[str, Demands] = {}
     waivers: tuple[Waiver, ...] = ()
-
-
-def matches_any(name: str, globs: list[str]) -> bool:
-    """Whether the name matches one of the globs, with letter case taken into account."""
-    return any(fnmatchcase(name, glob) for glob in globs)
 
 
 def load_policy(
@@ -66,7 +75,9 @@ def load_policy(
     general = {
         "version": VERSION,
         "require_signed": Omissible(BOOLEAN),
-        "waiver": Omissible(Array(closed(code=TEXT, path=Omissible(TEXT), reason=NOT_BLANK, expires=MOMENT))),
+        "waiver": Omissible(
+            Array(closed(code=TEXT, **each(Omissible(TEXT), "path subject"), reason=NOT_BLANK, expires=MOMENT))
+        ),
     }
     sections = sections_for(document.keys() - general.keys())
     shape = closed(**general, **{name: Omissible(section) for name, section in sections.items()})
@@ -81,6 +92,8 @@ def load_policy(
             check_waivable(entry["code"])
         except UsageError as error:
             raise UsageError(f"{what}: 'waiver[{number}].code': {error}") from None
-        waivers.append(Waiver(entry["code"], entry.get("path", "*"), entry["reason"], entry["expires"]))
+        waivers.append(
+            Waiver(entry["code"], entry.get("path", "*"), entry["reason"], entry["expires"], entry.get("subject"))
+        )
     present = {name: document[name] for name in sections if name in document}
     return Policy(path, sha256_hex(data), document.get("require_signed", False), present, tuple(waivers))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date
 from typing import Any
 
-from auditctl.evidence.disk import setting_text
+from auditctl.evidence.settings import setting_text
 from auditctl.model.errors import UsageError
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import Fault, OneOf, Record, Scalar, Shape

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from auditctl.evidence import limits
+from auditctl.evidence.compression import not_read
 from auditctl.evidence.memory import InMemory
 from auditctl.evidence.source import Form, Source
 from auditctl.evidence.zips import Damaged, Entry, Zip
@@ -27,6 +28,10 @@ class Unpacked:
         self.root = InMemory(path + "!")
         self.names: list[str] = []
         self._entries = self._implied = self._bytes = self._name_bytes = 0
+
+    def plain_names(self) -> set[str]:
+        """Return the members' names without any empty or `.` step."""
+        return {"/".join(step for step in name.split("/") if step not in ("", ".")) for name in self.names}
 
     def add(self, name: str, form: Form, load: Callable[[], bytes], length: int) -> None:
         """Add a member, and raise Unreadable if that takes the archive past a limit."""
@@ -59,6 +64,8 @@ def unpack_zip(path: str, archive: Zip) -> Unpacked:
 def _inflate(archive: Zip, entry: Entry) -> bytes:
     if entry.size > limits.MEMBER_BYTES:
         raise Unreadable(rules.LIMIT, f"the member is larger than the limit of {size(limits.MEMBER_BYTES)}")
+    if wrapping := entry.unread_wrapping:
+        raise not_read(wrapping)
     try:
         return archive.inflate(entry)
     except Damaged as error:

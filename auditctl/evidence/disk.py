@@ -5,15 +5,13 @@ from __future__ import annotations
 import io
 import os
 import stat
-import sys
+from collections.abc import Mapping
 from typing import IO
 
-from auditctl.evidence import limits
-from auditctl.evidence.source import Form, Piped, Source, refusal, take
-from auditctl.evidence.text import to_utf8, wide_encoding
+from auditctl.evidence.pipes import Piped, standard_input
+from auditctl.evidence.source import Form, Source, refusal
 from auditctl.model import rules
-from auditctl.model.errors import Unreadable, UsageError
-from auditctl.wording import size
+from auditctl.model.errors import Unreadable
 
 _BUFFER = 1 << 16  # most journals then take one read
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
@@ -29,10 +27,10 @@ def _form(mode: int) -> Form:
     return Form.LINK if stat.S_ISLNK(mode) else Form.OTHER
 
 
-def open_named(path: str, *, follow: bool = True) -> Source:
+def open_named(path: str, disk: Disk | None = None, *, follow: bool = True) -> Source:
     """Return the source for a path that the user gave. A link is followed, and a pipe is read."""
     if path == "-":
-        return Piped(path, sys.stdin.buffer if sys.stdin else io.BytesIO())
+        return standard_input()
     try:
         mode = os.stat(path if follow else path.rstrip("/") or path, follow_symlinks=follow).st_mode
         if stat.S_ISFIFO(mode) and follow:
@@ -41,15 +39,27 @@ def open_named(path: str, *, follow: bool = True) -> Source:
         raise refusal(error) from None
     except ValueError:
         raise Unreadable(rules.MISSING, "no file can have this name") from None
-    return OnDisk(path, _form(mode), follow=follow)
+    return (disk or Disk()).source(path, _form(mode), follow)
+
+
+class Disk:
+    """The file system as one run sees it. It makes the run's sources, and holds what they share."""
+
+    def __init__(self) -> None:
+        # For each directory, its rotated and compressed files. Listing it for every lookup would take quadratic time.
+        self.renamed: dict[str, Mapping[str, str]] = {}
+
+    def source(self, path: str, form: Form, follow: bool = False) -> OnDisk:
+        """Return the source at a path whose form is known."""
+        return OnDisk(path, form, self, follow)
 
 
 class OnDisk(Source):
     """A file or directory on disk. A file is read only up to the length that it had when it was first opened."""
 
-    def __init__(self, path: str, form: Form, *, follow: bool = False) -> None:
+    def __init__(self, path: str, form: Form, disk: Disk, follow: bool = False) -> None:
         super().__init__(path, form)
-        self._follow = follow
+        self._disk, self._follow = disk, follow
         self._opened: os.stat_result | None = None
 
     @property
@@ -78,24 +88,40 @@ class OnDisk(Source):
         status = self._opened or self._status()
         return status.st_size if status else None
 
+    def resolved(self) -> Source:
+        if self._follow and os.path.islink(self.path):
+            return self._disk.source(os.path.realpath(self.path), self.form)
+        return self
+
+    def may_be_directory(self) -> bool:
+        return os.path.isdir(self.path) if os.path.exists(self.path) else super().may_be_directory()
+
     def parent(self) -> Source:
         if self.form is Form.FILE:
-            return OnDisk(os.path.dirname(self.path), Form.DIRECTORY, follow=True)
+            return self._disk.source(os.path.dirname(self.resolved().path), Form.DIRECTORY, follow=True)
         folder, name = os.path.split(self.path)
         plain = name not in ("", ".", "..") and not os.path.islink(self.path)
-        return OnDisk(folder if plain else os.path.join(self.path, ".."), Form.DIRECTORY, follow=True)
+        return self._disk.source(folder if plain else self._inside(".."), Form.DIRECTORY, follow=True)
+
+    def _inside(self, name: str) -> str:
+        return self.path + name if self.path.endswith("/") or not self.path else f"{self.path}/{name}"
+
+    def _renamed_files(self) -> Mapping[str, str]:
+        if self.path not in self._disk.renamed:
+            self._disk.renamed[self.path] = super()._renamed_files()
+        return self._disk.renamed[self.path]
 
     def children(self) -> dict[str, Source]:
         try:
             with os.scandir(self.path or ".") as entries:
-                return {entry.name: OnDisk(os.path.join(self.path, entry.name), _listed(entry)) for entry in entries}
+                return {entry.name: self._disk.source(self._inside(entry.name), _listed(entry)) for entry in entries}
         except OSError as error:
             raise refusal(error) from None
 
     def child(self, name: str) -> Source | None:
-        path = os.path.join(self.path, name)
+        path = self._inside(name)
         try:
-            return OnDisk(path, _form(os.lstat(path).st_mode))
+            return self._disk.source(path, _form(os.lstat(path).st_mode))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -177,28 +203,3 @@ class _Bounded(io.RawIOBase):
     def close(self) -> None:
         self._file.close()
         super().close()
-
-
-def read_setting(path: str, what: str, limit: int = limits.SETTINGS_BYTES) -> bytes:
-    """The exact bytes of a file that configures the run. Any fault is a usage error."""
-    try:
-        if path == "-":
-            data = take(sys.stdin.buffer, limit + 1)
-        else:
-            with open(path, "rb") as file:
-                data = take(file, limit + 1)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot read {what} {path}: {getattr(error, 'strerror', None) or 'bad path'}") from None
-    if len(data) > limit:
-        raise UsageError(f"{what} {path} is larger than {size(limit)}")
-    return data
-
-
-def setting_text(data: bytes, what: str, errors: str = "strict") -> str:
-    """Decode a file that configures the run. `what` names the file in any error."""
-    if wide := wide_encoding(data):
-        raise UsageError(f"{what} is saved as {wide}; save it as UTF-8")
-    try:
-        return to_utf8(data)[0].decode("utf-8", errors)
-    except UnicodeDecodeError:
-        raise UsageError(f"{what} is not UTF-8 text; save it as UTF-8") from None

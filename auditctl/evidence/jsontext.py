@@ -15,6 +15,7 @@ import orjson
 
 from auditctl.evidence import limits
 from auditctl.evidence.text import to_utf8, wide_encoding
+from auditctl.evidence.transit import stand_in
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import Path, containers
@@ -25,6 +26,10 @@ _NUMBER_CLASSES = bytes.maketrans(b"123456789,[]} \t\r\n-", b"0" * 9 + b":" * 9)
 _LONG_INTEGER = re.compile(b":0000000000000000000+(?::|$)")
 # orjson reserves twelve times its input before it starts, so the standard reader is the leaner one for large texts.
 _FAST_BYTES = 8 * limits.MIB
+# Roughly the bytes of memory that each of these marks stands for once it is parsed.
+_MEMORY_OF = {b"{": 200, b"[": 90, b",": 60, b":": 60}
+_MEMORY_PER_BYTE = 9
+_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
 
 
 class Parsed:
@@ -71,12 +76,16 @@ class Parsed:
         return -math.inf if digits[0] == "-" else math.inf
 
 
-def parse_json(data: bytes) -> Parsed:
-    """Parse JSON in any encoding that a byte-order mark names. Raise Unreadable if it is not JSON."""
+def parse_json(data: bytes, limit: int = limits.FILE_BYTES) -> Parsed:
+    """Parse JSON in any encoding that a byte-order mark names. Raise Unreadable if it is not JSON.
+
+    `limit` is the largest size that such a file may have. It also bounds how many values the text may hold.
+    """
     if wide := wide_encoding(data):
         raise Unreadable(rules.SYNTAX, f"not JSON: it is saved as {wide}", advice="Save it as UTF-8.")
     try:
         data, mark = to_utf8(data)
+        _bound_values(data, _MEMORY_PER_BYTE * max(limit, limits.FILE_BYTES))
         if exact := _parse_exactly(data):
             return Parsed(exact[0], mark)
         text = data.decode()
@@ -87,6 +96,30 @@ def parse_json(data: bytes) -> Parsed:
     parsed = _parse_leniently(text)
     parsed.mark = mark
     return parsed
+
+
+def _bound_values(data: bytes, most_memory: int) -> None:
+    """Refuse a text of so many tiny values that parsing it would exhaust memory, before any is parsed."""
+
+    def fits(text: bytes) -> bool:
+        return sum(text.count(mark) * memory for mark, memory in _MEMORY_OF.items()) <= most_memory
+
+    if len(data) * max(_MEMORY_OF.values()) <= most_memory or fits(data):
+        return
+    # The marks may be inside strings. Taking those out is itself costly, unless there are few.
+    if data.count(b'"') < 4_000_000 and fits(re.sub(_STRING, b"", data)):
+        return
+    raise Unreadable(rules.LIMIT, "the JSON has more values than the limit of some millions")
+
+
+def parse_commented(data: bytes) -> Any:
+    """Return the value of JSON with comments or trailing commas, as editors' settings have it, or else ABSENT."""
+    for extra in (rb"//[^\n]*+|/\*.*?(?:\*/|\Z)", rb",(?=\s*+[\]}])"):
+        data = re.sub(b"(?s)(%b)|%b" % (_STRING, extra), rb"\1", data)
+    try:
+        return parse_json(data).value
+    except Unreadable:
+        return ABSENT
 
 
 def _parse_exactly(data: bytes) -> tuple[Any] | None:
@@ -142,11 +175,8 @@ def _too_deep() -> Unreadable:
 
 
 def _diagnose(text: str, problem: str, position: int) -> str:
-    start = text[:200].lstrip()
-    if start.startswith("<"):
-        return "it is HTML or XML, perhaps an error page saved in its place"
-    if start.startswith("version https://git-lfs"):
-        return "it is a Git LFS pointer, and the file itself was not fetched"
+    if what := stand_in(text):
+        return f"it is {what}"
     if text.startswith(("```", "//", "/*", "#"), position):
         return "it has a comment or a Markdown fence, which an editor or a chat added"
     if "trailing comma" in problem or (

@@ -10,3 +10,5 @@ ARCHIVE_BYTES = 512 * MIB
 ARCHIVE_ENTRIES = 100_000
 MEMBER_BYTES = 160 * MIB  # no kind reads a larger file
 REPORT_BYTES = 512 * MIB
+ARCHIVE_DEPTH = 3
+SLOW_COMPRESSED_BYTES = 64 * MIB  # bzip2 and xz are too slow to read more of in the time that a refusal may take

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import IO
 
 from auditctl.evidence.source import Form, Source
@@ -28,6 +28,7 @@ class InMemory(Source):
         super().__init__(path, form)
         self._load, self._length, self._folder = load, length, folder
         self._children: dict[str, InMemory] = {}
+        self._renamed: Mapping[str, str] | None = None
         self.archived = folder is not None
 
     def _open(self) -> IO[bytes]:
@@ -46,6 +47,11 @@ class InMemory(Source):
 
     def child(self, name: str) -> Source | None:
         return self._children.get(name)
+
+    def _renamed_files(self) -> Mapping[str, str]:
+        if self._renamed is None:
+            self._renamed = super()._renamed_files()
+        return self._renamed
 
     def place(self, name: str, form: Form, load: Callable[[], bytes] = bytes, length: int = 0) -> int:
         """Add a member under this directory. Returns how many directories had to be made for it."""

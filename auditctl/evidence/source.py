@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import io
-import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from enum import Enum
 from hashlib import sha256
-from typing import IO, cast
+from typing import IO
 
 from auditctl.evidence import limits
+from auditctl.evidence.compression import SIGNATURE_BYTES, inflating, wrapping_of
 from auditctl.evidence.jsontext import Parsed, parse_json
+from auditctl.evidence.names import split_name
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.wording import size
-
-_GZIP = b"\x1f\x8b"
 
 
 class Form(Enum):
@@ -31,7 +30,10 @@ class Form(Enum):
 
 
 class Source(ABC):
-    """Something to read evidence from. `path` is what the report calls it, and a gzip file is read as its content."""
+    """Something to read evidence from.
+
+    `path` is what the report calls it. A gzip, bzip2 or xz file is read as its content.
+    """
 
     archived = False  # a member of an archive
 
@@ -58,6 +60,14 @@ class Source(ABC):
     def parent(self) -> Source | None:
         """Return the directory that holds this, or None if there is none."""
         return None
+
+    def resolved(self) -> Source:
+        """Return the file that this one leads to, if the caller named a link. Any other source is itself."""
+        return self
+
+    def may_be_directory(self) -> bool:
+        """For a link, whether it may lead to a directory. Where its target is out of reach, its name decides."""
+        return "." not in self.name.lstrip(".")
 
     def folder_name(self) -> str:
         """Return the name of the directory that holds this file, in lower case, or an empty string."""
@@ -109,37 +119,42 @@ class Source(ABC):
         return folder
 
     def file(self, name: str) -> Source | None:
-        """The regular file of this name in this directory, also with `.gz`."""
-        found = (self.child(name + ending) for ending in ("", ".gz"))
-        return next((file for file in found if file and file.form is Form.FILE), None)
+        """Return the regular file of this name in this directory, even if it was compressed or rotated since."""
+        found = self.child(name)
+        if found is None or found.form is not Form.FILE:
+            found = self.child(self._renamed_files().get(name, name + ".gz"))
+        return found if found and found.form is Form.FILE else None
+
+    def _renamed_files(self) -> Mapping[str, str]:
+        """Map the name that each rotated or compressed file was written under to the name that it has now."""
+        renamed: dict[str, str] = {}
+        with suppress(Unreadable):
+            for name, entry in sorted(self.children().items()):
+                parts = split_name(name)
+                if parts.suffixes and entry.form is Form.FILE:
+                    renamed.setdefault(parts.bare, name)
+        return renamed
 
     @contextmanager
     def stream(self, *, inflate: bool = True) -> Iterator[IO[bytes]]:
         """Open the file for reading. Any error while it is read becomes Unreadable."""
         try:
             with self._open() as stored:
-                compressed = stored.read(2) == _GZIP and inflate
+                wrapping = wrapping_of(stored.read(SIGNATURE_BYTES)) if inflate else None
                 stored.seek(0)
-                if not compressed:
-                    yield stored
-                    return
-                import gzip
-
-                try:
-                    yield cast("IO[bytes]", gzip.GzipFile(fileobj=stored))
-                except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-                    how = "ends early" if isinstance(error, EOFError) else "is damaged"
-                    raise Unreadable(rules.SYNTAX, f"the gzip stream {how}") from None
+                yield inflating(stored, wrapping) if wrapping else stored
         except OSError as error:
             raise refusal(error) from None
 
-    def content_size(self, most: int) -> int:
-        """How many bytes there are after gzip, counted no further than just past `most` or up to damage."""
-        length = 0
+    def survey(self, most: int, kept: int) -> tuple[int, bytes]:
+        """Return the content's length and its first `kept` bytes, reading no further than `most` or any damage."""
+        length, start = 0, bytearray()
         with suppress(Unreadable), self.stream() as stream:
-            while length <= most and (piece := stream.read(limits.MIB // 16)):
+            while length <= most and (piece := stream.read(512 if length < kept else limits.MIB // 16)):
+                if length < kept:
+                    start += piece
                 length += len(piece)
-        return length
+        return length, bytes(start[:kept])
 
     def head(self) -> bytes:
         """Return the start of the content, which is enough to recognise the file by."""
@@ -160,7 +175,7 @@ class Source(ABC):
         return self._content
 
     def read_stored(self, limit: int) -> bytes:
-        """The exact bytes, even if they look like gzip."""
+        """Return the exact bytes, even if they look compressed."""
         return self._read(limit, inflate=False)
 
     def _read(self, limit: int, inflate: bool) -> bytes:
@@ -178,7 +193,7 @@ class Source(ABC):
         """Return the content as JSON. It is parsed only once."""
         data = self.read(limit)
         if self._parsed is None:
-            self._parsed = parse_json(data)
+            self._parsed = parse_json(data, limit)
         return self._parsed
 
     def sha256(self) -> str | None:
@@ -190,40 +205,6 @@ class Source(ABC):
     def release(self) -> None:
         """Forget the content, so that a search holds one file at a time."""
         self._content = self._parsed = None
-
-
-class Piped(Source):
-    """A stream that can be read only once, so what has come is kept. It has no neighbours."""
-
-    def __init__(self, path: str, stream: IO[bytes]) -> None:
-        super().__init__(path, Form.FILE)
-        self._stream, self._seen = stream, bytearray()
-
-    def _open(self) -> IO[bytes]:
-        return io.BufferedReader(_Replay(self._stream, self._seen))
-
-
-class _Replay(io.RawIOBase):
-    def __init__(self, stream: IO[bytes], seen: bytearray) -> None:
-        self._stream, self._seen, self._position = stream, seen, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._position = offset + (self._position if whence else 0)
-        return self._position
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        if self._position == len(self._seen):
-            self._seen += self._stream.read(len(buffer))
-        piece = self._seen[self._position : self._position + len(buffer)]
-        buffer[: len(piece)] = piece
-        self._position += len(piece)
-        return len(piece)
 
 
 def take(stream: IO[bytes], most: int) -> bytes:

@@ -13,6 +13,7 @@ from auditctl.model.errors import Unreadable
 
 _LOCAL_HEADER = struct.Struct("<4s2xH18xHH")
 _UTF8_NAME = 0x800
+_METHODS = {9: "Deflate64", 12: "bzip2 inside a zip", 14: "LZMA", 93: "zstd", 95: "xz inside a zip", 98: "PPMd"}
 
 
 class Damaged(ValueError):
@@ -36,6 +37,13 @@ class Entry(NamedTuple):
         """Whether its compression method is one that is read."""
         return self.method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
+    @property
+    def unread_wrapping(self) -> str | None:
+        """The name of the encryption or compression that keeps this entry from being read, if there is one."""
+        if self.encrypted:
+            return "a password"
+        return None if self.supported else _METHODS.get(self.method, f"the zip method {self.method}")
+
 
 class Zip:
     """A zip file in memory. `entries` has every entry of its directory, even those that share a name."""
@@ -46,11 +54,16 @@ class Zip:
         if _entries_at_least(data, most_entries + 1):
             raise Unreadable(rules.LIMIT, f"the zip has more than {most_entries:,} entries")
         try:
-            listed = zipfile.ZipFile(io.BytesIO(data)).infolist()
+            directory = zipfile.ZipFile(io.BytesIO(data))
+            listed = directory.infolist()
         except (zipfile.BadZipFile, ValueError, OSError, NotImplementedError, struct.error, OverflowError):
             raise Unreadable(rules.SYNTAX, "the zip's directory cannot be read: it is cut short or damaged") from None
         if len(listed) > most_entries:
             raise Unreadable(rules.LIMIT, f"the zip has more than {most_entries:,} entries")
+        self._directory_start = directory.start_dir
+        if before := max(min((info.header_offset for info in listed), default=directory.start_dir), 0):
+            message = f"{before:,} bytes come before the zip's first entry, where they would go unchecked"
+            raise Unreadable(rules.SYNTAX, message, advice="Two files were probably joined. Ask for the original.")
         self.entries = [
             Entry(
                 info.orig_filename,
@@ -64,6 +77,18 @@ class Zip:
             )
             for info in listed
         ]
+
+    def require_no_gaps(self) -> None:
+        """Raise Unreadable if there is room between the entries for one that the directory does not list."""
+        entries = sorted(self.entries, key=lambda entry: entry.offset)
+        ends = [*(entry.offset for entry in entries[1:]), self._directory_start]
+        for entry, end in zip(entries, ends, strict=False):
+            if not 0 <= entry.offset <= len(self._data) - _LOCAL_HEADER.size:
+                continue  # this is reported when the entry is read
+            _, _, name_length, extra_length = _LOCAL_HEADER.unpack_from(self._data, entry.offset)
+            unused = end - entry.offset - _LOCAL_HEADER.size - name_length - extra_length - entry.compressed_size
+            if unused >= _LOCAL_HEADER.size:
+                raise Unreadable(rules.SYNTAX, f"the zip has {unused:,} bytes that belong to none of its entries")
 
     def inflate(self, entry: Entry) -> bytes:
         """Return an entry's content, or raise Damaged if that is not what the directory declares."""

@@ -2,27 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from heapq import nsmallest
+from typing import NamedTuple
 
 from auditctl.config.context import Context
-from auditctl.inspection.examine import conclude, waived
+from auditctl.inspection.examine import conclude
 from auditctl.kinds.registry import KINDS
 from auditctl.model import rules
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
-from auditctl.model.report import Authenticity, Report, Result, Shard
+from auditctl.model.report import (
+    MOST_NOT_INSPECTED,
+    Authenticity,
+    HeldTo,
+    Report,
+    Result,
+    Shard,
+    Skipped,
+    Unused,
+    Verdict,
+)
+from auditctl.validators.masking import mask
+from auditctl.wording import count
+
+
+class Coverage(NamedTuple):
+    """What a run passed over."""
+
+    skipped: int = 0
+    not_inspected: Sequence[Skipped] = ()
+    unused_globs: Sequence[str] = ()
 
 
 def complete(
     results: Sequence[Result],
     context: Context,
-    skipped: int = 0,
+    coverage: Coverage | None = None,
     shard: Shard | None = None,
     amendments: Amendments | None = None,
+    name: str | None = None,
 ) -> Report:
-    """Return the report of these results. A share leaves to `merge` what only the whole set can show."""
-    out = amendments or Amendments()
+    """Return the report of these results. A share leaves to `merge` what only the whole set can show.
+
+    `name` is the path under which to report a finding about the whole run, if no file of settings is to blame.
+    """
+    coverage, out = coverage or Coverage(), amendments or Amendments(context.collector)
     for detector in KINDS.values():
         own = [result for result in results if result.kind == detector.name]
         if own or detector.is_expected(context):
@@ -33,20 +59,84 @@ def complete(
         if shard is None:
             _check_sections_are_met(results, context, about_policy)
         _check_waivers(context, about_policy)
-
-    final = [_amended(result, out, context) for result in results]
+    flags = unanswered(results, context.trust.identities)
+    if flags and shard is None:
+        report_unanswered(flags, out.on_file(name or results[0].path, None))
+    final = [_amended(result, out) for result in results]
     for (path, sha256), findings in out.by_file.items():
         if findings.listed:
-            final.append(conclude(path, findings, context, sha256=sha256))
-    checkpoint_sha256 = context.checkpoint.sha256 if context.checkpoint else None
-    return Report(tuple(final), skipped, shard, policy.sha256, checkpoint_sha256)
+            final.append(replace(conclude(path, findings, context, sha256=sha256), about_run=True))
+    unused = [
+        *_unused_waivers(final, context),
+        *(Unused("exclude", glob) for glob in coverage.unused_globs),
+        *out.unused,
+    ]
+    listed = nsmallest(MOST_NOT_INSPECTED, coverage.not_inspected)
+    return Report(
+        tuple(map(_with_masked_path, final)),
+        coverage.skipped,
+        shard and replace(shard, unanswered=tuple(flags), results=len(final), empty=tuple(map(mask, shard.empty))),
+        policy.sha256,
+        context.checkpoint.sha256 if context.checkpoint else None,
+        tuple(file._replace(path=mask(file.path)) for file in listed),
+        tuple(entry._replace(entry=mask(entry.entry)) for entry in unused),
+        held_to=tuple(file._replace(path=mask(file.path)) for file in (*_policy_outcome(final, context), *out.held_to)),
+        checked_at_ms=context.now_ms,
+    )
+
+
+def unanswered(results: Sequence[Result], flags: Iterable[str]) -> list[str]:
+    """Return the identity flags that none of the results is of a kind to answer."""
+    kinds = {result.kind for result in results}
+    answered = {flag for name, detector in KINDS.items() if name in kinds for flag in detector.identity_flags}
+    return [flag for flag in flags if flag not in answered]
+
+
+def report_unanswered(flags: Iterable[str], out: Findings) -> None:
+    """Report each of these identity flags as a demand that nothing was held to."""
+    for flag in flags:
+        kinds = " or ".join(name for name, detector in KINDS.items() if flag in detector.identity_flags)
+        out.add(rules.UNANSWERED, f"{flag} was given, but no {kinds} was inspected", subject=flag)
+
+
+def _with_masked_path(result: Result) -> Result:
+    path = mask(result.path)
+    return result if path == result.path else replace(result, path=path)
+
+
+def _unused_waivers(results: Sequence[Result], context: Context) -> list[Unused]:
+    waivers = list(context.policy.waivers)
+    for result in results if waivers else ():
+        for finding in result.findings:
+            waivers = [
+                waiver
+                for waiver in waivers
+                if not (waiver.fits(finding.code, finding.subject) and waiver.covers(result.path, context.now_ms))
+            ]
+    return [Unused("waiver", str(waiver)) for waiver in waivers]
+
+
+def _policy_outcome(results: Sequence[Result], context: Context) -> list[HeldTo]:
+    policy = context.policy
+    if not policy.sha256:
+        return []
+    prefixes = ("policy/", rules.UNSIGNED.code) if policy.require_signed else ("policy/",)
+    unmet = unjudged = 0
+    for result in results:
+        unmet += any(finding.code.startswith(prefixes) for finding in result.deciding())
+        unjudged += result.verdict in (Verdict.INVALID, Verdict.UNREADABLE)
+    if unmet:
+        outcome = f"not met by {count(unmet, 'result')}"
+    else:
+        outcome = f"{count(unjudged, 'result')} could not be held to it" if unjudged else "met"
+    return [HeldTo("policy", policy.path, policy.sha256, outcome)]
 
 
 def nothing(path: str, message: str, context: Context) -> Result:
     """Return the result that keeps a run without any evidence from passing."""
     out = Findings()
     out.add(rules.NOTHING, message)
-    return conclude(path, out, context)
+    return conclude(mask(path), out, context)
 
 
 def empty_directory(path: str, context: Context) -> Result:
@@ -54,7 +144,7 @@ def empty_directory(path: str, context: Context) -> Result:
     return nothing(path, "no evidence was found in this directory", context)
 
 
-def _amended(result: Result, amendments: Amendments, context: Context) -> Result:
+def _amended(result: Result, amendments: Amendments) -> Result:
     if amendments.is_distrusted(result):
         changed = replace(result, authenticity=Authenticity.FAILED, signer=None)
     else:
@@ -65,7 +155,7 @@ def _amended(result: Result, amendments: Amendments, context: Context) -> Result
     # A share may have made such a finding already, from fewer files than the whole set has.
     codes = {finding.code for finding in added.listed}
     kept = tuple(finding for finding in result.findings if finding.code not in codes)
-    findings = kept + waived(result.path, added.listed, context)
+    findings = (*kept, *added.listed)
     return replace(changed, findings=findings, omitted=result.omitted | added.omitted)
 
 
@@ -77,7 +167,9 @@ def _check_sections_are_met(results: Sequence[Result], context: Context, out: Fi
             met.add(detector.section_name)
     for name in context.policy.sections:
         if name not in met:
-            out.add(rules.POLICY_REQUIRED, f"the policy has a [{name}] section, but no {name} was inspected")
+            out.add(
+                rules.POLICY_REQUIRED, f"the policy has a [{name}] section, but no {name} was inspected", subject=name
+            )
 
 
 def _check_waivers(context: Context, out: Findings) -> None:

@@ -5,19 +5,20 @@ No kind calls these steps itself, so none can skip one. The result is then maske
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds import registry
 from auditctl.kinds.base import Checker, Detector, Model, Outcome
 from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
-from auditctl.model.report import Authenticity, Finding, Level, Result
-from auditctl.validators.secrets import mask_json
+from auditctl.model.report import Authenticity, Level, Result
+from auditctl.validators.masking import mask_json
 
 
 class Examined(NamedTuple, Generic[Model]):
@@ -29,7 +30,7 @@ class Examined(NamedTuple, Generic[Model]):
 
 def examine(source: Source, detector: Detector, checker: Checker[Model, Any], context: Context) -> Examined[Model]:
     """Examine evidence whose kind is known. `checker` is the kind's own, or one that a query command brings."""
-    out = Findings()
+    out = context.collector(source.path, source.sha256)
     unjudged = Authenticity.NO_KEY if detector.signed else Authenticity.UNSIGNED
     try:
         outcome = checker.check(source, context, out)
@@ -39,15 +40,16 @@ def examine(source: Source, detector: Detector, checker: Checker[Model, Any], co
     except Exception as error:
         result = refused(source, as_refusal(error), context, detector.name)
         return Examined(replace(result, authenticity=unjudged))
-    if not detector.signed and (reason := _why_signature_is_needed(source, context)):
-        out.add(rules.UNSIGNED, f"this kind of file carries no signature, but {reason}")
+    if not detector.signed:
+        check_downgrade(source.name, context, out)
+    out.explain_novelties()
     result = Result(
         source.path,
         detector.name,
         outcome.authenticity,
         outcome.signer if outcome.authenticity is Authenticity.VERIFIED else None,
         source.sha256(),
-        waived(source.path, out.listed, context),
+        tuple(out.listed),
         out.omitted,
         mask_json(dict(facts)),
         context.options.strict,
@@ -68,14 +70,20 @@ def _gate_and_describe(
     return facts
 
 
-def _why_signature_is_needed(source: Source, context: Context) -> str | None:
+def check_downgrade(name: str, context: Context, out: Findings) -> None:
+    """Report a file of an unsigned kind where signed evidence is expected, because it may be standing in for some."""
+    if reason := _why_signature_is_needed(name, context):
+        out.add(rules.UNSIGNED, f"this kind of file carries no signature, but {reason}")
+
+
+def _why_signature_is_needed(name: str, context: Context) -> str | None:
     if context.policy.require_signed:
         return "the policy has require_signed"
     if context.unsigned_is_fine:
         return None
     if context.trust.explicit:
         return "a key, an identity or a trust file was given"
-    name = source.name.lower().removesuffix(".gz")
+    name = split_name(name).bare
     for other in registry.KINDS.values():
         if context.trust.keys and other.signed_ending and name.endswith(other.signed_ending):
             return f"it is named like a {other.name}, and the trust file has keys"
@@ -102,14 +110,5 @@ def refused(source: Source, refusal: Unreadable, context: Context, kind: str | N
 
 def conclude(path: str, out: Findings, context: Context, kind: str | None = None, sha256: str | None = None) -> Result:
     """Return a result that has findings but no facts."""
-    findings = waived(path, out.listed, context)
+    findings = tuple(out.listed)
     return Result(path, kind, sha256=sha256, findings=findings, omitted=out.omitted, strict=context.options.strict)
-
-
-def waived(path: str, findings: Sequence[Finding], context: Context) -> tuple[Finding, ...]:
-    """Return the findings of a result, with those that `--allow` or the policy waives marked so."""
-    if not findings:
-        return ()
-    codes = {waiver.code for waiver in context.policy.waivers if waiver.covers(path, context.now_ms)}
-    codes.update(context.options.allow)
-    return tuple(replace(finding, waived=True) if finding.code in codes else finding for finding in findings)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from auditctl.config.context import Context
 from auditctl.evidence import limits
-from auditctl.inspection.across import complete, empty_directory, nothing
-from auditctl.inspection.examine import as_refusal, conclude, refused, waived
+from auditctl.evidence.pipes import require_one_reader
+from auditctl.inspection.across import Coverage, complete, empty_directory, nothing, report_unanswered, unanswered
+from auditctl.inspection.examine import as_refusal, conclude, refused
+from auditctl.inspection.rejudge import rejudge
 from auditctl.inspection.search import locate
 from auditctl.kinds.registry import find_rule
 from auditctl.model import rules
+from auditctl.model.amendments import Amendments
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.reader import read_report
@@ -24,6 +26,7 @@ def merge(paths: Sequence[str], context: Context) -> Report:
     """Return the report that one run over all the shares would have given."""
     reports: list[Report] = []
     results: list[Result] = []
+    require_one_reader([*paths, *context.settings_paths])
     for path in paths:
         target = locate(path, context)
         try:
@@ -46,7 +49,20 @@ def merge(paths: Sequence[str], context: Context) -> Report:
     elif shards:
         results += [empty_directory(path, context) for path in shards[0].empty if all(path in s.empty for s in shards)]
     results = results or [nothing(paths[0], "the reports hold no result", context)]
-    return complete(results, context, sum(report.skipped for report in reports))
+    amendments = Amendments(context.collector)
+    if shards:  # a flag that the shares were given stands, even if `merge` is not given it again
+        flags = [flag for flag in shards[0].unanswered if flag not in context.trust.identities]
+        report_unanswered(unanswered(results, flags), amendments.on_file(paths[0], None))
+    return complete(results, context, _coverage(reports), amendments=amendments, name=paths[0])
+
+
+def _coverage(reports: Sequence[Report]) -> Coverage:
+    unused = [[entry.entry for entry in report.unused if entry.what == "exclude"] for report in reports]
+    return Coverage(
+        sum(report.skipped for report in reports),
+        [file for report in reports for file in report.not_inspected],
+        [glob for glob in next(iter(unused), ()) if all(glob in globs for globs in unused)],
+    )
 
 
 def _require_same_settings(path: str, report: Report, context: Context) -> None:
@@ -63,8 +79,7 @@ def _carried_over(report: Report, context: Context) -> list[Result]:
     carried = []
     for result in report.results:
         if result.kind or result.sha256 not in whole_run or result.verdict is Verdict.UNREADABLE:
-            findings = waived(result.path, result.findings, context)
-            carried.append(replace(result, findings=findings, strict=result.strict or context.options.strict))
+            carried.append(rejudge(result, context))
     return carried
 
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from auditctl.kinds.base import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
-from auditctl.model.report import Report, Result, Verdict
+from auditctl.model.findings import NEWER_PRODUCER
+from auditctl.model.report import Authenticity, Level, Report, Result, Verdict
 from auditctl.model.rules import Rule
 from auditctl.model.views import Block, Page, Section, View, faults, is_drawable
 
@@ -41,9 +42,17 @@ def view_of(result: Result) -> View:
     if view is None:
         view = View(_plain_headline(result))
     else:
+        if _is_only_novel(result):
+            view = view._replace(headline="signed, but not understood; a newer release may have written it")
         view = view._replace(headline="; ".join((view.headline, *_unmet_demands(result))))
     is_sound = result.verdict in (Verdict.PASS, Verdict.ATTENTION)
     return view._replace(only_consistent=is_sound and not detector.signed)
+
+
+def _is_only_novel(result: Result) -> bool:
+    errors = [finding for finding in result.findings if finding.level is Level.ERROR]
+    is_signed = result.authenticity is Authenticity.VERIFIED
+    return is_signed and bool(errors) and all(finding.advice == NEWER_PRODUCER for finding in errors)
 
 
 def _kind_view(detector: Detector, result: Result) -> View | None:

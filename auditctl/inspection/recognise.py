@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from auditctl.evidence import limits
-from auditctl.evidence.jsontext import first_line_value
+from auditctl.evidence.compression import not_read, wrapping_of
+from auditctl.evidence.jsontext import first_line_value, parse_commented
+from auditctl.evidence.names import is_sidecar, split_name
+from auditctl.evidence.signatures import looks_like_tar, looks_like_zip
 from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
+from auditctl.evidence.transit import stand_in
 from auditctl.kinds import registry
 from auditctl.kinds.base import Detector, Foreign
 from auditctl.model import rules
@@ -19,13 +24,20 @@ if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
 
 
+class Unparsed(Unreadable):
+    """A file is not strict JSON, but is known not to be evidence either. A search skips it."""
+
+    def __init__(self, refusal: Unreadable) -> None:
+        super().__init__(refusal.rule, refusal.message, line=refusal.line, advice=refusal.advice)
+
+
 def recognise(source: Source) -> Detector | Unpacked | Foreign:
     """Return the file's kind, the archive that it is, or what else it is.
 
     A file that cannot be parsed raises Unreadable, because it may be damaged evidence.
     """
-    name = source.name.lower().removesuffix(".gz")
-    if registry.is_private_key(source.name):
+    name = split_name(source.name)
+    if registry.is_private_key(source.name) or registry.is_private_key(source.resolved().name):
         return Foreign("this is the project's private key, and it was not opened", "Keep it secret.")
     if detector := registry.named_by(source):
         return detector
@@ -35,19 +47,26 @@ def recognise(source: Source) -> Detector | Unpacked | Foreign:
         if len(head) < limits.HEAD_BYTES:
             raise Unreadable(rules.EMPTY, "the file holds only white space" if text else "the file is empty")
         return _document(source)
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if looks_like_zip(head):
         return _zip(source)
-    if head[257:265].startswith((b"ustar\0", b"ustar  \0")):
+    if looks_like_tar(head):
         return _tar(source)
+    if wrapping := wrapping_of(head):
+        raise not_read(f"{wrapping} inside another compression")
+    if name.bare.endswith(".zip") and b"PK\x03\x04" in head:
+        return _zip(source)  # which says that something comes before it
     if detector := registry.first_detector(lambda detector: detector.claims_text(text)):
         return detector
-    if not text.lstrip().startswith((b"{", b"[", b"<")):
+    for detector in registry.KINDS.values():
+        if damage := detector.damage_in(text):
+            raise Unreadable(rules.DAMAGED, damage)
+    if not text.lstrip().startswith((b"{", b"[")) and not stand_in(text[:1000].decode("utf-8", "replace")):
         # An archive that lost its signature gets the diagnosis of an archive, not that of a JSON file.
-        if name.endswith(".zip"):
+        if name.bare.endswith(".zip"):
             return _zip(source)
-        if name.endswith((".tar", ".tgz")):
+        if name.is_tar:
             return _tar(source)
-    return _json_lines(name, text) or _document(source)
+    return _json_lines(name.bare, text) or _document(source)
 
 
 def _claimants(value: Any) -> list[Detector]:
@@ -62,12 +81,17 @@ def _json_lines(name: str, text: bytes) -> Detector | Foreign | None:
         return detector
     # A known document with something after it is damaged evidence, and must not be skipped as foreign.
     if value is not ABSENT and name.endswith(".jsonl") and not _claimants(value):
-        return Foreign("JSON lines, but of no kind that auditctl knows")
+        return _damaged(value) or Foreign("JSON lines, but of no kind that auditctl knows")
     return None
 
 
 def _document(source: Source) -> Detector | Foreign:
-    value = source.json().value
+    try:
+        value = source.json().value
+    except Unreadable as refusal:
+        if refusal.rule is rules.SYNTAX and _is_foreign_with_comments(source):
+            raise Unparsed(refusal) from None
+        raise
     claimants = _claimants(value)
     if len(claimants) > 1:
         raise Unreadable(rules.AMBIGUOUS_KIND, f"it could be a {' or a '.join(one.name for one in claimants)}")
@@ -78,7 +102,36 @@ def _document(source: Source) -> Detector | Foreign:
     for detector in registry.KINDS.values():
         if near_miss := detector.near_miss(value):
             return near_miss
-    return Foreign("JSON, but of no kind that auditctl knows")
+    return _damaged(value) or Foreign("JSON, but of no kind that auditctl knows")
+
+
+def _damaged(value: Any) -> Foreign | None:
+    detector = registry.first_detector(lambda detector: detector.resembles(value))
+    if detector is None:
+        return None
+    description = f"it has the members of a {detector.name}, but what identifies one is missing or spoilt"
+    return Foreign(description, "Treat it as edited or damaged, and get the original.", is_damaged=True)
+
+
+def _is_foreign_with_comments(source: Source) -> bool:
+    head = source.head()
+    if len(head) == limits.HEAD_BYTES:
+        return False
+    value = parse_commented(to_utf8(head, "replace")[0])
+    return value is not ABSENT and not _claimants(value) and not _damaged(value)
+
+
+def shows_a_kind(source: Source) -> bool:
+    """Whether a file that cannot be parsed has a name, a label or members that only evidence has."""
+    if registry.named_by(source):
+        return True
+    text = to_utf8(source.survey(limits.HEAD_BYTES, limits.HEAD_BYTES)[1], "replace")[0].decode("latin-1")
+    members = set(re.findall(r'"(\w{1,40})\\?"\s*+:', text))
+    for detector in registry.KINDS.values():
+        if any(map(members.issuperset, detector.peculiar)) or any(f'"{label}' in text for label in detector.labels):
+            return True
+    # An archive has its members' names in plain text.
+    return any(map(registry.is_named_as_evidence, re.findall(r"(?<![\w./-])[\w./-]{20,}+", text)))
 
 
 def _zip(source: Source) -> Detector | Unpacked | Foreign:
@@ -89,20 +142,34 @@ def _zip(source: Source) -> Detector | Unpacked | Foreign:
     names = {"/".join(step for step in entry.name.split("/") if step not in ("", ".")) for entry in archive.entries}
     if detector := registry.first_detector(lambda detector: detector.claims_zip(archive, names)):
         return detector
-    if any(_is_named_as_evidence(name.replace("\\", "/")) for name in names):
-        return unpack_zip(source.path, archive)
-    return Foreign("a zip that holds no evidence by its names", "Unzip it, and inspect the directory.")
+    names = {name.replace("\\", "/") for name in names}
+    if foreign := _unless_a_project(names, "zip"):
+        return foreign
+    archive.require_no_gaps()
+    return unpack_zip(source.path, archive)
 
 
 def _tar(source: Source) -> Unpacked | Foreign:
     from auditctl.evidence.archives import unpack_tar
 
     unpacked = unpack_tar(source, keep=lambda name: not registry.is_private_key(name))
-    if any(map(_is_named_as_evidence, unpacked.names)):
-        return unpacked
-    return Foreign("a tar that holds no evidence by its names", "Unpack it, and inspect the directory.")
+    return _unless_a_project(unpacked.plain_names(), "tar") or unpacked
 
 
-def _is_named_as_evidence(path: str) -> bool:
-    folder, _, name = path.lower().rpartition("/")
-    return any(one.claims_name(name, lambda: folder.rpartition("/")[2]) for one in registry.KINDS.values())
+def holds_evidence(names: set[str]) -> bool:
+    """Whether the names of an archive's members show that it holds evidence."""
+    if any(map(registry.is_named_as_evidence, names)):
+        return True
+    return any(detector.is_unpacked_in(names) for detector in registry.KINDS.values())
+
+
+def _unless_a_project(names: set[str], noun: str) -> Foreign | None:
+    """Say what an archive is, unless it is one to search like a directory."""
+    if holds_evidence(names):
+        return None
+    if detector := registry.first_detector(lambda detector: detector.resembles_archive(names)):
+        description = f"a {noun} with part of a {detector.name}, but without what identifies one"
+        return Foreign(description, "Ask for it again, exactly as it was exported.", is_damaged=True)
+    if any(split_name(name).is_archive and not is_sidecar(name) for name in names):
+        return None
+    return Foreign(f"a {noun} that holds no evidence by its names", "Unpack it, and inspect the directory.")

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence import limits
-from auditctl.evidence.disk import read_setting, setting_text
-from auditctl.inspection.across import complete, empty_directory, nothing
-from auditctl.inspection.search import Target, excluded, is_searchable, locate, search
-from auditctl.inspection.targets import Progress, inspect_targets
+from auditctl.evidence.pipes import require_one_reader
+from auditctl.evidence.settings import read_setting, setting_text
+from auditctl.inspection.across import Coverage, complete, empty_directory, nothing
+from auditctl.inspection.search import Exclusions, Target, is_searchable, locate, search
+from auditctl.inspection.targets import Inspected, Progress, inspect_targets
 from auditctl.kinds import registry
+from auditctl.model import rules
 from auditctl.model.errors import UsageError
-from auditctl.model.report import Report, Shard
+from auditctl.model.report import Report, Result, Shard
 from auditctl.validators.digests import sha256_hex
 
 
@@ -25,31 +28,30 @@ class Plan(NamedTuple):
     directories: list[str]
     # The path to blame if there turns out to be nothing to inspect.
     name: str
+    exclusions: Exclusions
 
 
 def plan(paths: Sequence[str], context: Context) -> Plan:
     """Find the targets that the paths name, searching each directory among them."""
-    files_from = context.options.files_from
-    if [*paths, files_from].count("-") > 1:
-        raise UsageError("standard input can be read only once")
+    lists = context.options.files_from
+    require_one_reader([*paths, *context.settings_paths])
     targets: list[Target] = []
     directories: dict[str, None] = {}
-    for path in (*paths, *_listed(files_from)):
-        if excluded(path, context):
+    exclusions = Exclusions(context)
+    for path in chain(paths, *map(_listed, lists)):
+        if exclusions.leave_out(path):
             continue
         target = locate(path, context)
         if is_searchable(target):
-            targets += search(target.source, context)
+            targets += search(target.source, exclusions)
             directories[path] = None
         else:
             targets.append(target)
-    return Plan(targets, list(directories), files_from or next(iter(paths), "."))
+    return Plan(targets, list(directories), next(chain(lists, paths), "."), exclusions)
 
 
-def _listed(path: str | None) -> list[str]:
+def _listed(path: str) -> list[str]:
     """Read a list with one path on each line, or with NULs between paths as `find -print0` writes them."""
-    if path is None:
-        return []
     text = setting_text(read_setting(path, "the list", limits.FILE_BYTES), f"the list {path}", "surrogateescape")
     names = text.split("\0") if "\0" in text else [line.removesuffix("\r") for line in text.split("\n")]
     return ["./-" if name == "-" else name for name in names if name.strip()]
@@ -61,16 +63,27 @@ def carry_out(work: Plan, context: Context, progress: Progress | None = None) ->
     targets = _take_share(work.targets, *share) if share else work.targets
     parts = inspect_targets(targets, context._replace(memo={}), progress)
     results = [result for part in parts for result in part.results]
-    skipped = sum(part.skipped for part in parts)
-    fruitful = {target.origin for target, part in zip(targets, parts, strict=True) if part.results}
+    coverage = _coverage(work, parts, context)
+    fruitful = {target.origin for target, part in zip(targets, parts, strict=True) if any(map(_counts, part.results))}
     empty = [path for path in work.directories if path not in fruitful]
     if share:
         listed = "\0".join(sorted(target.source.path for target in work.targets)).encode("utf-8", "surrogateescape")
-        return complete(results, context, skipped, Shard(*share, sha256_hex(listed), tuple(empty)))
+        return complete(results, context, coverage, Shard(*share, sha256_hex(listed), tuple(empty)))
     results += [empty_directory(path, context) for path in empty]
     if not results:
         results.append(nothing(work.name, "no path is left to inspect", context))
-    return complete(results, context, skipped)
+    return complete(results, context, coverage, name=work.name)
+
+
+def _counts(result: Result) -> bool:
+    """A warning about an archive is a result too, but does not show that the archive held any evidence."""
+    return result.kind is not None or not result.has(rules.PRIVATE_KEY.code)
+
+
+def _coverage(work: Plan, parts: Sequence[Inspected], context: Context) -> Coverage:
+    skipped = [file for part in parts for file in part.skipped]
+    used = work.exclusions.used.union(*(part.used_globs for part in parts))
+    return Coverage(len(skipped), skipped, [glob for glob in context.options.exclude if glob not in used])
 
 
 def _parse_share(text: str | None) -> tuple[int, int] | None:

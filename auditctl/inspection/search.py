@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.config.globs import path_matches
+from auditctl.evidence.compression import not_read
 from auditctl.evidence.disk import open_named
 from auditctl.evidence.memory import InMemory
+from auditctl.evidence.names import is_sidecar, split_name
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds import registry
-from auditctl.kinds.base import Detector
+from auditctl.kinds.base import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 
-SUFFIXES = tuple(suffix + gz for suffix in (".json", ".jsonl", ".zip", ".tar", ".tgz") for gz in ("", ".gz"))
+LINKED_FOLDER = Foreign("a link to a directory", reason="link")
 
 
 class Target(NamedTuple):
@@ -29,7 +31,26 @@ class Target(NamedTuple):
     # Why it cannot be inspected, if the search has found that out already.
     refusal: Unreadable | None = None
     # What it is, if it is something that a search never opens.
-    unopened: str | None = None
+    unopened: Foreign | None = None
+    # It is not where evidence usually is, so if it cannot be parsed and shows no kind, it is skipped.
+    lenient: bool = False
+
+
+class Exclusions:
+    """The `--exclude` globs of a run. It remembers which of them have matched, and the paths that they left out."""
+
+    def __init__(self, context: Context) -> None:
+        self._globs = context.options.exclude
+        self.used: set[str] = set()
+        self.paths: list[str] = []
+
+    def leave_out(self, path: str) -> bool:
+        """Whether a glob leaves this path out."""
+        matching = [glob for glob in self._globs if path_matches(path, glob)]
+        if matching:
+            self.used.update(matching)
+            self.paths.append(path)
+        return bool(matching)
 
 
 class _Folder(NamedTuple):
@@ -40,17 +61,12 @@ class _Folder(NamedTuple):
     prefix: str = ""
 
 
-def excluded(path: str, context: Context) -> bool:
-    """Whether an `--exclude` glob leaves this path out."""
-    return any(fnmatchcase(path, glob) for glob in context.options.exclude)
-
-
 def locate(path: str, context: Context) -> Target:
     """Return the target for a path that the caller named."""
     forced = registry.first_detector(lambda detector: detector.claims_all(context.options))
     try:
         # A kind that takes the path on the caller's word also judges a link or an absent path itself.
-        return Target(open_named(path, follow=forced is None), forced)
+        return Target(open_named(path, context.disk, follow=forced is None), forced)
     except Unreadable as refusal:
         return Target(InMemory(path, Form.ABSENT), forced, refusal=None if forced else refusal)
 
@@ -61,7 +77,7 @@ def is_searchable(target: Target) -> bool:
     return target.detector is None and source.form is Form.DIRECTORY and not registry.named_by(source)
 
 
-def search(root: Source, context: Context) -> list[Target]:
+def search(root: Source, exclusions: Exclusions) -> list[Target]:
     """Return the targets under a directory, sorted by path."""
     found: list[Target] = []
     pending = [_Folder(root)]
@@ -78,7 +94,7 @@ def search(root: Source, context: Context) -> list[Target]:
         for name, entry in entries.items():
             is_folder = entry.form is Form.DIRECTORY and not registry.named_by(entry)
             member = prefix + name + ("/" if is_folder else "")
-            if excluded(entry.path, context) or (owner and owner.reads_member(member)):
+            if (owner and owner.reads_member(member)) or exclusions.leave_out(entry.path):
                 continue
             if is_folder:
                 pending.append(_Folder(entry, owner, member))
@@ -92,16 +108,30 @@ def _claimant(entries: Mapping[str, Source]) -> Detector | None:
 
 
 def _file_target(entry: Source, origin: str) -> Target | None:
-    name = entry.name
-    if not name.lower().endswith(SUFFIXES):
+    name = split_name(entry.name)
+    if entry.form is Form.LINK and (link := _linked_folder(entry, origin)):
+        return link
+    if not name.is_searched:
         return None
-    if name.startswith("._"):
-        return Target(entry, origin=origin, unopened="macOS metadata")
+    if is_sidecar(entry.name):
+        return Target(entry, origin=origin, unopened=Foreign("a desktop's sidecar file", reason="sidecar"))
     if entry.form is Form.FILE:
-        return Target(entry, origin=origin)
+        if wrapping := name.unread_wrapping:
+            return Target(entry, origin=origin, refusal=not_read(wrapping))
+        return Target(entry, origin=origin, lenient=not name.is_usual)
     if detector := registry.named_by(entry):
         refusal = Unreadable(rules.ACCESS, f"it has a {detector.name}'s name, but is {entry.form.value}")
         return Target(entry, origin=origin, refusal=refusal)
-    if registry.companion_of(entry):
-        return None
-    return Target(entry, origin=origin, unopened=entry.form.value)
+    reason = "link" if entry.form is Form.LINK else "unknown-kind"
+    return Target(entry, origin=origin, unopened=Foreign(entry.form.value, reason=reason))
+
+
+def _linked_folder(link: Source, origin: str) -> Target | None:
+    """Return the target for a link that may hide a whole directory."""
+    name = link.name.lower()
+    if detector := registry.first_detector(lambda detector: name in detector.folders):
+        message = f"{link.name} is a link, so the {detector.name}s behind it were not inspected"
+        return Target(link, origin=origin, refusal=Unreadable(rules.LINK, message))
+    if link.may_be_directory() and not registry.named_by(link):
+        return Target(link, origin=origin, unopened=LINKED_FOLDER)
+    return None

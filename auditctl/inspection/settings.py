@@ -9,11 +9,14 @@ from collections.abc import Iterable
 
 from auditctl.config.context import Context, SettingsFile
 from auditctl.config.options import Options
+from auditctl.config.policy import VARIABLE as POLICY_VARIABLE
 from auditctl.config.policy import Policy, load_policy
 from auditctl.config.trust import material, store
 from auditctl.config.trust.keys import Key, Trust, combine
 from auditctl.evidence import limits
-from auditctl.evidence.disk import read_setting
+from auditctl.evidence.disk import Disk
+from auditctl.evidence.pipes import require_one_reader
+from auditctl.evidence.settings import read_setting
 from auditctl.kinds import registry
 from auditctl.model.errors import UsageError
 from auditctl.validators import times
@@ -23,6 +26,10 @@ from auditctl.wording import suggestion
 
 def load_settings(options: Options) -> Context:
     """Return the context for a run with these options, or raise UsageError before any evidence is read."""
+    if options.policy is None:
+        options = options._replace(policy=os.environ.get(POLICY_VARIABLE) or None)
+    options = options._replace(files_from=list(dict.fromkeys(options.files_from)))
+    require_one_reader(options._replace(trust=store.named_path(options.trust)).settings_paths)
     trust = _load_trust(options)
     for code in sorted(options.allow):
         registry.check_waivable(code)
@@ -30,11 +37,15 @@ def load_settings(options: Options) -> Context:
     policy = Policy()
     if options.policy is not None:
         policy = load_policy(options.policy, registry.policy_sections, registry.check_waivable)
+        for name, demands in policy.sections.items():
+            registry.KINDS[name].kind.check_section(demands, f"the policy {policy.path}, [{name}]")
     checkpoint = None
     if options.checkpoint is not None:
         data = read_setting(options.checkpoint, "the checkpoint", limits.FILE_BYTES)
         checkpoint = SettingsFile(options.checkpoint, sha256_hex(data), data)
-    context = Context(options, trust, policy, checkpoint, _now_ms(options.now), options.jobs or _usable_cores())
+    context = Context(
+        options, trust, policy, checkpoint, _now_ms(options.now), options.jobs or _usable_cores(), disk=Disk()
+    )
     for detector in registry.KINDS.values():
         detector.check_settings(context)
     return context
@@ -51,12 +62,19 @@ def flagged_keys(options: Options) -> list[Key]:
 
 def _load_trust(options: Options) -> Trust:
     flagged = flagged_keys(options)
-    named = (store.named_path(options.trust), options.run_id, options.tenant, options.project)
-    explicit = bool(flagged) or any(value is not None for value in named)
+    keys_named = bool(flagged) or store.named_path(options.trust) is not None
+    explicit = keys_named or any(value is not None for value in (options.run_id, options.tenant, options.project))
     path, stored = store.load(options.trust)
-    files = (path, *(key.file for key in stored if key.file))
-    run_id = options.run_id and options.run_id.lower()
-    return Trust(combine(flagged, stored), explicit, run_id, options.tenant, options.project, files)
+    return Trust(
+        combine(flagged, stored),
+        explicit,
+        options.run_id and options.run_id.lower(),
+        options.tenant,
+        options.project,
+        files=(path, *(key.file for key in stored if key.file)),
+        stored=tuple(stored),
+        keys_named=keys_named,
+    )
 
 
 def _now_ms(text: str | None) -> float:

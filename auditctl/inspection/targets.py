@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.config.context import Context
-from auditctl.evidence import limits
 from auditctl.inspection.examine import as_refusal, conclude, examine, refused
-from auditctl.inspection.recognise import recognise
-from auditctl.inspection.search import Target, excluded, search
+from auditctl.inspection.recognise import Unparsed, holds_evidence, recognise, shows_a_kind
+from auditctl.inspection.search import LINKED_FOLDER, Exclusions, Target
 from auditctl.kinds import registry
 from auditctl.kinds.base import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.model.findings import Findings
-from auditctl.model.report import Result
+from auditctl.model.report import Result, Skipped
 from auditctl.parallel.workers import spread
-from auditctl.wording import size
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
@@ -29,7 +26,8 @@ class Inspected(NamedTuple):
     """What came of one target. An archive can give many results, and a skipped file gives none."""
 
     results: Sequence[Result] = ()
-    skipped: int = 0
+    skipped: Sequence[Skipped] = ()
+    used_globs: Collection[str] = ()  # the `--exclude` globs that matched a member
 
 
 def inspect_targets(targets: Sequence[Target], context: Context, progress: Progress | None = None) -> list[Inspected]:
@@ -45,38 +43,62 @@ def inspect_targets(targets: Sequence[Target], context: Context, progress: Progr
 
 
 def inspect_target(target: Target, context: Context, progress: Progress | None = None) -> Inspected:
-    """Inspect one target. Whatever goes wrong with it becomes a finding."""
-    if target.origin:
+    """Inspect one target. Whatever goes wrong with it becomes a finding, unless a search may skip it."""
+    if target.origin and not context.searched:
         context = context._replace(searched=True)
     try:
         return _inspect(target, context, progress)
     except Exception as error:
-        return Inspected([refused(target.source, as_refusal(error), context)])
+        refusal = as_refusal(error)
+        if foreign := _as_foreign(target, refusal):
+            return _pass_over(target, foreign, context)
+        return Inspected([refused(target.source, refusal, context)])
     finally:
         target.source.release()
+
+
+def _as_foreign(target: Target, refusal: Unreadable) -> Foreign | None:
+    """Say what a file is that a search could not read, if nothing suggests that it is evidence."""
+    if not target.origin:
+        return None
+    if refusal.rule is rules.COMPRESSION and not registry.named_by(target.source):
+        return Foreign(f"a file that is not read: {refusal.message}", reason="compression")
+    is_unparsed = refusal.rule in (rules.SYNTAX, rules.EMPTY, rules.LIMIT)
+    if isinstance(refusal, Unparsed) or (target.lenient and is_unparsed and not shows_a_kind(target.source)):
+        return Foreign("a file of no kind that auditctl knows")
+    return None
 
 
 def _inspect(target: Target, context: Context, progress: Progress | None) -> Inspected:
     source, wanted = target.source, context.options.kinds
     if target.refusal:
         raise target.refusal
-    if not target.detector and (owner := registry.companion_of(source)):
+    if not target.detector and not target.unopened and (owner := registry.companion_of(source)):
         # A companion whose evidence is there has no findings: it is judged together with that evidence.
         result = examine(source, owner, owner.load_companion_checker(), context).result
         return Inspected([result] if result.findings else [])
-
-    found = Foreign(target.unopened) if target.unopened else target.detector or recognise(source)
+    found = target.unopened or target.detector or recognise(source)
     if isinstance(found, Foreign):
-        if wanted:
-            raise unexpected(found.description, wanted)
-        if target.origin:
-            return Inspected(skipped=1)
-        raise Unreadable(rules.UNKNOWN_KIND, found.description, advice=found.advice)
+        return _pass_over(target, found, context)
     if not isinstance(found, Detector):
         return _inspect_archive(target, found, context, progress)
     if wanted and found.name not in wanted:
         return Inspected([refused(source, unexpected(f"a {found.name}", wanted), context, found.name)])
     return Inspected([examine(source, found, found.kind, context).result])
+
+
+def _pass_over(target: Target, foreign: Foreign, context: Context) -> Inspected:
+    """Skip a file that is not evidence, unless the caller named it or said what must be there."""
+    is_clutter = foreign == LINKED_FOLDER or foreign.reason == "sidecar" or registry.companion_of(target.source)
+    if target.origin and foreign.is_damaged:
+        refusal = Unreadable(rules.DAMAGED, foreign.description)
+    elif context.options.kinds and not is_clutter:
+        refusal = unexpected(foreign.description, context.options.kinds)
+    elif target.origin:
+        return Inspected(skipped=[Skipped(target.source.path, foreign.reason)])
+    else:
+        refusal = Unreadable(rules.UNKNOWN_KIND, foreign.description, advice=foreign.advice)
+    return Inspected([refused(target.source, refusal, context)])
 
 
 def unexpected(description: str, wanted: Iterable[str]) -> Unreadable:
@@ -85,22 +107,26 @@ def unexpected(description: str, wanted: Iterable[str]) -> Unreadable:
 
 
 def _inspect_archive(target: Target, unpacked: Unpacked, context: Context, progress: Progress | None) -> Inspected:
-    if target.source.archived:
-        raise Unreadable(rules.LIMIT, "this project's archive is inside another, and only one level is opened")
-    targets, room = search(unpacked.root, context), limits.ARCHIVE_BYTES
-    for member in targets:  # gzip inside an archive would multiply the limit
-        if not member.detector and not member.unopened:
-            room -= member.source.content_size(room)
-        if room < 0:
-            raise Unreadable(rules.LIMIT, f"its gzipped members unpack to more than {size(limits.ARCHIVE_BYTES)}")
-    parts = inspect_targets(targets, context, progress)
+    from auditctl.inspection.nested import NO_EVIDENCE, Contents
+
+    exclusions = Exclusions(context)
+    contents = Contents(exclusions)
+    try:
+        contents.add(unpacked, target.lenient)
+    except Unreadable as refusal:
+        if target.origin and not holds_evidence(unpacked.plain_names()) and not contents.has_evidence():
+            return _pass_over(target, NO_EVIDENCE, context)
+        return Inspected([refused(target.source, refusal, context)])
+    parts = inspect_targets(contents.targets, context, progress)
     results = [result for part in parts for result in part.results]
-    out = Findings()
+    if not results and not exclusions.used:
+        return _pass_over(target, NO_EVIDENCE, context)
+    out = context.collector(target.source.path)
     if not results and not target.origin:
         out.add(rules.NOTHING, "all the evidence in the archive is excluded")
-    for name in filter(registry.is_private_key, unpacked.names):
-        if not excluded(f"{unpacked.root.path}/{name}", context):
-            out.add(rules.PRIVATE_KEY, "whoever made this archive packed the private key with it", member=name)
+    for path in contents.private_keys:
+        member = path.removeprefix(unpacked.root.path + "/")
+        out.add(rules.PRIVATE_KEY, "whoever made this archive packed the private key with it", member=member)
     if out.listed:
         results.append(conclude(target.source.path, out, context))
-    return Inspected(results, sum(part.skipped for part in parts))
+    return Inspected(results, [file for part in parts for file in part.skipped], exclusions.used)

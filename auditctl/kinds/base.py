@@ -26,11 +26,13 @@ if TYPE_CHECKING:
     from auditctl.config.context import Context
     from auditctl.config.options import Options
     from auditctl.config.policy import Demands
+    from auditctl.config.trust.keys import Algorithm
     from auditctl.evidence.source import Source
     from auditctl.evidence.zips import Zip
     from auditctl.model.amendments import Amendments
     from auditctl.model.findings import Findings
     from auditctl.model.report import Result
+    from auditctl.model.rules import Rule
     from auditctl.model.views import Block, View
     from auditctl.validators.shapes import Record
 
@@ -45,6 +47,19 @@ class Outcome(NamedTuple, Generic[Model]):
     model: Model | None
     authenticity: Authenticity = Authenticity.UNSIGNED
     signer: str | None = None
+
+
+class Signing(NamedTuple):
+    """What the facts of a signed result say about its signature, so that `merge` can hold it to the caller's keys."""
+
+    algorithm: Algorithm
+    # The id of the key that verified it, in hex. It is None if the report does not record one.
+    key_id: str | None
+    # The date that the evidence gives itself, and the rule for evidence that no trusted key signed.
+    dated: str | None
+    untrusted: Rule
+    # For each identity flag that the kind answers, the rule for a mismatch and the value that the evidence has.
+    identities: Mapping[str, tuple[Rule, str | None]] = {}
 
 
 class Checker(Protocol[Model, MadeFacts]):
@@ -71,6 +86,8 @@ class Kind(Checker[Model, Facts], Protocol[Model, Facts]):
 
     # The keys of the policy section that is named after this kind, if there is one.
     section: Record | None = None
+    # The rules whose findings hold only for one set of files. `merge` drops them, and `across` makes them anew.
+    whole_set_rules: tuple[Rule, ...] = ()
 
     @abstractmethod
     def facts_type(self) -> object:
@@ -79,6 +96,14 @@ class Kind(Checker[Model, Facts], Protocol[Model, Facts]):
     @abstractmethod
     def view(self, facts: Facts, result: Result) -> View:
         """Describe a result for people."""
+
+    def check_section(self, demands: Demands, where: str) -> None:
+        """Raise UsageError for a demand that has the right type, but would let something through unnoticed."""
+        return
+
+    def signing(self, facts: Mapping[str, object]) -> Signing | None:
+        """For a signed kind, say who signed a result. The facts come from a stored report, and may have any shape."""
+        return None
 
     def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
         """Report the faults that only several results of this kind show together."""
@@ -98,6 +123,10 @@ class Foreign(NamedTuple):
 
     description: str
     advice: str = ""
+    # Why a search skips it, in the words of the report.
+    reason: str = "unknown-kind"
+    # It is plainly evidence that has lost what it is recognised by, so a search must not skip it.
+    is_damaged: bool = False
 
 
 class Detector(ABC):
@@ -111,6 +140,13 @@ class Detector(ABC):
     policy_of: str | None = None
     # The ending of a signed kind's file names. An unsigned file with that ending may be standing in for one.
     signed_ending: str | None = None
+    # The identity flags that this kind answers.
+    identity_flags: tuple[str, ...] = ()
+    # Sets of JSON members that only this kind has together, and the starts of strings with which it labels itself.
+    peculiar: tuple[set[str], ...] = ()
+    labels: tuple[str, ...] = ()
+    # The names of the folders in which its producer keeps it.
+    folders: tuple[str, ...] = ()
 
     @abstractmethod
     def load(self) -> Kind[Any, Any]:
@@ -137,11 +173,18 @@ class Detector(ABC):
         return False
 
     def claims_name(self, name: str, folder: Callable[[], str]) -> bool:
-        """Whether a file is of this kind by its name alone. `folder` gives the name of its directory."""
+        """Whether a file is of this kind by its name alone. `folder` gives the name of its directory.
+
+        Both are in lower case, and the name has no suffix of rotation or compression.
+        """
         return False
 
     def claims_zip(self, archive: Zip, names: set[str]) -> bool:
         """Whether a zip with members of these names is one piece of evidence of this kind."""
+        return False
+
+    def is_unpacked_in(self, names: set[str]) -> bool:
+        """Whether an archive with members of these names holds a directory that is evidence of this kind."""
         return False
 
     def claims_text(self, head: bytes) -> bool:
@@ -158,6 +201,19 @@ class Detector(ABC):
 
     def near_miss(self, value: Any) -> Foreign | None:
         """Name a JSON document that is not evidence, but that people commonly give in place of this kind."""
+        return None
+
+    def resembles(self, value: Any) -> bool:
+        """Whether a JSON document that no kind claims is plainly of this one, and so is damaged."""
+        items = value[:1000] if type(value) is list else [value]
+        return any(type(item) is dict and members <= item.keys() for item in items for members in self.peculiar)
+
+    def resembles_archive(self, names: set[str]) -> bool:
+        """Whether an archive that no kind claims is plainly of this one by its members' names, and so is damaged."""
+        return False
+
+    def damage_in(self, head: bytes) -> str | None:
+        """Say what happened to a file of this kind in transit, if its first bytes show that something did."""
         return None
 
     # The files around the evidence.

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
+from auditctl.evidence.names import split_name
 from auditctl.kinds.base import Detector
 from auditctl.model.errors import UsageError
 from auditctl.model.rules import DECLARED, Rule
@@ -21,7 +22,6 @@ from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.portfolio.detect import PORTFOLIO, BACKEND
 from auditctl.kinds.receipt.detect import RECEIPT
 from auditctl.kinds.routing.detect import ROUTING
-from collections.abc import Callable
 # ruff: enable[F401]
 # isort: on
 
@@ -38,9 +38,20 @@ def first_detector(test: Callable[[Detector], bool]) -> Detector | None:
 
 
 def named_by(source: Source) -> Detector | None:
-    """Return the kind that a file is of by its name alone."""
-    name = source.name
-    return first_detector(lambda detector: detector.claims_name(name, source.folder_name))
+    """Return the kind that a file is of by its name alone, or by the name of the file that it is a link to."""
+    for file in dict.fromkeys((source, source.resolved())):
+        name = split_name(file.name).bare
+        for detector in KINDS.values():
+            if detector.claims_name(name, file.folder_name):
+                return detector
+    return None
+
+
+def is_named_as_evidence(path: str) -> bool:
+    """Whether a path inside an archive has a name that only evidence has."""
+    folder, _, name = path.lower().rpartition("/")
+    name, folder = split_name(name).bare, folder.rpartition("/")[2]
+    return any(detector.claims_name(name, lambda: folder) for detector in KINDS.values())
 
 
 def companion_of(source: Source) -> Detector | None:

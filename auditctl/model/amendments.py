@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from auditctl.model.findings import Findings
-from auditctl.model.report import Result
+from auditctl.model.report import HeldTo, Result, Unused
 
 
 class Amendments:
     """Findings to add to results that are already complete, and findings about the run as a whole."""
 
-    def __init__(self) -> None:
+    def __init__(self, collector: Callable[[str, str | None], Findings]) -> None:
+        """`collector` makes the collector for a path, given the digest under which a baseline may know it."""
+        self._collector = collector
         # A Result holds dictionaries, so it cannot be a key itself.
         self._by_result: dict[int, Findings] = {}
         self._distrusted: set[int] = set()
         self.by_file: dict[tuple[str, str | None], Findings] = {}
+        self.unused: list[Unused] = []
+        self.held_to: list[HeldTo] = []
 
     def on(self, result: Result) -> Findings:
         """Return the collector for one result. What is added replaces the result's findings of the same code."""
-        return self._by_result.setdefault(id(result), Findings())
+        if id(result) not in self._by_result:
+            self._by_result[id(result)] = self._collector(result.path, result.sha256)
+        return self._by_result[id(result)]
 
     def on_file(self, path: str, sha256: str | None) -> Findings:
         """Return the collector for a file that the run was held to, such as the policy."""
-        return self.by_file.setdefault((path, sha256), Findings())
+        return self.by_file.setdefault((path, sha256), self._collector(path, None))
 
     def distrust(self, result: Result) -> None:
         """Record that the result's signature can no longer be relied on."""

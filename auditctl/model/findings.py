@@ -3,32 +3,62 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
+from enum import Enum
+from functools import partial
 
 from auditctl.model.errors import Unreadable
 from auditctl.model.report import Finding, Level, Location
 from auditctl.model.rules import Rule
+from auditctl.validators.masking import mask
 from auditctl.validators.pointers import Path, pointer
-from auditctl.validators.secrets import mask
 from auditctl.validators.shapes import Fault
 from auditctl.wording import shorten
 
 MOST_OF_A_CODE = 100
 LONGEST_MESSAGE = 2000
 MOST_FAULTS = 1_000_000
+NEWER_PRODUCER = (
+    "A newer release of the producer may have added this. Upgrade auditctl; if that does not help, treat the file as "
+    "edited."
+)
 
 
 class Enough(Exception):
     """So many errors of one code were counted that looking for more would only take time."""
 
 
-class Findings:
-    """The findings of one result. All are counted, and the first 100 of each code are listed."""
+class Excuse(Enum):
+    """Why a finding does not count toward the verdict."""
 
-    def __init__(self) -> None:
-        self.listed: list[Finding] = []
-        self._counts: Counter[Rule] = Counter()
+    WAIVER = "waiver"
+    BASELINE = "baseline"
+
+
+# Is given a finding's code, its subject and a function for its location, and says whether the finding is excused.
+Sieve = Callable[[str, str | None, Callable[[], Location]], Excuse | None]
+
+
+class _Store:
+    """What the collectors of one result share."""
+
+    def __init__(self, sieve: Sieve | None) -> None:
+        self.sieve = sieve
+        self.kept: list[Finding] = []
+        self.counts: Counter[Rule] = Counter()
+        self.excused: Counter[Rule] = Counter()
+        self.novelties = 0  # the faults that a later release of the producer could explain
+
+
+class Findings:
+    """The findings of one result. All are counted, and 100 of each code are listed.
+
+    Waivers are applied as findings are added, so a hundred waived findings cannot crowd out one that counts.
+    """
+
+    def __init__(self, sieve: Sieve | None = None) -> None:
+        self._store = _Store(sieve)
         self._prefix: Path = ()
         self._member: str | None = None
         self._line: int | None = None
@@ -36,8 +66,7 @@ class Findings:
     def within(self, *prefix: str | int, member: str | None = None, line: int | None = None) -> Findings:
         """Return a collector that shares these findings, but locates what is added to it in a part of the evidence."""
         part = object.__new__(Findings)
-        part.listed = self.listed
-        part._counts = self._counts
+        part._store = self._store
         part._prefix = self._prefix + prefix
         part._member = member or self._member
         part._line = line or self._line
@@ -52,18 +81,44 @@ class Findings:
         line: int | None = None,
         member: str | None = None,
         advice: str = "",
+        subject: str | None = None,
     ) -> None:
         """Add a finding at the JSON path `at`. Secrets in its text are masked, and `advice` replaces the rule's own."""
-        self._counts[rule] = number = self._counts[rule] + 1
-        if number > MOST_OF_A_CODE:
+        store = self._store
+        store.counts[rule] = number = store.counts[rule] + 1
+        if number - store.excused.get(rule, 0) > MOST_OF_A_CODE:
             if number >= MOST_FAULTS and rule.level is Level.ERROR:
                 raise Enough
             return
-        place = None if at is None else pointer(self._prefix + at)
-        member = member or self._member
-        location = Location(line or self._line, place, member and mask(member))
+        locate = partial(self._locate, at, line, member)
+        subject = subject and mask(subject, most=LONGEST_MESSAGE)
+        excuse = store.sieve(rule.code, subject, locate) if store.sieve and rule.waivable else None
+        if excuse:
+            store.excused[rule] += 1
+            if store.excused[rule] > MOST_OF_A_CODE:
+                return
         message = shorten(mask(message), LONGEST_MESSAGE)
-        self.listed.append(Finding(rule.code, rule.level, message, mask(advice) or rule.advice, location))
+        advice = mask(advice) or rule.advice
+        waived, baselined = excuse is not None, excuse is Excuse.BASELINE
+        store.kept.append(Finding(rule.code, rule.level, message, advice, locate(), waived, subject, baselined))
+
+    def _locate(self, at: Path | None, line: int | None, member: str | None) -> Location:
+        member = member or self._member
+        place = None if at is None else pointer(self._prefix + at)
+        return Location(line or self._line, place, member and mask(member))
+
+    @property
+    def listed(self) -> list[Finding]:
+        """The findings that a result lists: those that count, then the waived ones, up to 100 of each code."""
+        if len(self._store.kept) < 2:
+            return list(self._store.kept)
+        seen: Counter[str] = Counter()
+        listed = []
+        for finding in sorted(self._store.kept, key=lambda finding: finding.waived):
+            seen[finding.code] += 1
+            if seen[finding.code] <= MOST_OF_A_CODE:
+                listed.append(finding)
+        return listed
 
     def add_faults(self, rule: Rule, faults: Iterable[Fault]) -> bool:
         """Add a finding for each fault of a shape, and return True if there was none."""
@@ -75,7 +130,9 @@ class Findings:
 
     def add_fault(self, rule: Rule, fault: Fault, at: Path | None = None) -> None:
         """Add a finding for one fault of a shape, at the fault's own path unless `at` is given."""
-        unlisted = self._counts[rule] >= MOST_OF_A_CODE
+        unlisted = self._store.counts[rule] - self._store.excused.get(rule, 0) >= MOST_OF_A_CODE
+        if fault.is_novelty:
+            self._store.novelties += 1
         self.add(rule, "" if unlisted else fault.message, fault.path if at is None else at)
 
     def add_refusal(self, refusal: Unreadable) -> None:
@@ -84,26 +141,40 @@ class Findings:
 
     def clear(self) -> None:
         """Forget every finding, so that a check can start again."""
-        self.listed.clear()
-        self._counts.clear()
+        self._store.kept.clear()
+        self._store.counts.clear()
+        self._store.excused.clear()
+        self._store.novelties = 0
 
     def extend_advice(self, codes: Collection[str], more: str) -> None:
         """Add a sentence to the advice of the findings with these codes."""
-        self.listed[:] = [
+        self._store.kept[:] = [
             replace(found, advice=f"{found.advice} {mask(more)}") if found.code in codes else found
-            for found in self.listed
+            for found in self._store.kept
         ]
 
     def waive(self, codes: Collection[str]) -> None:
         """Mark the findings with these codes as waived."""
-        self.listed[:] = [replace(found, waived=True) if found.code in codes else found for found in self.listed]
+        self._store.kept[:] = [
+            replace(found, waived=True) if found.code in codes else found for found in self._store.kept
+        ]
 
     @property
     def errors(self) -> int:
         """How many errors have been added, listed or not."""
-        return sum(number for rule, number in self._counts.items() if rule.level is Level.ERROR)
+        return sum(number for rule, number in self._store.counts.items() if rule.level is Level.ERROR)
+
+    def explain_novelties(self) -> None:
+        """If every error is a member or value that a later release could have added, make the advice say so."""
+        if self._store.novelties and self._store.novelties == self.errors:
+            self._store.kept[:] = [
+                replace(found, advice=NEWER_PRODUCER) if found.level is Level.ERROR else found
+                for found in self._store.kept
+            ]
 
     @property
     def omitted(self) -> dict[str, int]:
         """For each code, how many findings were counted but not listed."""
-        return {rule.code: number - MOST_OF_A_CODE for rule, number in self._counts.items() if number > MOST_OF_A_CODE}
+        return {
+            rule.code: number - MOST_OF_A_CODE for rule, number in self._store.counts.items() if number > MOST_OF_A_CODE
+        }

@@ -8,8 +8,21 @@ from typing import Any
 
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.model.report import SCHEMA, Authenticity, Finding, Level, Location, Report, Result, Shard, Verdict
-from auditctl.model.rules import Rule
+from auditctl.model.report import (
+    SCHEMA,
+    Authenticity,
+    Finding,
+    Level,
+    Location,
+    Report,
+    Result,
+    Shard,
+    Skipped,
+    Unused,
+    Verdict,
+)
+from auditctl.model.rules import Rule, is_waivable
+from auditctl.validators.masking import mask, mask_json
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import (
     BOOLEAN,
@@ -21,6 +34,7 @@ from auditctl.validators.shapes import (
     Nullable,
     OneOf,
     Pattern,
+    each,
     integer,
     record,
 )
@@ -30,6 +44,8 @@ _FINDING = record(
     code=Pattern("a finding code", "[a-z0-9-]+/[a-z0-9-]+"),
     level=OneOf(*Level),
     waived=Maybe(BOOLEAN),
+    baselined=Maybe(BOOLEAN),
+    subject=Maybe(STRING),
     message=STRING,
     advice=Maybe(STRING),
     location=Maybe(record(line=Maybe(integer(1, _LARGEST)), pointer=Maybe(STRING), member=Maybe(STRING))),
@@ -45,7 +61,14 @@ _RESULT = record(
     findings=Array(_FINDING),
     facts=Maybe(OBJECT),
 )
-_SHARD = record(index=integer(1, 10**6), count=integer(1, 10**6), paths_sha256=STRING, empty=Maybe(Array(STRING)))
+_SHARD = record(
+    **each(integer(1, 10**6), "index count"),
+    **each(Maybe(Array(STRING)), "empty unanswered"),
+    paths_sha256=STRING,
+    results=Maybe(integer(0)),
+)
+# The levels that earlier releases gave to codes whose level has changed since.
+_EARLIER_LEVELS = {"package/stale-diagnosis": Level.WARNING}
 _REPORT = record(
     schema=OneOf(SCHEMA),
     verdict=OneOf(*Verdict),
@@ -53,6 +76,9 @@ _REPORT = record(
     shard=Maybe(_SHARD),
     policy_sha256=Maybe(STRING),
     checkpoint_sha256=Maybe(STRING),
+    baseline_sha256=Maybe(STRING),
+    not_inspected=Maybe(Array(record(path=STRING, reason=STRING))),
+    unused=Maybe(Array(record(what=STRING, entry=STRING))),
     results=Array(_RESULT),
 )
 
@@ -62,7 +88,7 @@ RuleFinder = Callable[[str], Rule | None]
 def read_report(document: Any, find_rule: RuleFinder) -> Report:
     """Turn the JSON of a report into a Report, or raise Unreadable.
 
-    Verdicts are derived again, and a report whose stated verdicts do not follow from its findings is refused.
+    Verdicts are derived again, and a report that no run could have written is refused.
     """
     for fault in _REPORT.faults(document):
         advice = "Give the files that `auditctl inspect --format json` wrote."
@@ -73,7 +99,12 @@ def read_report(document: Any, find_rule: RuleFinder) -> Report:
         _shard(document.get("shard")),
         document.get("policy_sha256"),
         document.get("checkpoint_sha256"),
+        tuple(Skipped(item["path"], item["reason"]) for item in document.get("not_inspected") or ()),
+        tuple(Unused(item["what"], item["entry"]) for item in document.get("unused") or ()),
+        document.get("baseline_sha256"),
     )
+    if report.shard and report.shard.results not in (None, len(report.results)):
+        raise _edited(f"the share had {report.shard.results:,} results, and this report has {len(report.results):,}")
     stated = [item["verdict"] for item in (document, *document["results"])]
     if stated != [report.verdict, *(result.verdict for result in report.results)]:
         raise _edited("a verdict in this report does not follow from its findings")
@@ -87,7 +118,8 @@ def _edited(message: str) -> Unreadable:
 def _shard(item: Json | None) -> Shard | None:
     if item is None:
         return None
-    return Shard(item["index"], item["count"], item["paths_sha256"], tuple(item.get("empty") or ()))
+    empty, unanswered = tuple(item.get("empty") or ()), tuple(item.get("unanswered") or ())
+    return Shard(item["index"], item["count"], item["paths_sha256"], empty, unanswered, item.get("results"))
 
 
 def _result(item: Json, find_rule: RuleFinder) -> Result:
@@ -99,9 +131,13 @@ def _result(item: Json, find_rule: RuleFinder) -> Result:
         item.get("sha256"),
         tuple(_finding(finding, find_rule) for finding in item["findings"]),
         item.get("omitted") or {},
-        item.get("facts") or {},
+        mask_json(item.get("facts") or {}),
         merged=True,
     )
+    if unlisted := result.omitted.keys() - {finding.code for finding in result.findings}:
+        raise _edited(f"a result counts further findings of {min(unlisted)}, and lists none")
+    if result.authenticity in (Authenticity.FAILED, Authenticity.NO_KEY) and result.verdict is Verdict.PASS:
+        raise _edited(f"a result passes although its authenticity is {result.authenticity}")
     if result.verdict == item["verdict"]:
         return result
     # A report does not record --strict, which is the one honest reason for a worse verdict.
@@ -109,8 +145,19 @@ def _result(item: Json, find_rule: RuleFinder) -> Result:
 
 
 def _finding(item: Json, find_rule: RuleFinder) -> Finding:
+    code, level, waived = item["code"], Level(item["level"]), bool(item.get("waived"))
+    rule = find_rule(code)
+    if rule and level not in (rule.level, _EARLIER_LEVELS.get(code)):
+        raise _edited(f"{code} has the level {level} here, which no release gave it")
+    if waived and not is_waivable(code, level):
+        raise _edited(f"{code} is marked as waived, and a finding of level {level} cannot be")
     place = item.get("location") or {}
-    location = Location(place.get("line"), place.get("pointer"), place.get("member"))
-    rule = find_rule(item["code"])
-    advice = item.get("advice") or (rule.advice if rule else "")
-    return Finding(item["code"], Level(item["level"]), item["message"], advice, location, bool(item.get("waived")))
+    # An earlier release masked less, so all text is masked again.
+    pointer, member, subject = (
+        text and mask(text) for text in (place.get("pointer"), place.get("member"), item.get("subject"))
+    )
+    advice = mask(item.get("advice") or (rule.advice if rule else ""))
+    location = Location(place.get("line"), pointer, member)
+    return Finding(
+        code, level, mask(item["message"]), advice, location, waived, subject, waived and bool(item.get("baselined"))
+    )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 SCHEMA = "auditctl.report.v1"
+MOST_NOT_INSPECTED = 1000
 
 
 class Verdict(StrEnum):
@@ -92,6 +93,10 @@ class Finding:
     advice: str = ""
     location: Location = Location()
     waived: bool = False
+    # The thing that it is about, such as a tool or a host, where that helps to group or waive it.
+    subject: str | None = None
+    # It is waived because the baseline has it.
+    baselined: bool = False
 
     def verdict(self, strict: bool = False) -> Verdict:
         """Return the verdict that this finding alone would give its file."""
@@ -108,6 +113,8 @@ class Finding:
             "code": self.code,
             "level": self.level.value,
             "waived": self.waived,
+            "baselined": self.baselined,
+            "subject": self.subject,
             "message": self.message,
             "advice": self.advice,
             "location": {"line": place.line, "pointer": place.pointer, "member": place.member},
@@ -128,16 +135,23 @@ class Result:
     facts: dict[str, Any] = field(default_factory=dict)
     strict: bool = False
     merged: bool = field(default=False, compare=False)  # read back from a stored report
+    about_run: bool = field(default=False, compare=False)  # it holds findings about the run as a whole, not a file
 
     @property
     def verdict(self) -> Verdict:
         """The worst verdict that any of its findings gives."""
-        # Findings are omitted only after others of their code are listed, so the listed ones decide.
+        if not self.findings:
+            return Verdict.PASS
+        # Of each code, the findings that are not waived are listed first, so the listed ones decide.
         return worst(finding.verdict(self.strict) for finding in self.findings)
 
     def has(self, *codes: str) -> bool:
         """Whether it has a finding with one of these codes, waived or not."""
         return any(finding.code in codes for finding in self.findings)
+
+    def deciding(self) -> list[Finding]:
+        """Return the findings that keep it from passing."""
+        return [finding for finding in self.findings if finding.verdict(self.strict) is not Verdict.PASS]
 
     def to_json(self) -> dict[str, Any]:
         """Return the result as the JSON report gives it."""
@@ -156,12 +170,51 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Shard:
-    """One share of a list of paths. `empty` names the directories in which this share met no evidence."""
+    """One share of a list of paths, with what `merge` needs to judge the shares together."""
 
     index: int
     count: int
     paths_sha256: str
+    # The directories in which this share met no evidence.
     empty: tuple[str, ...] = ()
+    # The identity flags that no file of this share answered.
+    unanswered: tuple[str, ...] = ()
+    # How many results the share has, so that a lost one shows. Reports of 0.1.0 do not say.
+    results: int | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the share as the JSON report gives it."""
+        return {
+            "index": self.index,
+            "count": self.count,
+            "paths_sha256": self.paths_sha256,
+            "empty": list(self.empty),
+            "unanswered": list(self.unanswered),
+            "results": self.results,
+        }
+
+
+class Skipped(NamedTuple):
+    """A file that a search met and did not inspect. The reason is unknown-kind, link, compression or sidecar."""
+
+    path: str
+    reason: str
+
+
+class Unused(NamedTuple):
+    """An entry of the settings that matched nothing. `what` is waiver, exclude, or the key of a deny list."""
+
+    what: str
+    entry: str
+
+
+class HeldTo(NamedTuple):
+    """A file that a run was held to, such as its policy, and a few words on how that went."""
+
+    what: str
+    path: str
+    sha256: str
+    outcome: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +226,14 @@ class Report:
     shard: Shard | None = None
     policy_sha256: str | None = None
     checkpoint_sha256: str | None = None
+    not_inspected: tuple[Skipped, ...] = ()  # the first of those that `skipped` counts
+    unused: tuple[Unused, ...] = ()
+    baseline_sha256: str | None = None
+    # The further members of the JSON with which one command answers its question, such as `groups`.
+    answers: dict[str, Any] = field(default_factory=dict)
+    # These two are only for people to read.
+    held_to: tuple[HeldTo, ...] = field(default=(), compare=False)
+    checked_at_ms: float | None = field(default=None, compare=False)
 
     @property
     def verdict(self) -> Verdict:
@@ -185,19 +246,17 @@ class Report:
         return self.verdict.exit_code
 
     def to_json(self) -> dict[str, Any]:
-        """The document that `--format json` prints."""
-        shard = self.shard and {
-            "index": self.shard.index,
-            "count": self.shard.count,
-            "paths_sha256": self.shard.paths_sha256,
-            "empty": list(self.shard.empty),
-        }
+        """Return the document that `--format json` prints."""
         return {
             "schema": SCHEMA,
             "verdict": self.verdict.value,
             "skipped": self.skipped,
-            "shard": shard,
+            "not_inspected": [file._asdict() for file in self.not_inspected],
+            "unused": [entry._asdict() for entry in self.unused],
+            "shard": self.shard and self.shard.to_json(),
             "policy_sha256": self.policy_sha256,
             "checkpoint_sha256": self.checkpoint_sha256,
+            "baseline_sha256": self.baseline_sha256,
+            **self.answers,
             "results": [result.to_json() for result in self.results],
         }

@@ -18,7 +18,12 @@ class Rule(NamedTuple):
     @property
     def waivable(self) -> bool:
         """Whether `--allow` or a waiver may lift findings of this rule."""
-        return self.level in (Level.ATTENTION, Level.WARNING) or self.code == "trust/unsigned"
+        return is_waivable(self.code, self.level)
+
+
+def is_waivable(code: str, level: Level) -> bool:
+    """Whether findings of this code and level may be waived."""
+    return level in (Level.ATTENTION, Level.WARNING) or code == "trust/unsigned"
 
 
 DECLARED: dict[str, Rule] = {}  # by code; a kind's rules are added when the kind is imported
@@ -107,8 +112,24 @@ EMPTY = _input.unreadable(
 )
 SYNTAX = _input.unreadable(
     "syntax",
-    "The file is not well-formed JSON, gzip, zip or tar.",
-    "It was probably cut short or damaged on the way. Fetch it again, as a binary file.",
+    "The file is not well-formed JSON, or is a damaged archive or compressed file.",
+    "It was probably cut short or damaged on the way. Fetch it again, as a binary file. If it is not evidence, leave "
+    "it out with --exclude.",
+)
+DAMAGED = _input.unreadable(
+    "damaged",
+    "The file is plainly meant to be evidence, but was damaged or replaced on its way here.",
+    "Fetch the original again, as a binary file. If it is not evidence, leave it out with --exclude.",
+)
+LINK = _input.unreadable(
+    "link",
+    "A runtime's own folder is a link, which a search does not follow, so its evidence was not inspected.",
+    "Name the link's target as another PATH, and leave the link itself out with --exclude.",
+)
+COMPRESSION = _input.unreadable(
+    "compression",
+    "The file is packed in a way that auditctl does not read.",
+    "Unpack it, and inspect its content. auditctl reads gzip, bzip2, xz, tar, and zip without a password.",
 )
 UNKNOWN_KIND = _input.unreadable(
     "unknown-kind",
@@ -138,8 +159,8 @@ SHARD_MISSING = _input.unreadable(
 NOTHING = _input.unreadable(
     "nothing",
     "A directory or list holds no evidence, so nothing was checked.",
-    "Check the path and any --exclude. A search opens only *.json, *.jsonl, *.zip, *.tar and *.tgz, with or "
-    "without .gz, and follows no link.",
+    "Check the path and any --exclude. A search opens only *.json, *.jsonl, *.zip, *.tar and *.tgz, which may be "
+    "compressed or rotated, and it follows no link.",
 )
 INTERNAL = _input.unreadable(
     "internal",
@@ -168,6 +189,11 @@ RETIRED = _trust.error(
     "The evidence is dated after its key's not_after.",
     "Find out who still signs with the retired key. If that is intended, move not_after in the trust file.",
 )
+UNANSWERED = _trust.unproven(
+    "unanswered",
+    "An identity or a key was demanded, and no inspected file could be held to it.",
+    "Check that the evidence arrived, and that a file of another kind was not put in its place.",
+)
 
 # Each kind declares the rules of its own policy section, most of them with this advice.
 DECIDE = "Look at what happened. If it is acceptable, change the policy or add a [[waiver]] with a reason."
@@ -181,4 +207,9 @@ WAIVER_EXPIRED = _policy.warning(
     "waiver-expired",
     "A waiver in the policy has expired, and waives nothing.",
     "Fix what it waived and remove it, or review its reason and set a new date.",
+)
+POLICY_UNMATCHED = _policy.warning(
+    "unmatched",
+    "An entry of the policy matches nothing, so it has no effect.",
+    "Correct its spelling, or remove it if it is no longer needed.",
 )

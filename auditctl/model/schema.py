@@ -23,6 +23,24 @@ def _digest(description: str) -> dict[str, Any]:
     return _nullable("string", description, pattern="^[0-9a-f]{64}$")
 
 
+def _array(description: str, item: dict[str, Any]) -> dict[str, Any]:
+    return {"description": description, "type": "array", "items": item}
+
+
+def _added_members() -> dict[str, Any]:
+    """Return the members that not every report has, because 0.1.0 or most commands do not write them."""
+    text = {"type": "string"}
+    skipped = _object("A skipped file.", path=text, reason={"enum": ["unknown-kind", "link", "compression", "sidecar"]})
+    return {
+        "not_inspected": _array("The first 1,000 of the skipped files, by path.", skipped),
+        "unused": _array(
+            "The waivers, --exclude globs and deny entries that matched nothing.",
+            _object("An entry, and the setting that has it.", what=text, entry=text),
+        ),
+        "baseline_sha256": _digest("The SHA-256 of the baseline, if there was one."),
+    }
+
+
 def _facts_by_kind(kinds: Mapping[str, object], definitions: dict[str, Json]) -> list[Json]:
     no_facts = {"description": "A file that is too damaged to be read has no facts.", "maxProperties": 0}
     return [
@@ -45,10 +63,12 @@ def report_schema(kinds: Mapping[str, object]) -> dict[str, Any]:
     )
     finding = _object(
         "One thing that was found. `auditctl explain CODE` says more.",
-        optional=["advice"],
+        optional=["advice", "subject", "baselined"],
         code={"type": "string", "pattern": "^[a-z]+/[a-z0-9-]+$"},
         level={"enum": [level.value for level in Level]},
         waived={"description": "A waived finding does not count toward the verdict.", "type": "boolean"},
+        baselined={"description": "It is waived because the baseline has it.", "type": "boolean"},
+        subject=_nullable("string", "The thing that it is about, such as a tool or a host."),
         message={"type": "string"},
         advice={"description": "What to do next.", "type": "string"},
         location=location,
@@ -73,7 +93,9 @@ def report_schema(kinds: Mapping[str, object]) -> dict[str, Any]:
     result["allOf"] = _facts_by_kind(kinds, facts)
     shard = _object(
         "The share that --shard took.",
-        optional=["empty"],
+        optional=["empty", "unanswered", "results"],
+        unanswered=_array("The identity flags that no file of this share answered.", {"type": "string"}),
+        results=_nullable("integer", "How many results the share has."),
         index={"type": "integer", "minimum": 1},
         count={"type": "integer", "minimum": 1},
         paths_sha256={"description": "A digest of the whole list that was shared out.", "type": "string"},
@@ -85,9 +107,11 @@ def report_schema(kinds: Mapping[str, object]) -> dict[str, Any]:
     )
     report = _object(
         "Later releases may add members.",
+        optional=_added_members(),
+        **_added_members(),
         schema={"const": SCHEMA},
         verdict=verdict,
-        skipped={"description": "Files of no known kind that a search met.", "type": "integer", "minimum": 0},
+        skipped={"description": "How many files a search met and did not inspect.", "type": "integer", "minimum": 0},
         shard={"oneOf": [{"type": "null"}, shard]},
         policy_sha256=_digest("The SHA-256 of the policy, if there was one."),
         checkpoint_sha256=_digest("The SHA-256 of the checkpoint, if there was one."),

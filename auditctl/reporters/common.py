@@ -78,8 +78,7 @@ def finding_tone(finding: Finding) -> Tone:
 
 def is_lone(page: Page) -> bool:
     """Whether the page is about one file, apart from any results about the run as a whole."""
-    settings = {page.report.policy_sha256, page.report.checkpoint_sha256} - {None}
-    return not page.overview and sum(result.sha256 not in settings for result in page.report.results) == 1
+    return not page.overview and sum(not result.about_run for result in page.report.results) == 1
 
 
 def filled(blocks: Sequence[Block]) -> list[Block]:

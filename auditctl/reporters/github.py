@@ -5,6 +5,7 @@ from __future__ import annotations
 from auditctl.model.report import Finding, Level, Result, Verdict
 from auditctl.model.views import Page
 from auditctl.reporters import common
+from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 
 
@@ -15,6 +16,7 @@ def render(page: Page) -> str:
     for result, _ in common.worst_first(page.sections):
         lines += [_annotation(result, finding) for finding in common.gravest_first(result.findings)]
         lines += [f"auditctl: {inert(f'{result.path}: {text}')}" for text in common.omissions(result)]
+    lines += [f"auditctl: {inert(f'{label}: {text}')}" for label, text in coverage_lines(page.report)]
     return "\n".join([*lines, f"auditctl: {page.report.verdict}; {common.totals(page.report)}\n"])
 
 

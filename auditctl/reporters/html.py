@@ -11,7 +11,9 @@ from auditctl import __version__
 from auditctl.model.report import Finding, Verdict
 from auditctl.model.views import Block, Fields, Page, Section, Table, Timeline, Tree
 from auditctl.reporters import common
+from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markup as safe
+from auditctl.validators import times
 from auditctl.wording import duration
 
 _MOST_ROWS = 2000  # of one table or timeline, to keep the file small enough to attach
@@ -26,6 +28,7 @@ def render(page: Page) -> str:
     many = len(sections) > 1 and not common.is_lone(page)
     troubled = any(section.view.troubled for section in sections)
     headline = sections[0].view.headline if len(sections) == 1 else common.totals(report)
+    checked = None if report.checked_at_ms is None else times.format_milliseconds(report.checked_at_ms)
     parts = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; """
@@ -33,6 +36,7 @@ def render(page: Page) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>auditctl: {report.verdict}</title>\n<style>{style}</style>\n</head>\n<body>",
         f"<h1>{_badge(report.verdict, troubled)} {safe(headline)}</h1>",
+        *_blocks([Fields([*coverage_lines(report), ("Checked", checked)])]),
         *(_index(sections) if many else ()),
         *_blocks(page.overview),
     ]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from auditctl.model.report import Verdict
 from auditctl.model.views import Page, Section
 from auditctl.reporters import common
+from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markup
 
 
@@ -14,12 +15,14 @@ def render(page: Page) -> str:
     errors = verdicts.count(Verdict.UNREADABLE)
     failures = len(verdicts) - verdicts.count(Verdict.PASS) - errors
     counts = f'tests="{len(verdicts)}" failures="{failures}" errors="{errors}"'
+    coverage = "\n".join(inert_markup(f"{label}: {text}") for label, text in coverage_lines(page.report))
     return "\n".join(
         [
             '<?xml version="1.0" encoding="UTF-8"?>',
             f'<testsuites name="auditctl" {counts}>',
             f'  <testsuite name="auditctl" {counts} skipped="0">',
             *map(_case, page.sections),
+            *([f"    <system-out>{coverage}</system-out>"] if coverage else []),
             "  </testsuite>",
             "</testsuites>\n",
         ]

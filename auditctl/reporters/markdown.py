@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from auditctl.model.views import Block, Fields, Page, Section, Table, Timeline
 from auditctl.reporters import common
+from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markdown as safe
 
 
@@ -14,7 +15,7 @@ def render(page: Page) -> str:
     lines = [f"## auditctl: {page.report.verdict}", "", safe(common.totals(page.report)), ""]
     whole = common.is_lone(page) or page.expanded
     sections = common.worst_first(page.sections)
-    lines += _blocks(page.overview)
+    lines += _blocks([Fields(coverage_lines(page.report)), *page.overview])
     if not whole and sections:
         rows = ((s.result.verdict, s.result.path, s.result.authenticity, common.summary(s)) for s in sections)
         lines += _table(("Verdict", "File", "Authenticity", "Summary"), rows)

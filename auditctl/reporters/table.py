@@ -8,9 +8,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from auditctl.model.report import Finding, Level, Result, Verdict
-from auditctl.model.views import Page, Section, Table
+from auditctl.model.views import Fields, Page, Section, Table
 from auditctl.reporters import common
 from auditctl.reporters.canvas import STYLES, Canvas, Terminal
+from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 
 _MOST_OF_A_CODE = 10  # of one file; the other formats list up to 100
@@ -36,6 +37,7 @@ def render(page: Page, terminal: Terminal) -> str:
         elif sections:
             _listing(canvas, sections)
         _findings_of_many(canvas, sections)
+    canvas.blocks([Fields(coverage_lines(page.report))])
     return canvas.text()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from auditctl.validators.masking import mask
 from auditctl.validators.secrets import assigns_secret, find_secret, suspicion
 
 Json = dict[str, Any]  # an object from evidence, whose members are only known once a shape has been checked
@@ -15,7 +16,7 @@ def pointer(path: Path) -> str:
     """Return a path as an RFC 6901 pointer. It stops short of a member name that holds a secret."""
     text = ""
     for step in path:
-        if isinstance(step, str) and find_secret(step):
+        if isinstance(step, str) and mask(step) != step:
             break
         text += "/" + str(step).replace("~", "~0").replace("/", "~1")
     return text

@@ -1,4 +1,4 @@
-"""Finds and masks secrets in text.
+"""Finds the shapes of secrets in text.
 
 Every search is linear in the text: runs are matched possessively, and a pattern that could fail late in a long run
 consumes that run instead of starting again inside it.
@@ -7,16 +7,11 @@ consumes that run instead of starting again inside it.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import orjson
-
-Value = TypeVar("Value")
-
-MASKED = "[masked]"
-WITHHELD = "[withheld]"
 
 _SPACE = r"(?u:[\s\ufeff])"
 _NAME = r"\b(?i:password|passwd|secret|api[_-]?key|(?:access|auth)[_-]?token)[\"']?" + _SPACE + "*+"
@@ -39,18 +34,16 @@ _HINTS = tuple(hint for _, _, hints in _SHAPES for hint in hints)
 # Most hints share a stem, and a text without the stem is searched once for them all.
 _STEMS = {hint: next((s for s in ("gh", "api", "access", "auth") if hint.startswith(s)), hint) for hint in _HINTS}
 _HINTS_BY_STEM = {stem: [hint for hint in _HINTS if _STEMS[hint] == stem] for stem in _STEMS.values()}
-_KEY_END = r"-----END [A-Z0-9 ]*+-----"
-# A password may hold a raw / ? or #, so after `user:` and anything but a port, the user part runs to the first @.
-_URL_USER = r"://(?:([^\s/?#]*)@|([^\s/?#:\[]*+:(?![0-9]*+(?:[\s/?#]|$))(?:(?!://)[^\s@])*+)@)"
-_URL_QUERY = r"://[^\s?#]*+(?:[?#](\S++))?"
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Compile a pattern on first use, so that a run pays only for those that it needs."""
     return re.compile(pattern, re.ASCII)
 
 
-def _redacted(text: str) -> bool:
+def is_redacted(text: str) -> bool:
+    """Whether a producer has already replaced the secret in this text."""
     return "[REDACTED-SECRET]" in text or "[redacted]" in text
 
 
@@ -75,20 +68,21 @@ def suspicion(value: Any) -> Callable[[str], object] | None:
     return (lambda text: search(text.lower())) if hints else None
 
 
-def _matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+def secret_matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Yield the name and the match of each secret in a text. The secret is the match's first group."""
     present = len(text) >= 15 and _hints_in(text)  # nothing shorter than `secret=12345678` matches
     if not present:
         return
     for name, pattern, hints in _SHAPES:
         if not present.isdisjoint(hints):
-            for match in _compiled(pattern).finditer(text):
-                if match[1] and not _redacted(match[1]):
+            for match in compiled(pattern).finditer(text):
+                if match[1] and not is_redacted(match[1]):
                     yield name, match
 
 
 def find_secret(text: str) -> str | None:
     """The name of the first secret shape that the text has."""
-    for name, _ in _matches(text):
+    for name, _ in secret_matches(text):
         return name
     return None
 
@@ -97,99 +91,9 @@ def assigns_secret(name: str, value: str) -> bool:
     """Whether a member, read as NAME=VALUE, is an assignment of a secret."""
     if len(value) < 8 or not _names_secret(name):
         return False
-    match = _compiled(_VALUE).match(value)
-    return match is not None and not _redacted(match[0])
+    match = compiled(_VALUE).match(value)
+    return match is not None and not is_redacted(match[0])
 
 
 def _names_secret(name: str) -> bool:
-    return any(map(name.lower().__contains__, _NAME_HINTS)) and bool(_compiled(_NAME + r"\Z").search(name))
-
-
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    key_end = 0
-    for name, match in _matches(text):
-        if name != "a private key":
-            yield match.span(1)
-        elif match.start() >= key_end:
-            end = _compiled(_KEY_END).search(text, match.end())
-            key_end = end.end() if end else len(text)
-            yield match.start(), key_end
-    if "://" not in text:
-        return
-    if "@" in text:
-        yield from (match.span(match.lastindex or 1) for match in _compiled(_URL_USER).finditer(text))
-    if "?" in text or "#" in text:
-        for match in _compiled(_URL_QUERY).finditer(text):
-            if query := (match[1] or "").rstrip("\"'),.;:>"):
-                yield match.start(1), match.start(1) + len(query)
-
-
-def _occurrences(text: str, strings: Iterable[str], before: int) -> Iterator[tuple[int, int]]:
-    for string in strings:
-        start = text.find(string, 0, before + len(string))
-        while start >= 0:
-            yield start, start + len(string)
-            start = text.find(string, start + len(string), before + len(string))
-
-
-def mask(text: str, *, also: Iterable[str] = (), most: int | None = None) -> str:
-    """Replace secrets, a URL's user, query and fragment, and the non-empty strings of `also`.
-
-    With `most`, only so many characters are kept. What the cut goes through is still masked.
-    """
-    end = len(text) if most is None else min(most, len(text))
-    parts, done = [], 0
-    for start, stop in sorted((*_spans(text), *_occurrences(text, also, end))):
-        if start >= end:
-            break
-        if start >= done:
-            parts += [text[done:start], MASKED]
-        done = max(done, stop)
-    return ("".join(parts) + text[done:end])[:most]
-
-
-def mask_url(url: str) -> str:
-    """For a string known to be one URL, which may lack a scheme or hold spaces."""
-    url = re.sub(r"(?s)([?#]).+", r"\1" + MASKED, mask(url), count=1)
-    return re.sub(r"^([^/?#]*//)?[^/?#]*@", r"\1" + MASKED + "@", url, count=1)
-
-
-def withhold(text: str) -> str:
-    """For formats that replace a string whole if any part of it is a secret."""
-    return WITHHELD if find_secret(text) else text
-
-
-def mask_json(value: Any) -> Any:
-    """The value with every string and member name masked."""
-    try:
-        dump = orjson.dumps(value).decode()
-    except TypeError:
-        return _rewrite(value, mask, MASKED)
-    url_parts = "://" in dump and any(map(dump.replace(f'?{MASKED}"', "").__contains__, "?#@"))
-    return _rewrite(value, mask, MASKED) if url_parts or may_hold_secret(dump) else value
-
-
-def withhold_json(value: Value) -> Value:
-    """Return a JSON value in which each string that holds a secret is replaced as a whole."""
-    return cast(Value, _rewrite(value, withhold, WITHHELD)) if suspicion(value) else value
-
-
-def _rewrite(value: Any, change: Callable[[str], str], instead: str) -> Any:
-    change = cache(change)
-
-    def visit(item: Any) -> Any:
-        if isinstance(item, str):
-            return change(item)
-        if isinstance(item, list):
-            return list(map(visit, item))
-        if not isinstance(item, dict):
-            return item
-        members: dict[str, Any] = {}
-        for name, member in item.items():
-            shown = change(name)
-            if shown in members:  # two names that differ only in a secret
-                shown += f" ({len(members) + 1})"
-            members[shown] = instead if isinstance(member, str) and assigns_secret(name, member) else visit(member)
-        return members
-
-    return visit(value)
+    return any(map(name.lower().__contains__, _NAME_HINTS)) and bool(compiled(_NAME + r"\Z").search(name))

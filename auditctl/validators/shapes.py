@@ -39,6 +39,13 @@ class Fault(NamedTuple):
             return f"{name} is not a member that the format has here"
         return f"{name}: expected {self.shape.expected}, found {self._describe_found()}"
 
+    @property
+    def is_novelty(self) -> bool:
+        """Whether it is a member or a named value that a later release of the format could have added."""
+        shape = self.shape._shape if isinstance(self.shape, _Widened) else self.shape
+        is_new_name = isinstance(shape, OneOf) and len(shape.values) > 1 and type(self.found) is str
+        return self.problem == "unknown" or is_new_name
+
     def _describe_found(self) -> str:
         # Free text may be a prompt or a claim, so a string is shown only where a name was expected and one is there.
         if type(self.found) is str and not (self.shape.shows_text and re.fullmatch(r"[\w.:+/-]{0,80}", self.found)):

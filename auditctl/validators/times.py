@@ -34,6 +34,26 @@ def nanoseconds(moment: datetime | date) -> int:
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1) * 1000
 
 
+def last_nanosecond(moment: datetime | date) -> int:
+    """Return a time as nanoseconds since 1970, or the last moment of a bare date, which includes its day."""
+    return nanoseconds(moment) + (0 if isinstance(moment, datetime) else DAY - 1)
+
+
+def iso(moment: int) -> str:
+    """Write nanoseconds since 1970 in ISO 8601 and UTC. A time outside the calendar is moved to its edge."""
+    moment = min(max(moment, nanoseconds(datetime.min)), nanoseconds(datetime.max))
+    return (_EPOCH + timedelta(microseconds=moment // 1000)).isoformat().replace("+00:00", "Z")
+
+
+def parse_moment(text: str) -> datetime | date:
+    """Parse an ISO 8601 date, or a time that is in UTC unless it has an offset. Raise ValueError if it is neither."""
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        moment = datetime.fromisoformat(text.upper())
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
 def parse_time(text: str, *, needs_zone: bool = False) -> int:
     """Parse an ISO 8601 date or time, with up to nine digits of fraction, or raise ValueError."""
     moment = datetime.fromisoformat(text.upper())

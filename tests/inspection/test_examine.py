@@ -62,7 +62,8 @@ def test_a_waiver_lifts_one_code_for_its_paths():
         ([True, False], {"policy": policy}),
         ([False, False], {"policy": policy, "name": "b.json"}),
     ):
-        assert [found.waived for found in examined(check, **settings).findings] == waived
+        findings = sorted(examined(check, **settings).findings, key=lambda found: found.code)
+        assert [found.waived for found in findings] == waived
 
 
 @pytest.mark.parametrize(

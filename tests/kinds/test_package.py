@@ -199,7 +199,7 @@ def test_triage_says_what_went_wrong_without_content(code, place, edits):
     result = resealed(edits)
     (finding,) = (found for found in result.findings if found.code == f"package/{code}")
     assert place in finding.message
-    assert result.verdict == ("attention" if code == "turn-open" else "pass")
+    assert result.verdict == ("attention" if code in ("turn-open", "stale-diagnosis") else "pass")
     assert PRIVATE not in str(result)
 
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 import uuid
 
-DROP = object()
+DROP = Ellipsis  # in an edit, it removes the member
 NOON = 1_800_014_400_000  # 2027-01-15T12:00:00Z
 
 

@@ -1,8 +1,9 @@
 import pytest
 
+from auditctl.validators.masking import mask, mask_json, mask_url, withhold_json
 from auditctl.validators.pointers import pointer, secrets_in
 from auditctl.validators.quoting import named, quote, token
-from auditctl.validators.secrets import find_secret, mask, mask_json, mask_url, withhold_json
+from auditctl.validators.secrets import find_secret
 
 # Made up, and put together here so that no scanner takes this file for a leak.
 SECRETS = [
@@ -47,7 +48,7 @@ def test_a_redacted_match_hides_no_later_one():
 def test_a_member_can_assign_a_secret():
     value = {"db password": "12345678", "password": "1234567", "passwords": "12345678", "secret": "[redacted]"}
     assert [path for path, _ in secrets_in(value)] == [("db password",)]
-    assert mask_json(value) == {**value, "db password": "[masked]"}
+    assert mask_json(value) == {**value, "db password": "[masked]", "passwords": "[masked]"}
 
 
 @pytest.mark.parametrize(

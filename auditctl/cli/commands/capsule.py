@@ -4,7 +4,7 @@ from typing import Annotated
 
 from auditctl.cli.flags import ReportOptions, ReportOutput, Text, argument, option
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Query
+from auditctl.cli.query import Query, note_idle_flags
 from auditctl.kinds.capsule.detect import CAPSULE
 
 
@@ -28,6 +28,7 @@ def challenge_command(
     from auditctl.kinds.capsule.kind import CapsuleKind
 
     query = Query(options, output, file, against)
+    note_idle_flags(options, CAPSULE)
     if against is None:
         return print_report(query.report(query.read(file, CAPSULE, CapsuleKind()).result), output)
     newer = query.read(against, CAPSULE, CapsuleKind())

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from auditctl.cli.flags import Output, ReportOptions, ReportOutput, Text, argument, option
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Query
+from auditctl.cli.query import Query, note_idle_flags
 from auditctl.config.options import Options
 from auditctl.kinds.base import Model
 from auditctl.kinds.catalog.coverage import coverage
@@ -32,6 +32,7 @@ class _CatalogQuery(Query):
 
     def __init__(self, options: Options, output: Output, *paths: str | None) -> None:
         super().__init__(options, output, *paths)
+        note_idle_flags(options, CATALOG)
         self._output = output
         self._paths = paths
         self._unsound: list[Result] = []

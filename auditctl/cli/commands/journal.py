@@ -1,5 +1,6 @@
 """The commands `journal timeline`, `tree`, `list` and `checkpoint`."""
 
+import os
 import re
 from dataclasses import replace
 from typing import Annotated
@@ -17,23 +18,30 @@ from auditctl.cli.flags import (
     argument,
     option,
 )
-from auditctl.cli.output import complain
+from auditctl.cli.output import complain, descriptor_of
 from auditctl.cli.printing import exit_code, print_json, print_report
 from auditctl.cli.protection import protect
 from auditctl.cli.searching import inspect_paths
+from auditctl.config.context import Context, SettingsFile
+from auditctl.config.globs import require_effective
 from auditctl.config.options import Options
-from auditctl.inspection.across import complete
+from auditctl.evidence import limits
+from auditctl.evidence.pipes import require_one_reader
+from auditctl.evidence.settings import read_setting
+from auditctl.inspection.across import complete, nothing
 from auditctl.inspection.query import examine_as
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.settings import load_settings
 from auditctl.kinds.journal import checkpoint, family, listing
 from auditctl.kinds.journal.detect import JOURNAL
+from auditctl.kinds.journal.facts import facts_of
 from auditctl.kinds.journal.outcome import STATUSES
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.validators import times
-from auditctl.wording import suggestion
+from auditctl.validators.digests import sha256_hex
+from auditctl.wording import count, suggestion
 
 File = Annotated[str, argument("FILE", "A journal. Use - for standard input.")]
 
@@ -53,6 +61,7 @@ def tree_command(file: File, options: Annotated[Options, DETAILS | REPORT | JOUR
     if output.format is Format.HTML:
         options = options._replace(details=True, timeline=True)
     context = load_settings(options)._replace(searched=True, memo={})
+    require_one_reader([file, *context.settings_paths])
     protect(output.path, (file, *context.settings_paths))
     start = locate(file, context)
     first = examine_as(start, JOURNAL, JOURNAL.kind, context).result
@@ -62,7 +71,7 @@ def tree_command(file: File, options: Annotated[Options, DETAILS | REPORT | JOUR
     members = family.follow(
         start.source, first, lambda source: examine_as(Target(source), JOURNAL, JOURNAL.kind, relaxed).result
     )
-    amendments = Amendments()
+    amendments = Amendments(context.collector)
     family.check_family(members, amendments)
     report = complete(list(members.values()), context, amendments=amendments)
     tree = family.draw(dict(zip(members, report.results, strict=False)))
@@ -103,6 +112,8 @@ def list_command(
     for name in status or ():
         if name not in STATUSES:
             raise UsageError(f"--status is one of {', '.join(STATUSES)}.{suggestion(name, STATUSES)}")
+    for flag, globs in (("--agent", agent), ("--tool", tool), ("--host", host), ("--invocation", invocation)):
+        require_effective(flag, globs or (), is_host=flag == "--host")
     filters = listing.Filters(
         since=_moment(since, "--since", 0),
         until=_moment(until, "--until", times.DAY - 1),
@@ -135,15 +146,39 @@ def checkpoint_command(
     """Record each journal's length and last hash.
 
     Keep the output where the runtime cannot change it, and give it back with --checkpoint. A journal may then grow,
-    but not be cut, rewritten or deleted. Unless the verdict is pass or attention, the report is printed instead.
+    but not be cut, rewritten or deleted. To roll a checkpoint forward, give it as both --checkpoint and --output.
+    Unless the verdict is pass or attention, the report goes to standard output and --output is left as it was.
     """
     context = load_settings(options)
-    report = inspect_paths(paths, context, output)
+    report = inspect_paths(paths, context, output, replaceable=options.checkpoint)
+    if report.verdict is not Verdict.UNREADABLE and not any(map(facts_of, report.results)):
+        none = nothing(
+            options.files_from[0] if options.files_from else (paths or ["."])[0],
+            "there is no journal to record",
+            context,
+        )
+        report = replace(report, results=(*report.results, none))
     if report.verdict not in (Verdict.PASS, Verdict.ATTENTION):
-        if output.path:
-            complain(f"the verdict is {report.verdict}, so {output.path} gets the report and not a checkpoint")
-        return print_report(report, output)
-    print_json(checkpoint.document(checkpoint.next_entries(report, context.checkpoint)), output.path)
+        complain(f"the verdict is {report.verdict}, so no checkpoint was made")
+        return print_report(report, output._replace(path=None))
+    entries = checkpoint.next_entries(report, context.checkpoint)
+    lost = _lost_entries(output.path, entries, context)
+    print_json(checkpoint.document(entries), output.path)
+    if lost:
+        complain(
+            f"{output.path} was replaced, and {count(lost, 'entry', 'entries')} of it lost",
+            "To roll a checkpoint forward, give it as --checkpoint too.",
+        )
     if report.verdict is Verdict.ATTENTION:
         complain("the checkpoint is made, but the verdict is attention; `auditctl inspect` with these paths says why")
     return exit_code(report)
+
+
+def _lost_entries(path: str | None, entries: list[checkpoint.Entry], context: Context) -> int:
+    if path is None or descriptor_of(path) is not None or not os.path.isfile(path):
+        return 0
+    try:
+        data = read_setting(path, "the checkpoint", limits.FILE_BYTES)
+        return checkpoint.lost_entries(SettingsFile(path, sha256_hex(data), data), entries, context.checkpoint)
+    except UsageError:
+        return 0  # it is not a checkpoint

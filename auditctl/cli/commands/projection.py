@@ -6,11 +6,12 @@ from typing import Annotated
 from auditctl.cli.flags import ReportOptions, ReportOutput, argument, option
 from auditctl.cli.output import write
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Query
+from auditctl.cli.query import Query, note_idle_flags
 from auditctl.cli.searching import inspect_paths
 from auditctl.inspection.settings import load_settings
 from auditctl.kinds.package.detect import PACKAGE
 from auditctl.kinds.projection.detect import PROJECTION
+from auditctl.model.report import Verdict
 
 
 class _TrustState(StrEnum):
@@ -29,15 +30,17 @@ def reduce_command(
 ) -> int:
     """Print the portable form of a history, without its private members.
 
-    The bytes are those that the producer's own export has. An invalid or unreadable file gets its report instead.
+    The bytes are those that the producer's own export has. Unless the verdict is pass, the report is printed instead.
     """
     from auditctl.kinds.projection.kind import Reducer
     from auditctl.kinds.projection.reduction import pieces
 
     query = Query(options, output, file)
     result, history = query.read(file, PROJECTION, Reducer(trust_state.value if trust_state else None))
-    if history is None:
-        return print_report(query.report(result), output)
+    note_idle_flags(options, PROJECTION)
+    report = query.report(result)
+    if history is None or report.verdict is not Verdict.PASS:
+        return print_report(report, output)
     write(b"".join((*pieces(history.reduced), b"\n")), output.path)
     return 0
 

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from auditctl.cli.flags import CHECKPOINT, DETAILS, JOURNALS, REPORT, SEARCH, WHOLE_SET, Paths, ReportOutput, argument
+from auditctl.cli.output import complain
 from auditctl.cli.printing import print_report
 from auditctl.cli.protection import protect
 from auditctl.cli.searching import inspect_paths
@@ -36,5 +37,7 @@ def merge_command(
     from auditctl.inspection.merge import merge
 
     context = load_settings(options)
+    if options.show_text:
+        complain("--show-text adds nothing here: merge has only the text that each run was asked to record")
     protect(output.path, (*reports, *context.settings_paths))
     return print_report(merge(reports, context), output)

@@ -1,9 +1,9 @@
 """The commands `trust add`, `list` and `revoke`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import date, datetime
 from typing import Annotated, Any
 
 from auditctl.cli.flags import (
@@ -18,13 +18,14 @@ from auditctl.cli.flags import (
 from auditctl.cli.output import write_atomically
 from auditctl.cli.printing import drawing, print_json
 from auditctl.config.options import Options
-from auditctl.config.trust import store
+from auditctl.config.trust import editing, store
 from auditctl.config.trust.keys import Key
-from auditctl.evidence.disk import read_setting
+from auditctl.evidence.settings import read_setting
 from auditctl.inspection import settings
 from auditctl.model.errors import UsageError
 from auditctl.model.views import Table
 from auditctl.validators import times
+from auditctl.wording import suggestion
 
 Name = Annotated[str, argument("NAME", "The name under which reports show the key.")]
 
@@ -38,7 +39,7 @@ def add_command(
             "--not-after",
             "TIME",
             "Retire the key at this time, so that evidence dated later is invalid. "
-            "It is in UTC unless it has an offset.",
+            "It is in UTC unless it has an offset, and a date includes its day.",
         ),
     ] = None,
     format: Plain = PlainFormat.TABLE,
@@ -47,8 +48,6 @@ def add_command(
 
     For an HMAC secret, the trust file stores its path and never the secret itself.
     """
-    from auditctl.config.trust import editing
-
     keys = settings.flagged_keys(options)
     if len(keys) != 1:
         raise UsageError("give exactly one of --public-key, --hmac-key-file and --fingerprint")
@@ -58,14 +57,16 @@ def add_command(
     entry: dict[str, Any] = {"name": name}
     if options.hmac_key_files:
         entry["hmac_key_file"] = _path_to_store(options.hmac_key_files[0], path)
+        entry["secret_id"] = key.id
     else:
         entry[key.algorithm] = _public_form(key)
     if not_after is not None:
-        entry["not_after"] = _retirement(not_after)
+        entry["not_after"] = _retirement(not_after, "--not-after")
     with _editing(path):
         data = read_setting(path, "the trust file") if os.path.exists(path) else editing.NEW_FILE
         for known in store.parse(data, path):
-            if (known.algorithm, known.material) == (key.algorithm, key.material):
+            is_same = (known.algorithm, known.material) == (key.algorithm, key.material)
+            if is_same or (known.revoked and known.is_about(key.algorithm, key.id)):
                 if known.name == name and not known.revoked and not_after is None:
                     return _show(path, format, f"'{name}' was trusted already.")
                 standing = "revoked, " if known.revoked else ""
@@ -86,14 +87,29 @@ def revoke_command(name: Name, options: Annotated[Options, TRUST_FILE], format: 
 
     This holds even when the key is given by a flag. To keep a key's history good, retire it with not_after instead.
     """
-    from auditctl.config.trust import editing
 
+    def revoke(data: bytes, key: Key) -> bytes:
+        members: dict[str, Any] = {"revoked": True}
+        # A secret's file can be rotated or deleted, so the entry records which secrets it revokes.
+        if key.algorithm == "hmac" and (ids := sorted({*key.earlier_ids, key.id} - {""})):
+            members["revoked_ids"] = ids
+        return editing.with_members(data, name, members)
+
+    _show(_change(options, name, revoke), format, f"Revoked '{name}'.")
+
+
+def _change(options: Options, name: str, edit: Callable[[bytes, Key], bytes]) -> str:
+    """Apply an edit to the entry of one key, and return the trust file's path."""
     path, keys = store.load(options.trust)
     if not keys:
         raise UsageError(f"the trust file {path} has no keys")
     with _editing(path):
-        _save(editing.with_revoked(read_setting(path, "the trust file"), name), path)
-    _show(path, format, f"Revoked '{name}'.")
+        data = read_setting(path, "the trust file")
+        by_name = {key.name or "": key for key in store.parse(data, path)}
+        if name not in by_name:
+            raise UsageError(f"the trust file has no key named '{name}'.{suggestion(name, by_name)}")
+        _save(edit(data, by_name[name]), path)
+    return path
 
 
 @contextmanager
@@ -117,26 +133,24 @@ def _editing(path: str) -> Iterator[None]:
 
 def _save(data: bytes, path: str) -> None:
     store.parse(data, path)
-    write_atomically(data, path, 0o600)
+    write_atomically([data], path, 0o600)
 
 
 def _path_to_store(secret: str, trust_file: str) -> str:
     """Relative if the secret lies under the trust file's directory, so that the two can move together."""
     if not os.path.isfile(secret):
         raise UsageError("the trust file stores the secret's path, so it must be a regular file")
+    if not os.path.abspath(secret).isprintable():
+        raise UsageError("the trust file is UTF-8 text, and cannot hold the name of the secret's file; rename it")
     relative = os.path.relpath(secret, os.path.dirname(os.path.abspath(trust_file)))
     return os.path.abspath(secret) if relative.startswith(os.pardir) else relative
 
 
-def _retirement(text: str) -> datetime:
+def _retirement(text: str, flag: str) -> datetime | date:
     try:
-        return _moment(times.parse_time(text))
-    except (ValueError, OverflowError):
-        raise UsageError("--not-after takes a date or a time, such as 2027-01-31T00:00:00Z") from None
-
-
-def _moment(nanoseconds: int) -> datetime:
-    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=nanoseconds // 1000)
+        return times.parse_moment(text)
+    except ValueError:
+        raise UsageError(f"{flag} takes a date or a time, such as 2027-01-31 or 2027-01-31T09:00:00Z") from None
 
 
 def _public_form(key: Key) -> str:
@@ -163,7 +177,7 @@ def _show(flag: str | None, format: PlainFormat, news: str = "") -> None:
 
 def _as_json(key: Key) -> dict[str, Any]:
     member = "hmac_key_file" if key.algorithm == "hmac" else key.algorithm
-    not_after = None if key.not_after is None else _moment(key.not_after).isoformat().replace("+00:00", "Z")
+    not_after = None if key.not_after is None else times.iso(key.not_after)
     return {
         "name": key.name,
         "algorithm": key.algorithm,
@@ -180,6 +194,8 @@ def _abridged(key: Key) -> str:
 def _standing(key: Key) -> str:
     if key.revoked:
         return "revoked"
+    if key.problem:
+        return "its secret cannot be read"
     if key.not_after is None:
         return "trusted"
     return f"until {times.format_milliseconds(key.not_after // times.MILLISECOND)}"

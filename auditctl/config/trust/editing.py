@@ -6,9 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from auditctl.evidence.disk import setting_text
-from auditctl.model.errors import UsageError
-from auditctl.wording import suggestion
+from auditctl.evidence.settings import setting_text
 
 NEW_FILE = b"version = 1\n"
 
@@ -34,11 +32,10 @@ def with_key(data: bytes, entry: dict[str, Any]) -> bytes:
     return text.replace("\n", line_end).encode()
 
 
-def with_revoked(data: bytes, name: str) -> bytes:
-    """Return the trust file with the named key marked as revoked."""
+def with_members(data: bytes, name: str, members: dict[str, Any]) -> bytes:
+    """Return the trust file with these members set in the entry of the named key."""
     document, line_end = _load(data)
-    entries = {str(entry["name"]): entry for entry in document.get("key", [])}
-    if name not in entries:
-        raise UsageError(f"the trust file has no key named '{name}'.{suggestion(name, entries)}")
-    entries[name]["revoked"] = True
+    entry = next(entry for entry in document["key"] if entry["name"] == name)
+    for member, value in members.items():
+        entry[member] = value
     return _dump(document, line_end)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -10,6 +11,13 @@ from auditctl.model.findings import Findings
 from auditctl.validators import times
 
 Algorithm = Literal["ed25519", "hmac", "lamport"]
+
+
+def secret_id(secret: bytes) -> str:
+    """Return a name for a secret. It is the HMAC of a fixed text, so it tells no more than any signature does."""
+    import hmac
+
+    return hmac.digest(secret, b"auditctl: the id of a secret", "sha256").hex()
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,19 @@ class Key:
     revoked: bool = False
     not_after: int | None = None
     file: str | None = None  # where the trust file says that a secret is kept
+    # The ids of the secrets that were in that file earlier. Its revocation or retirement holds for them too.
+    earlier_ids: tuple[str, ...] = ()
+    # Why the secret could not be read. The material is then empty, and verifies nothing.
+    problem: str | None = None
+
+    @property
+    def id(self) -> str:
+        """What tells this key from others without giving a secret away, in hex."""
+        return secret_id(self.material) if self.algorithm == "hmac" and self.material else self.material.hex()
+
+    def is_about(self, algorithm: Algorithm, key_id: str) -> bool:
+        """Whether this entry's standing holds for the key with that id."""
+        return algorithm == self.algorithm and (key_id in self.earlier_ids or (bool(key_id) and key_id == self.id))
 
     def judge(self, dated: str | None, out: Findings, line: int | None = None) -> None:
         """Report if evidence that this key signed is void, because the key is revoked or was retired before `dated`."""
@@ -41,10 +62,30 @@ class Trust(NamedTuple):
     tenant: str | None = None
     project: str | None = None
     files: tuple[str, ...] = ()  # the trust file, and the secrets that it names
+    stored: tuple[Key, ...] = ()  # every entry of the trust file, even those that flags replace
+    keys_named: bool = False  # the caller gave keys or named a trust file, rather than only having the default one
+
+    @property
+    def identities(self) -> dict[str, str]:
+        """The identities that the caller demands, by the flag that demands each."""
+        given = {"--run-id": self.run_id, "--tenant": self.tenant, "--project": self.project}
+        return {flag: value for flag, value in given.items() if value is not None}
+
+    def gap_in_secrets(self, matched: Key | None) -> str | None:
+        """Say why an HMAC cannot be judged, if a secret that could change the answer could not be read.
+
+        `matched` is the secret that verifies it, if any does.
+        """
+        for key in self.keys:
+            may_have_signed = matched is None and not key.revoked
+            may_revoke = matched is not None and not matched.revoked and key.revoked and not key.earlier_ids
+            if key.problem and (may_have_signed or may_revoke):
+                return f"the secret '{key.name}' is needed to judge this signature: {key.problem}"
+        return None
 
     def candidates(self, algorithm: Algorithm) -> list[Key]:
         """Return the keys of an algorithm. Revoked ones are included, so that what they signed is recognised."""
-        return [key for key in self.keys if key.algorithm == algorithm]
+        return [key for key in self.keys if key.algorithm == algorithm and key.material]
 
     def has_key(self, algorithm: Algorithm) -> bool:
         """Whether there is a key of this algorithm that is not revoked."""
@@ -58,11 +99,15 @@ def combine(flagged: list[Key], stored: list[Key]) -> tuple[Key, ...]:
     """
     replaced = {key.algorithm for key in flagged}
     kept = [key for key in stored if key.revoked or key.algorithm not in replaced]
-    combined = []
-    for algorithm, material in dict.fromkeys((key.algorithm, key.material) for key in (*flagged, *kept)):
-        entries = [key for key in stored if (key.algorithm, key.material) == (algorithm, material)]
-        entries.sort(key=lambda key: not key.revoked)
-        ends = [key.not_after for key in entries if key.not_after is not None]
-        name, revoked = (entries[0].name, entries[0].revoked) if entries else (None, False)
-        combined.append(Key(algorithm, material, name, revoked, min(ends, default=None)))
-    return tuple(combined)
+    distinct = {(key.algorithm, key.material): key for key in (*flagged, *kept) if key.material}
+    usable = [with_standing(key, key.id, stored) for key in distinct.values()]
+    return (*usable, *(key for key in kept if key.problem))
+
+
+def with_standing(key: Key, key_id: str, stored: Sequence[Key]) -> Key:
+    """Give a key its name in the trust file, and the worst standing that any entry there gives it."""
+    entries = [entry for entry in stored if entry.is_about(key.algorithm, key_id)]
+    entries.sort(key=lambda entry: not entry.revoked)
+    ends = [entry.not_after for entry in entries if entry.not_after is not None]
+    name, revoked = (entries[0].name, entries[0].revoked) if entries else (None, False)
+    return Key(key.algorithm, key.material, name, revoked, min(ends, default=None))

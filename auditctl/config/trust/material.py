@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable
 
-from auditctl.evidence.disk import read_setting, setting_text
+from auditctl.evidence.settings import read_setting, setting_text
 from auditctl.model.errors import UsageError
 from auditctl.validators.ed25519 import has_small_order
 
@@ -53,7 +53,9 @@ def public_key(value: str, objection: Callable[[str, str], str | None]) -> bytes
 
 
 def _keys_in(text: str, path: str) -> set[bytes]:
-    whole = "".join(text.split())
+    # CI variables and JSON tools put a key in quotes, and write its line ends as escapes.
+    text = re.sub(r"\\+[nr]", "\n", text).replace("\\/", "/")
+    whole = "".join(text.split()).strip("\"'\\")
     if re.fullmatch(r"[0-9a-fA-F]{64}", whole):
         return {bytes.fromhex(whole)}
     blobs = [_from_base64(block) for block in re.findall(_PEM, text) or [whole]]

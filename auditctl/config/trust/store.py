@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+from dataclasses import replace
+from typing import Any
 
 from auditctl.config.trust import material
-from auditctl.config.trust.keys import Key
-from auditctl.evidence.disk import read_setting
+from auditctl.config.trust.keys import Key, secret_id
+from auditctl.evidence.settings import read_setting
 from auditctl.model.errors import UsageError
 
 VARIABLE = "AUDITCTL_TRUST"
@@ -23,16 +25,18 @@ def named_path(flag: str | None) -> str | None:
 def default_path() -> str:
     """Return the trust file's place in the user's configuration directory.
 
-    It never depends on the working directory.
+    It never depends on the working directory, or on a library that might move it and so drop its revocations.
     """
-    if sys.platform == "linux":  # spares every run the import of platformdirs
-        home = os.environ.get("XDG_CONFIG_HOME", "")
-        folder = os.path.join(home if os.path.isabs(home) else os.path.expanduser("~/.config"), "auditctl")
+    if sys.platform == "win32":
+        folder = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
     else:
-        from platformdirs import user_config_dir
-
-        folder = user_config_dir("auditctl", appauthor=False)
-    return os.path.join(folder if os.path.isabs(folder) else os.devnull, "trust.toml")
+        usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.config"
+        chosen = os.environ.get("XDG_CONFIG_HOME", "")
+        folder = chosen if os.path.isabs(chosen) else os.path.expanduser(usual)
+        # On macOS, a file in the usual place stays in force when the variable is set later.
+        if sys.platform == "darwin" and not os.path.lexists(os.path.join(folder, "auditctl", "trust.toml")):
+            folder = os.path.expanduser(usual)
+    return os.path.join(folder if os.path.isabs(folder) else os.devnull, "auditctl", "trust.toml")
 
 
 def load(flag: str | None) -> tuple[str, list[Key]]:
@@ -52,14 +56,16 @@ def load(flag: str | None) -> tuple[str, list[Key]]:
 def parse(data: bytes, path: str) -> list[Key]:
     """Return the keys in the text of a trust file, or raise UsageError."""
     from auditctl.config.tomlfile import MOMENT, VERSION, parse_toml, require
-    from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, TEXT, Array, Omissible, Pattern, closed
-    from auditctl.validators.times import nanoseconds
+    from auditctl.validators.shapes import BOOLEAN, HEX_256, NOT_BLANK, TEXT, Array, Omissible, Pattern, closed
+    from auditctl.validators.times import last_nanosecond
 
     entry_shape = closed(
         name=NOT_BLANK,
         ed25519=Omissible(Pattern("64 hex digits", "[0-9a-fA-F]{64}")),
         hmac_key_file=Omissible(TEXT),
         lamport=Omissible(Pattern("'sha256:' and 64 hex digits", "sha256:[0-9a-fA-F]{64}")),
+        secret_id=Omissible(HEX_256),
+        revoked_ids=Omissible(Array(HEX_256)),
         revoked=Omissible(BOOLEAN),
         not_after=Omissible(MOMENT),
     )
@@ -69,7 +75,11 @@ def parse(data: bytes, path: str) -> list[Key]:
     keys: list[Key] = []
     for entry in document.get("key", []):
         name = entry["name"]
-        standing = name, entry.get("revoked", False), nanoseconds(entry["not_after"]) if "not_after" in entry else None
+        standing = (
+            name,
+            entry.get("revoked", False),
+            last_nanosecond(entry["not_after"]) if "not_after" in entry else None,
+        )
         if len(entry.keys() & {"ed25519", "hmac_key_file", "lamport"}) != 1:
             raise UsageError(f"{what}: the key '{name}' must have exactly one of ed25519, hmac_key_file and lamport")
         if any(key.name == name for key in keys):
@@ -80,8 +90,28 @@ def parse(data: bytes, path: str) -> list[Key]:
             elif "lamport" in entry:
                 keys.append(Key("lamport", material.fingerprint(entry["lamport"]), *standing))
             else:
-                file = os.path.join(os.path.dirname(path) or ".", entry["hmac_key_file"])
-                keys.append(Key("hmac", material.hmac_secret(file), *standing, file))
+                keys.append(_with_secret(Key("hmac", b"", *standing), entry, path))
         except UsageError as error:
             raise UsageError(f"{what}, key '{name}': {error}") from None
     return keys
+
+
+def _with_secret(key: Key, entry: dict[str, Any], trust_file: str) -> Key:
+    """Read the secret of an entry. If its file is gone, only the checks that need it are stopped."""
+    places = [
+        os.path.join(os.path.dirname(path) or ".", entry["hmac_key_file"])
+        for path in (trust_file, os.path.realpath(trust_file))
+    ]
+    file = next(filter(os.path.lexists, places), places[0])
+    revoked_ids = entry.get("revoked_ids", []) if key.revoked else []
+    earlier = [*revoked_ids, entry["secret_id"]] if "secret_id" in entry else revoked_ids
+    key = replace(key, file=file, earlier_ids=tuple(earlier))
+    try:
+        secret = material.hmac_secret(file)
+    except UsageError as error:
+        if key.revoked and not earlier:
+            return replace(key, problem=f"{error}, and the trust file has no record of the secret that it revokes")
+        return replace(key, problem=str(error))
+    if revoked_ids and secret_id(secret) not in earlier:
+        return key  # a new secret has taken the revoked one's place, and this entry says nothing about it
+    return replace(key, material=secret)

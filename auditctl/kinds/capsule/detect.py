@@ -12,6 +12,9 @@ class _CapsuleDetector(Detector):
     name = "capsule"
     producer = "causal-continuity-engine"
     signed = True
+    identity_flags = ("--tenant", "--project")
+    peculiar = ({"capsule_id", "resume_packet"}, {"observable_state", "resume_packet"})
+    labels = ("cce.capsule.",)
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.capsule.kind import CapsuleKind

@@ -61,6 +61,7 @@ def _signature(signature: Any, signed: Signed) -> CapsuleSignature | None:
         "key_id": dig_text(signature, "key_id"),
         "fingerprint": signed.fingerprint,
         "message_sha256": signed.message_sha256,
+        "verified_by": signed.verified_by,
     }
 
 

@@ -11,6 +11,7 @@ from auditctl.validators.shapes import Omissible, closed, number
 from auditctl.wording import duration
 
 SECTION = closed(max_age_days=Omissible(number(0)))
+_CLOCK_SKEW = 300 * times.SECOND
 
 
 def gate(capsule: Capsule, demands: Demands, now_ms: float, out: Findings) -> None:
@@ -19,6 +20,14 @@ def gate(capsule: Capsule, demands: Demands, now_ms: float, out: Findings) -> No
         return
     most = demands["max_age_days"]
     age = now_ms * times.MILLISECOND - times.parse_time(capsule.document["created_at"])
-    if age > most * times.DAY:
+    if age < -_CLOCK_SKEW:
+        message = f"it is dated {duration(-age / times.SECOND)} after now, so its age is not known"
+        out.add(
+            rules.POLICY_AGE,
+            message,
+            ("created_at",),
+            advice="Check both clocks. --now takes milliseconds, not seconds.",
+        )
+    elif age > most * times.DAY:
         message = f"it is {duration(age / times.SECOND)} old; the policy has max_age_days = {most}"
         out.add(rules.POLICY_AGE, message, ("created_at",))

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome
-from auditctl.kinds.capsule import gate
+from auditctl.kinds.base import Kind, Outcome, Signing
+from auditctl.kinds.capsule import gate, rules
 from auditctl.kinds.capsule.check import Capsule, check_capsule
 from auditctl.kinds.capsule.facts import capsule_facts
 from auditctl.kinds.capsule.reuse import check_key_reuse
@@ -19,6 +19,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
+from auditctl.validators.pointers import dig_text
 
 if TYPE_CHECKING:
     from auditctl.kinds.capsule.schema import CapsuleFacts
@@ -46,6 +47,18 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"]):
         from auditctl.kinds.capsule.schema import CapsuleFacts
 
         return CapsuleFacts
+
+    def signing(self, facts: Mapping[str, object]) -> Signing | None:
+        if not facts:
+            return None
+        identities = {
+            "--tenant": (rules.TENANT, dig_text(facts, "tenant_id")),
+            "--project": (rules.PROJECT, dig_text(facts, "project_id")),
+        }
+        dated = dig_text(facts, "created_at")
+        if fingerprint := dig_text(facts, "signature", "fingerprint"):
+            return Signing("lamport", fingerprint.removeprefix("sha256:"), dated, rules.UNTRUSTED_KEY, identities)
+        return Signing("hmac", dig_text(facts, "signature", "verified_by"), dated, rules.SIGNATURE, identities)
 
     def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
         check_key_reuse(results, out)

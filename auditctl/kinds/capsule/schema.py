@@ -12,12 +12,13 @@ class CapsuleSource(TypedDict):
 
 
 class CapsuleSignature(TypedDict):
-    """How a capsule is signed. The last two members let `merge` see that a Lamport key signed twice."""
+    """How a capsule is signed. The last three members let `merge` hold it to keys, and see that one signed twice."""
 
     algorithm: str | None
     key_id: Annotated[str | None, "A label outside the signed bytes. It proves nothing."]
     fingerprint: Annotated[str | None, "The fingerprint of a Lamport key, as computed from the key."]
     message_sha256: Annotated[str | None, "The digest of what a Lamport key signed."]
+    verified_by: Annotated[str | None, "The id of the trusted key that verified it. An id gives no secret away."]
 
 
 class CapsuleCounts(TypedDict):

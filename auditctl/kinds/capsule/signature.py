@@ -17,12 +17,13 @@ from auditctl.wording import count
 
 
 class Signed(NamedTuple):
-    """What a capsule's signature shows. The last two fields are set only for a Lamport signature."""
+    """What a capsule's signature shows. The fingerprint and the digest are set only for a Lamport signature."""
 
     authenticity: Authenticity
     signer: str | None = None
     fingerprint: str | None = None
     message_sha256: str | None = None
+    verified_by: str | None = None
 
 
 def check_signature(capsule: Json, trust: Trust, out: Findings) -> Signed:
@@ -70,7 +71,11 @@ def _verify(capsule: Json, trust: Trust, out: Findings) -> Signed:
             rules.UNTRUSTED_KEY,
             f"its key has the fingerprint sha256:{fingerprint.hex()[:16]}..., which is not trusted",
         )
-    if key is None and trust.has_key(algorithm):
+    gap = trust.gap_in_secrets(key) if algorithm == "hmac" else None
+    if gap:
+        out.add(rules.NO_KEY, gap, (), advice="Restore that file, or take its entry out of the trust file.")
+        key = None
+    elif key is None and trust.has_key(algorithm):
         out.add(*distrust, ())
     elif key is None:
         what = "HMAC secret" if algorithm == "hmac" else "Lamport fingerprint"
@@ -81,7 +86,7 @@ def _verify(capsule: Json, trust: Trust, out: Findings) -> Signed:
         return signed._replace(authenticity=Authenticity.NO_KEY)
     created_at = dig(capsule, "created_at")
     key.judge(created_at if shape.STAMP.holds(created_at) else None, out)
-    return signed._replace(authenticity=Authenticity.VERIFIED, signer=key.name)
+    return signed._replace(authenticity=Authenticity.VERIFIED, signer=key.name, verified_by=key.id)
 
 
 def _secrets(keys: list[Key]) -> str:

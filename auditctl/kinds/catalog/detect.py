@@ -10,6 +10,7 @@ from auditctl.kinds.base import Detector, Kind
 class _CatalogDetector(Detector):
     name = "catalog"
     producer = "vaibify"
+    peculiar = ({"sSchemaVersion"}, {"listActions"}, {"bAgentSafe"})
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.catalog.kind import CatalogKind

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from auditctl.config.policy import Demands, matches_any
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from auditctl.config.context import Context
+from auditctl.config.globs import matches_any
+from auditctl.config.policy import Demands
 from auditctl.kinds.catalog import rules
 from auditctl.kinds.catalog.model import Catalog
+from auditctl.model import rules as general
+from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
-from auditctl.validators.shapes import TEXT, Array, Omissible, closed
+from auditctl.model.report import Result
+from auditctl.validators.quoting import quote
+from auditctl.validators.shapes import STRING, TEXT, Array, MapOf, Omissible, closed
+from auditctl.wording import suggestion
 
 SECTION = closed(user_only=Omissible(Array(TEXT)))
+_REACH = MapOf(MapOf(Array(STRING)))  # the fact may come from a stored report
 
 
 def gate(catalog: Catalog, demands: Demands, out: Findings) -> None:
@@ -17,4 +28,21 @@ def gate(catalog: Catalog, demands: Demands, out: Findings) -> None:
     for entry in catalog.entries:
         if matches_any(entry.name, globs) and catalog.is_open(entry.route):
             why = "is agent-safe" if entry.agent_safe else f"is marked user-only, but {entry.route} is open to agents"
-            out.add(rules.POLICY_USER_ONLY, f"{entry.name} {why}", entry.at)
+            out.add(rules.POLICY_USER_ONLY, f"{entry.name} {why}", entry.at, subject=entry.name)
+
+
+def check_unmatched(results: Sequence[Result], context: Context, out: Amendments) -> None:
+    """Report each `user_only` glob that matches no action of any inspected catalog."""
+    globs = context.policy.sections.get("catalog", {}).get("user_only", ())
+    reaches = [result.facts["reach"] for result in results if _REACH.holds(result.facts.get("reach"))]
+    if not reaches or context.options.shard is not None:
+        return
+    actions = {
+        name for reach in reaches for category in reach.values() for names in category.values() for name in names
+    }
+    for glob in globs:
+        if not any(fnmatchcase(name, glob) for name in actions):
+            message = f"the entry {quote(glob)} of user_only matches no action.{suggestion(glob, actions)}"
+            out.on_file(context.policy.path, context.policy.sha256).add(
+                general.POLICY_UNMATCHED, message.removesuffix("."), subject=glob
+            )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
+from auditctl.config.globs import require_effective
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
@@ -15,6 +17,7 @@ from auditctl.kinds.catalog.form import load_catalog
 from auditctl.kinds.catalog.hazards import report_hazards
 from auditctl.kinds.catalog.model import Catalog
 from auditctl.kinds.catalog.view import view_catalog
+from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
@@ -44,6 +47,12 @@ class CatalogKind(Kind[Catalog, "CatalogFacts | AnswerFacts"]):
         from auditctl.kinds.catalog.schema import AnswerFacts, CatalogFacts
 
         return CatalogFacts | AnswerFacts
+
+    def check_section(self, demands: Demands, where: str) -> None:
+        require_effective(f"{where} user_only", demands.get("user_only", ()))
+
+    def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
+        gate.check_unmatched(results, context, out)
 
     def view(self, facts: CatalogFacts | AnswerFacts, result: Result) -> View:
         return view_catalog(facts)

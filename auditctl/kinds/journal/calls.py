@@ -12,8 +12,8 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.records import Break
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
+from auditctl.validators.masking import mask
 from auditctl.validators.pointers import Json, children, containers, dig, dig_text
-from auditctl.validators.secrets import mask
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import Permission
@@ -50,6 +50,7 @@ class Calls:
         self.denials: dict[tuple[str | None, str | None, str | None], list[int]] = {}  # action, tool, reason: lines
         self.denied_at: list[tuple[int, int]] = []  # (line, how many), also where the calls themselves are not listed
         self.unapproved: list[tuple[int, str]] = []
+        self.unlisted: list[int] = []  # the lines that allow actions without saying which
         self.permissions: list[Permission] = []
         self._details = details
         self._approvals: dict[tuple[int, str], deque[tuple[int, str | None]]] = {}
@@ -68,6 +69,8 @@ class Calls:
             self._approve(call, entry["iteration"], line)
             if self._details:
                 self.permissions.append(_permission(call, entry["sequence"], "allowed", _reason(call)))
+        if not approved and event["action_count"] > event["denied_count"]:
+            self.unlisted.append(line)
         if denied or event["denied_count"]:
             self.denied_at.append((line, max(len(denied), event["denied_count"])))
         for call in denied:

@@ -12,13 +12,18 @@ from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.config.trust.keys import Key
+from auditctl.evidence.compression import not_read, wrapping_of
+from auditctl.evidence.limits import HEAD_BYTES
 from auditctl.evidence.source import Source
+from auditctl.evidence.text import to_utf8
+from auditctl.evidence.transit import is_error_reply, stand_in
 from auditctl.kinds.base import Outcome
 from auditctl.kinds.journal import outcome, records, rules, signatures
-from auditctl.kinds.journal.detect import Identity, journal_name
+from auditctl.kinds.journal.detect import JOURNAL, Identity, journal_name
 from auditctl.kinds.journal.invocation import Invocation
 from auditctl.kinds.journal.lines import STORED_BYTES, Restored, restore
 from auditctl.kinds.journal.replay import Replayed, Run, replay
+from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity
@@ -48,6 +53,7 @@ def check_journal(source: Source, context: Context, out: Findings) -> Outcome[Jo
     """Verify a journal, replay its run, and compare it with its companions and the checkpoint."""
     try:
         data = source.read(STORED_BYTES)
+        _refuse_stand_in(data)
         restored = restore(data, records.is_record)
         if data and not restored.lines:
             why = "; its line ends were changed to CR alone" if b'"}\r{' in data else ""
@@ -59,6 +65,24 @@ def check_journal(source: Source, context: Context, out: Findings) -> Outcome[Jo
     except Unreadable as refusal:
         out.add_refusal(refusal)
         return Outcome(None, Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
+
+
+def _refuse_stand_in(data: bytes) -> None:
+    """Raise Unreadable if the file is what a failed transfer leaves, so that this is not called tampering."""
+    if data.startswith(b'{"payload":'):
+        return
+    head = to_utf8(data[:HEAD_BYTES], "replace")[0]
+    if JOURNAL.claims_text(head):
+        return
+    if wrapping := wrapping_of(data):
+        raise not_read(f"{wrapping} inside another compression")
+    text = head[:5000].decode("utf-8", "replace")
+    damage = JOURNAL.damage_in(head)
+    if damage is None and b"previous_hash" not in head:
+        what = stand_in(text) or ("a server's error reply, saved in its place" if is_error_reply(text) else None)
+        damage = what and f"it has a journal's name, but is {what}"
+    if damage:
+        raise Unreadable(general.DAMAGED, damage)
 
 
 def _replay_verified(restored: Restored, context: Context) -> tuple[Key | None, Replayed]:

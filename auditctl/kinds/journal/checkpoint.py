@@ -11,11 +11,13 @@ from auditctl.evidence.jsontext import parse_json
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.detect import Identity
 from auditctl.kinds.journal.records import line_hash
+from auditctl.model.amendments import Amendments
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.findings import Findings
-from auditctl.model.report import Report, Result
+from auditctl.model.report import HeldTo, Report, Result
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import HEX_256, UUID, Array, Nullable, OneOf, integer, record
+from auditctl.wording import tally
 
 SCHEMA = "auditctl.checkpoint.v1"
 _ENTRY = record(agent_id=UUID, run_id=Nullable(UUID), records=integer(0), head=Nullable(HEX_256))
@@ -69,14 +71,21 @@ def check_rollback(file: SettingsFile, identity: Identity, lines: list[bytes], o
             out.add(rules.ROLLBACK, f"the first {entry.records:,} records are not those that the checkpoint saw")
 
 
-def check_presence(file: SettingsFile, results: Sequence[Result], is_share: bool, out: Findings) -> None:
-    """Report each journal of the checkpoint that is not among the results."""
+def check_presence(file: SettingsFile, results: Sequence[Result], is_share: bool, out: Amendments) -> None:
+    """Report each journal of the checkpoint that is not among the results, and say how the checkpoint held."""
+    findings = out.on_file(file.path, file.sha256)
+    known, seen = read_checkpoint(file), {entry.identity for entry in _entries_of(results)}
+    outcome = f"{len(seen & known.keys()):,} of {len(known):,} present"
+    changed = sum(result.has(rules.ROLLBACK.code) for result in results)
+    if others := tally({"cut or rewritten": changed, "new": len(seen - known.keys())}):
+        outcome += f", {others}"
+    out.held_to.append(HeldTo("checkpoint", file.path, file.sha256, outcome + " in this share" * is_share))
     if is_share:
-        out.add(rules.DEFERRED, "whether every journal of the checkpoint is still there is left to `merge`")
+        findings.add(rules.DEFERRED, "whether every journal of the checkpoint is still there is left to `merge`")
         return
     for entry in _unmatched(file, results):
         name = entry.identity.file_name
-        out.add(rules.MISSING, f"the checkpoint lists {name} with {entry.records:,} records, and it was not found")
+        findings.add(rules.MISSING, f"the checkpoint lists {name} with {entry.records:,} records, and it was not found")
 
 
 def _entries_of(results: Iterable[Result]) -> list[Entry]:
@@ -96,6 +105,15 @@ def next_entries(report: Report, old: SettingsFile | None) -> list[Entry]:
         if not all(finding.waived for finding in missing):
             entries += _unmatched(old, report.results)
     return entries
+
+
+def lost_entries(replaced: SettingsFile, entries: Iterable[Entry], held_to: SettingsFile | None) -> int:
+    """Count the entries of a checkpoint that would no longer guard anything if these entries took its place."""
+    new = set(entries)
+    # If the journals were held to this very checkpoint, a longer journal is known to begin with what it saw.
+    grown = {entry.identity for entry in new} if held_to and held_to.sha256 == replaced.sha256 else set()
+    old = (entry for group in read_checkpoint(replaced).values() for entry in group)
+    return sum(entry not in new and entry.identity not in grown for entry in old)
 
 
 def document(entries: Iterable[Entry]) -> Json:

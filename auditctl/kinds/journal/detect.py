@@ -8,15 +8,19 @@ from typing import Any, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence.jsontext import first_value
+from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Checker, Detector, Kind
 from auditctl.model.errors import UsageError
 from auditctl.validators.pointers import dig
 
 _UUID = "[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
-_JOURNAL_NAME = re.compile(rf"({_UUID})(?:\.({_UUID}))?\.jsonl(?:\.gz)?")
-_COMPANION_NAME = re.compile(r"([0-9a-f]{64})\.(jsonl|resolved\.json|publication\.json)(?:\.gz)?")
+_JOURNAL_NAME = re.compile(rf"({_UUID})(?:\.({_UUID}))?\.jsonl")
+_COMPANION_NAME = re.compile(r"([0-9a-f]{64})\.(jsonl|resolved\.json|publication\.json)")
 _RECORD_START = b'{"payload":{"entry":'
+# A log tool puts a time or a name before each line, or wraps each line in JSON of its own.
+_PREFIXED = rb'(?m)^(?!\s?"|\[?\s*+\{)[^\n{]{1,300}+\{"payload":\{"entry":'
+_WRAPPED = rb'(?i)"(?:log|msg|message)": ?"\{\\"payload\\":\{\\"entry\\":'
 _EVIDENCE_TEXT = r'"previous_hash"\s*:|"snapshot_hash"\s*:|"kind"\s*:\s*"(?:claim|audit)"|(?m:^\s?\{"payload":\{)'
 _GIVE_PUBLIC_KEY = "Give the public key, which `symbi run` prints as 'Audit public key'."
 
@@ -42,18 +46,21 @@ class Companion(NamedTuple):
 
 def name_identity(name: str) -> Identity | None:
     """Return the agent and run in the name AGENT.RUN.jsonl, or the agent in AGENT.jsonl."""
-    match = _JOURNAL_NAME.fullmatch(name.lower())
+    match = _JOURNAL_NAME.fullmatch(split_name(name).bare)
     return Identity(match[1], match[2]) if match else None
 
 
 def journal_name(source: Source) -> Identity | None:
-    """Return the identity that a file's name gives, if it is named as a journal."""
-    return name_identity(source.name) if JOURNAL.claims_name(source.name, source.folder_name) else None
+    """Return the identity that a file's name gives, or the name of a link's target, if it is named as a journal."""
+    for file in (source, source.resolved()):
+        if JOURNAL.claims_name(file.name, file.folder_name):
+            return name_identity(file.name)
+    return None
 
 
 def companion_name(source: Source) -> Companion | None:
     """Return the parts of a file's name, if it is a claim, a resolution or a publication receipt."""
-    match = _COMPANION_NAME.fullmatch(source.name.lower())
+    match = _COMPANION_NAME.fullmatch(split_name(source.resolved().name).bare)
     if match and source.folder_name() == "invocations":
         return Companion(match[1], match[2])
     return None
@@ -64,6 +71,9 @@ class _JournalDetector(Detector):
     producer = "Symbiont"
     signed = True
     signed_ending = ".jsonl"
+    identity_flags = ("--run-id",)
+    peculiar = ({"previous_hash", "entry"}, {"entry", "agent_id", "event"})
+    folders = (".symbiont", "governed")
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.journal.kind import JournalKind
@@ -85,6 +95,15 @@ class _JournalDetector(Detector):
         # A formatter may have rewritten the records, which the check will then say.
         payload = dig(first_value(head.decode("utf-8", "replace")), "payload")
         return type(payload) is dict and "entry" in payload and "previous_hash" in payload
+
+    def resembles(self, value: Any) -> bool:
+        payload = dig(value, "payload")
+        return type(payload) is dict and ("previous_hash" in payload or "entry" in payload) and "signature" in value
+
+    def damage_in(self, head: bytes) -> str | None:
+        if b"payload" in head and (re.search(_PREFIXED, head) or re.search(_WRAPPED, head)):
+            return "it holds a journal's records, but a log tool has put a prefix before each; get the file itself"
+        return None
 
     def is_companion(self, source: Source) -> bool:
         return companion_name(source) is not None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from auditctl.config.policy import Demands, matches_any
+from auditctl.config.globs import host_matches, matches_any
+from auditctl.config.policy import Demands
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.facts import tokens_of
@@ -29,7 +30,7 @@ def gate(journal: Journal, demands: Demands, out: Findings) -> None:
         allowed = listing(demands["status"]) or "none"
         message = f"the status is {ending.status}; the policy allows {allowed}"
         out.add(rules.POLICY_STATUS, message, line=run.line or None)
-    if "allow_tools" in demands or "deny_tools" in demands:
+    if "allow_tools" in demands or demands.get("deny_tools"):
         _gate_tools(run, demands, out)
     if "allow_hosts" in demands:
         _gate_hosts(run, demands["allow_hosts"], out)
@@ -42,9 +43,8 @@ def gate(journal: Journal, demands: Demands, out: Findings) -> None:
 
 
 def _gate_hosts(run: Run, allowed: list[str], out: Findings) -> None:
-    globs = [glob.lower() for glob in allowed]
     for host, lines in run.hosts.items():
-        if host is None or not matches_any(host, globs):
+        if host is None or not host_matches(host, allowed):
             where = f"{host}, which is not in allow_hosts" if host else "a URL with no host"
             out.add(rules.POLICY_HOST, f"{count(len(lines), 'request')} went to {where}", line=lines[0])
 
@@ -60,6 +60,8 @@ def _gate_denials(run: Run, most: int, out: Findings) -> None:
 
 
 def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:
+    for line in run.calls.unlisted[:1]:
+        out.add(rules.POLICY_TOOL, "actions were allowed here, and the record does not say which", line=line)
     for name, tool in run.calls.tools.items():
         if tool.line is None:  # the runtime denied every call of it
             continue
@@ -67,9 +69,11 @@ def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:
         if name is None:
             out.add(rules.POLICY_TOOL, "a call was allowed that names no tool", line=tool.line)
         elif matches_any(name, demands.get("deny_tools", [])):
-            out.add(rules.POLICY_TOOL, f"the tool {name} {did}, and is in deny_tools", line=tool.line)
+            out.add(rules.POLICY_TOOL, f"the tool {name} {did}, and is in deny_tools", line=tool.line, subject=name)
         elif not matches_any(name, demands.get("allow_tools", ["*"])):
-            out.add(rules.POLICY_TOOL, f"the tool {name} {did}, and is not in allow_tools", line=tool.line)
+            out.add(
+                rules.POLICY_TOOL, f"the tool {name} {did}, and is not in allow_tools", line=tool.line, subject=name
+            )
 
 
 def _gate_tokens(run: Run, most: int, out: Findings) -> None:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome
-from auditctl.kinds.journal import gate
+from auditctl.kinds.base import Kind, Outcome, Signing
+from auditctl.kinds.journal import gate, rules, together
 from auditctl.kinds.journal.check import Journal, check_journal
 from auditctl.kinds.journal.facts import journal_facts
 from auditctl.kinds.journal.view import view_journal
@@ -18,6 +18,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import Block, View
+from auditctl.validators.pointers import dig_text
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts
@@ -27,6 +28,7 @@ class JournalKind(Kind[Journal, "JournalFacts"]):
     """A signed, hash-chained record of one run of the Symbiont runtime."""
 
     section = gate.SECTION
+    whole_set_rules = (rules.POLICY_CHILDREN,)
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Journal]:
         return check_journal(source, context, out)
@@ -42,11 +44,22 @@ class JournalKind(Kind[Journal, "JournalFacts"]):
 
         return JournalFacts
 
+    def check_section(self, demands: Demands, where: str) -> None:
+        together.check_section(demands, where)
+
+    def signing(self, facts: Mapping[str, object]) -> Signing | None:
+        if not facts:
+            return None
+        identities = {"--run-id": (rules.RUN_ID, dig_text(facts, "run_id"))}
+        key, dated = dig_text(facts, "key"), dig_text(facts, "last_record_at")
+        return Signing("ed25519", key, dated, rules.UNTRUSTED_KEY, identities)
+
     def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
-        if file := context.checkpoint:
+        together.check_together(results, context, out)
+        if context.checkpoint:
             from auditctl.kinds.journal.checkpoint import check_presence
 
-            check_presence(file, results, context.options.shard is not None, out.on_file(file.path, file.sha256))
+            check_presence(context.checkpoint, results, context.options.shard is not None, out)
 
     def view(self, facts: JournalFacts, result: Result) -> View:
         return view_journal(facts, result)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple
 
+from auditctl.config.globs import plain_host
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.facts import facts_of
 from auditctl.kinds.journal.view import moment
@@ -43,7 +44,7 @@ class Filters(NamedTuple):
             self._in_time(facts["first_record_at"])
             and _fits(self.agents, [facts["agent_name"], facts["agent_id"]])
             and (unfinished or _fits(self.tools, facts["tools"]))
-            and (unfinished or _fits([glob.lower() for glob in self.hosts], facts["hosts"]))
+            and (unfinished or _fits(list(map(plain_host, self.hosts)), map(plain_host, facts["hosts"])))
             and _fits(self.statuses, [facts["status"]])
             and _fits([text.lower() for text in self.invocations], [invocation])
         )

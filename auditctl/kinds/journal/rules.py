@@ -189,6 +189,11 @@ POLICY_TOOL = _policy.attention("tool", "The run was allowed, or ran, a tool tha
 POLICY_HOST = _policy.attention("host", "The run sent a request to a host that the policy does not allow.", DECIDE)
 POLICY_TOKENS = _policy.attention("tokens", "The run's tokens are over the policy's limit, or unknown.", DECIDE)
 POLICY_DENIED = _policy.attention("denied", "The run has more denied calls than the policy allows.", DECIDE)
+POLICY_CHILDREN = _policy.attention(
+    "children",
+    "The run delegated to a child whose journal was not inspected, so the policy may have been broken there.",
+    "Inspect the whole family, with `auditctl journal tree` or by naming the project's directory.",
+)
 
 # What an operator's verified resolution settles, where the policy accepts it.
 SETTLED_BY_RESOLUTION = (EMPTY, NO_START, NO_END, FRAGMENT, UNKNOWN_EFFECT, UNTRACKED_APPROVAL, STOPPED)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from auditctl.evidence.limits import MIB
+from auditctl.evidence.names import is_sidecar
 from auditctl.evidence.source import Form, Source
 from auditctl.evidence.zips import Entry, Zip
 from auditctl.kinds.package import rules
@@ -22,7 +23,6 @@ ENTRIES = 4096
 ENTRY_BYTES = 64 * MIB
 TOTAL_BYTES = 256 * MIB
 RATIO = 200
-CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 _TOO_LARGE = "OpenAI4S refuses it too. Ask for an export with fewer or smaller files in the workspace."
 
 
@@ -33,6 +33,11 @@ class Stored(NamedTuple):
     size: int
     load: Callable[[], bytes]
     objection: str | None = None
+
+
+def is_clutter(path: str) -> bool:
+    """Whether a desktop, and not the exporter, puts a file of this name into a directory."""
+    return is_sidecar(path) or path.lower().rpartition("/")[2] == "desktop.ini"
 
 
 def list_entries(source: Source) -> list[Stored]:
@@ -86,7 +91,7 @@ def _files(root: Source) -> Iterator[Stored]:
             if child.form is Form.DIRECTORY:
                 pending.append((f"{prefix}{name}/", child))
                 continue
-            number += name not in CLUTTER
+            number += not is_clutter(name)
             require_few(number)
             objection = None if child.form is Form.FILE else f"it is {child.form.value}"
             yield Stored(prefix + name, child.stored_size() or 0, partial(child.read_stored, ENTRY_BYTES), objection)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds.package import archive, contents, manifest, rules
@@ -18,9 +18,6 @@ from auditctl.kinds.projection.concerns import report_concerns
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.findings import Findings
 from auditctl.validators.pointers import dig_text
-
-if TYPE_CHECKING:
-    pass
 
 
 class Package(NamedTuple):
@@ -58,7 +55,7 @@ def _open(source: Source, out: Findings) -> Session | None:
     note_mark(listing.mark, rules.ENCODING, out.within(member=MANIFEST))
     if source.form is Form.DIRECTORY:
         listed = manifest.listed_paths(listing)
-        stored = [one for one in stored if one.name in listed or one.name.rpartition("/")[2] not in archive.CLUTTER]
+        stored = [one for one in stored if one.name in listed or not archive.is_clutter(one.name)]
         archive.require_few(len(stored))
         out.add(rules.UNPACKED, "this is a directory, not the zip that was exported")
     entries = archive.usable_entries(stored, out)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 PACKAGE_FORMAT = "openai4s.session"
 MANIFEST = "manifest.json"
+_MANIFEST_BYTES = 8 * limits.MIB  # far more than the rows of the most members that a package may have
 # With both of these it is a package, even if its manifest is gone.
 _DOCUMENTS = frozenset(("session.json", "ledger.json"))
 
@@ -30,6 +31,7 @@ class _PackageDetector(Detector):
     name = "package"
     producer = "OpenAI4S"
     policy_of = "projection"
+    labels = (PACKAGE_FORMAT,)
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.package.kind import PackageKind
@@ -43,8 +45,8 @@ class _PackageDetector(Detector):
         if manifest is None or manifest.form is not Form.FILE:
             return False
         try:
-            return _is_manifest(manifest.json().value)
-        except Unreadable:
+            return _is_manifest(manifest.json(_MANIFEST_BYTES).value)
+        except (Unreadable, MemoryError):
             return False  # the search meets the file again, and reports it
         finally:
             manifest.release()
@@ -63,6 +65,13 @@ class _PackageDetector(Detector):
             return _is_manifest(parse_json(archive.inflate(entry)).value)
         except (Damaged, Unreadable):
             return False
+
+    def is_unpacked_in(self, names: set[str]) -> bool:
+        folders = (name.removesuffix("session.json") for name in names if name.rpartition("/")[2] == "session.json")
+        return any(folder + "ledger.json" in names for folder in folders)
+
+    def resembles_archive(self, names: set[str]) -> bool:
+        return any(name.count("/") < 2 and name.rpartition("/")[2] == "session.json" for name in names)
 
     def near_miss(self, value: Any) -> Foreign | None:
         if _is_manifest(value):

@@ -139,7 +139,7 @@ EVIDENCE_OMITTED = _rules.note(
     "The exporter left out or cut part of the evidence.",
     "What is not reported here may still have happened. Ask for the server's log bundle if it matters.",
 )
-STALE_DIAGNOSIS = _rules.warning(
+STALE_DIAGNOSIS = _rules.attention(
     "stale-diagnosis", "The exporter's own count of turns differs from the ledger's.", _RESEALED
 )
 NOT_IMPORTABLE = _rules.warning(

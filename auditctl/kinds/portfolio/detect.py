@@ -8,7 +8,8 @@ from typing import Any
 from auditctl.config.options import Options
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Detector, Foreign, Kind
-from auditctl.kinds.shared.agentic_security import PRODUCER, schema_name
+from auditctl.kinds.shared.agentic_security import PRODUCER, SCHEMA_PREFIX, schema_name
+from auditctl.validators.pointers import dig
 
 MARKER_FILE = ".agentic-security-backend.json"
 STORE_FILE = "portfolio-store.json"
@@ -24,6 +25,8 @@ def portfolio_form(value: Any) -> str | None:
 class _PortfolioDetector(Detector):
     name = "portfolio"
     producer = PRODUCER
+    peculiar = ({"exportedAtMs", "store"},)
+    labels = tuple(SCHEMA_PREFIX + name for name in _FORMS)
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.portfolio.kind import PortfolioKind
@@ -35,6 +38,10 @@ class _PortfolioDetector(Detector):
 
     def claims_json(self, value: Any) -> bool:
         return portfolio_form(value) is not None
+
+    def resembles(self, value: Any) -> bool:
+        # A plan has a planId too, but its units are a list.
+        return super().resembles(value) or (type(dig(value, "units")) is dict and "planId" in value)
 
 
 class _BackendDetector(Detector):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from auditctl.evidence.jsontext import Parsed, parse_json
 from auditctl.evidence.limits import MIB
+from auditctl.evidence.names import is_sidecar
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds.portfolio import rules
 from auditctl.kinds.shared.documents import check_secrets, note_mark
@@ -62,7 +63,7 @@ def listing(folder: Source | None) -> dict[str, Source]:
     if folder is None or folder.form is not Form.DIRECTORY:
         return {}
     try:
-        return folder.children()
+        return {name: entry for name, entry in folder.children().items() if not is_sidecar(name)}
     except Unreadable as refusal:
         if refusal.rule is general.MISSING:
             return {}

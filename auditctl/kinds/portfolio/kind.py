@@ -14,7 +14,7 @@ from auditctl.kinds.portfolio.view import view_backend, view_portfolio
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.validators.secrets import withhold_json
+from auditctl.validators.masking import withhold_json
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import BackendFacts, PortfolioFacts

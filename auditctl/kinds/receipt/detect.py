@@ -30,6 +30,8 @@ def _is_invariant_result(item: Any) -> bool:
 class _ReceiptDetector(Detector):
     name = "receipt"
     producer = PRODUCER
+    peculiar = ({"invariantId"}, {"receiptDigest"})
+    labels = ("agentic-security/oracle-receipt",)
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.receipt.kind import ReceiptKind
@@ -38,6 +40,9 @@ class _ReceiptDetector(Detector):
 
     def claims_json(self, value: Any) -> bool:
         return receipt_form(value) is not None
+
+    def resembles(self, value: Any) -> bool:
+        return super().resembles(value) or super().resembles(dig(value, "receipt"))
 
 
 RECEIPT = _ReceiptDetector()

@@ -6,6 +6,7 @@ from typing import Any
 
 from auditctl.kinds.base import Detector, Kind
 from auditctl.kinds.shared.agentic_security import PRODUCER, schema_name
+from auditctl.validators.pointers import dig
 
 _FORMS = {"routing-receipt-chain": "chain", "routing-decision": "decision"}
 
@@ -20,6 +21,8 @@ def routing_form(value: Any) -> str | None:
 class _RoutingDetector(Detector):
     name = "routing"
     producer = PRODUCER
+    peculiar = ({"decisionHash"}, {"headHash", "receipts"})
+    labels = ("agentic-security/routing-",)
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.routing.kind import RoutingKind
@@ -28,6 +31,9 @@ class _RoutingDetector(Detector):
 
     def claims_json(self, value: Any) -> bool:
         return routing_form(value) is not None
+
+    def resembles(self, value: Any) -> bool:
+        return super().resembles(value) or super().resembles(dig(value, "decision"))
 
 
 ROUTING = _RoutingDetector()

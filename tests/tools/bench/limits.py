@@ -1,9 +1,12 @@
-"""Input just past each limit, and input with a million faults: each must get a verdict within 10 s under a 1 GiB cap.
+"""Input just past each limit, and input with a million faults: each must get a verdict within 10 s and 1 GiB.
 
 Give names to run only those. Exits 1 if one falls short.
 """
 
+import bz2
 import gzip
+import lzma
+import os
 import sys
 import tarfile
 import tempfile
@@ -71,6 +74,14 @@ INPUTS = {
     "zip-just-past-512-mib": lambda: deflated({f"{n}/{NAME}": bytes(103 * MIB) for n in range(5)}),
     "zip-of-gzips": lambda: package.zipped({f"{n}/{NAME}.gz": inflating(b"", b"x", 170) for n in range(100)}),
     "package-past-its-ratio": lambda: deflated({**package.sealed(package.session()), "zeros": bytes(64 * MIB)}),
+    "gzip-padding": lambda: inflating(b"[", b" ", 60) + bytes(200 * MIB),
+    "gzip-of-empty-streams": lambda: inflating(b"[", b" ", 60) + gzip.compress(b"") * (3 * MILLION),
+    "bzip2-of-json": lambda: bz2.compress(b" " * (16 * MIB)) * 256,
+    "bzip2-of-noise": lambda: bz2.compress(header(NAME, 500 * MIB)) + bz2.compress(os.urandom(MIB)) * 500,
+    "xz-of-json": lambda: lzma.compress(b" " * (16 * MIB)) * 256,
+    "zips-in-zips": lambda: deflated({f"{n}.zip": deflated({NAME: bytes(100 * MIB)}) for n in range(6)}),
+    "tiny-objects": lambda: b"[" + b'{"a":1,"a":1},' * 1_300_000 + b"[]]",
+    "tiny-strings": lambda: b"[" + b'"ab",' * 9_900_000 + b"NaN]",
     "deep-nesting": lambda: b"[" * (60 * MIB),
     "endless-line": lambda: RUN.data() + b"x" * (161 * MIB),
     "endless-string": lambda: b'"' + b"x" * (64 * MIB),
@@ -117,9 +128,11 @@ if __name__ == "__main__":
             apart(write, path, name)
             keys = ("--public-key", journal.KEY) if "journal" in name else ()
             commands = ([*AUDITCTL, "inspect", path, *keys, "--format", form] for form in ("table", "json"))
-            costs = [measure(*command, memory_cap=1024 * MIB) for command in commands]
+            costs = [measure(*command) for command in commands]
             cost = max(costs)
-            failed = cost.seconds > 10 or any(one.exit_code not in (1, 2, 3, 4) for one in costs)
+            failed = cost.seconds > 10 or any(
+                one.mebibytes > 1024 or one.exit_code not in (1, 2, 3, 4) for one in costs
+            )
             short |= failed
             print(f"{name:28} {cost}  exit {cost.exit_code}{'  FALLS SHORT' * failed}", flush=True)
     sys.exit(short)

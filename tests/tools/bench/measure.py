@@ -1,7 +1,6 @@
 """Whole processes, by the clock and by peak memory."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -26,16 +25,13 @@ def apart(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def measure(*command, runs=1, memory_cap=None):
+def measure(*command, runs=1):
     """The best of so many runs. Memory is that of the largest process."""
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (memory_cap, memory_cap))
 
     costs = []
     for _ in range(runs):
         began = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=cap if memory_cap else None)
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         costs.append(Cost(time.perf_counter() - began, usage.ru_maxrss // 1024, process.returncode))

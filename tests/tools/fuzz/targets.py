@@ -3,12 +3,16 @@
 An input is a crash if it raises, gives `input/internal`, cannot be drawn, or lets the made-up secret through.
 """
 
+import bz2
 import contextlib
+import gzip
 import importlib
 import json
+import lzma
+import tarfile
 import tempfile
 import zipfile
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from auditctl.config.context import Context
@@ -19,7 +23,7 @@ from auditctl.evidence.memory import InMemory, from_bytes
 from auditctl.evidence.source import Form
 from auditctl.inspection import merge, overview, settings
 from auditctl.inspection.examine import examine
-from auditctl.inspection.search import Target, search
+from auditctl.inspection.search import Exclusions, Target, search
 from auditctl.inspection.targets import inspect_target
 from auditctl.kinds import registry
 from auditctl.kinds.catalog import coverage, diff, exclusions, model, permits
@@ -76,7 +80,9 @@ def searched(files):
     folder = InMemory("project")
     for name, data in files.items():
         folder.place(name, Form.FILE, lambda data=data: data, len(data))
-    return [result for found in search(folder, CONTEXT) for result in inspect_target(found, CONTEXT).results]
+    return [
+        result for found in search(folder, Exclusions(CONTEXT)) for result in inspect_target(found, CONTEXT).results
+    ]
 
 
 def again(document, *steps):
@@ -144,6 +150,37 @@ def tar(choices):
             data[start + 148 : start + 156] = b" " * 8
             data[start + 148 : start + 156] = b"%06o\0 " % sum(data[start : start + 512])
     return inspected(bytes(data), "a.tar")
+
+
+PACKED = [
+    (ending, pack(data))
+    for ending, pack in ((".gz", partial(gzip.compress, mtime=0)), (".bz2", bz2.compress), (".xz", lzma.compress))
+    for data in (journal.Journal().data(), TAR)
+]
+
+
+@target
+def compression(choices):
+    """Under a rotated name, so that a search must also decide whether to skip it."""
+    ending, data = choices.pick(PACKED)
+    return searched({f"a.jsonl.1{ending}": edit_bytes(data * (1 + choices.below(2)), choices)})
+
+
+def sparse_tar(**fields):
+    header = tarfile.TarInfo(NAME)
+    header.size, header.pax_headers = 1024, {f"GNU.sparse.{key}": value for key, value in fields.items()}
+    return header.tobuf() + b"1\n0\n2\n".ljust(1024, b"\0") + bytes(1024)
+
+
+NESTED = TAR[:3584], ZIPS[0], sparse_tar(size="9", map="0,2,4,1"), sparse_tar(realsize="9", major="1")
+
+
+@target
+def nested(choices):
+    """Archives inside archives, sparse members, and JSON with comments."""
+    inner = edit_bytes(choices.pick(NESTED), choices)
+    commented = edit_bytes(b'{"a": [1,], // b\n /* c */ "sSchemaVersio": "//"}', choices)
+    return searched({"a.zip": package.zipped({"b.tar": tarred(("c.zip", inner))}), "tsconfig.json": commented})
 
 
 HISTORIES = projection.stuck(projection.repaired()).raw(), projection.History().run().assess().exported()
@@ -314,8 +351,10 @@ CHECKPOINT = {
 def use_trust_file(path):
     store.load(path)
     store.parse(
-        editing.with_revoked(
-            editing.with_key(Path(path).read_bytes(), {"name": "b", "ed25519": journal.OTHER_KEY}), "b"
+        editing.with_members(
+            editing.with_key(Path(path).read_bytes(), {"name": "b", "ed25519": journal.OTHER_KEY}),
+            "b",
+            {"revoked": True},
         ),
         path,
     )

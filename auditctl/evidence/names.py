@@ -1,0 +1,84 @@
+"""What a file's name says about it, before the file is opened."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+# The endings of compressed files and archives that are not read, with the name of each format.
+UNREAD_ENDINGS = {
+    ".zst": "zstd",
+    ".zstd": "zstd",
+    ".tzst": "zstd",
+    ".lz4": "LZ4",
+    ".lz": "lzip",
+    ".lzma": "LZMA",
+    ".br": "Brotli",
+    ".z": "Unix compress",
+    ".7z": "7z",
+    ".rar": "RAR",
+}
+_TAR_ENDINGS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz")
+_ARCHIVE_ENDINGS = (".zip", ".7z", ".rar", ".tzst", *_TAR_ENDINGS)
+_ENDINGS = (".jsonl", ".json", *_ARCHIVE_ENDINGS)
+# One suffix that rotation or compression adds, such as .1, -20270116 or .gz.
+_SUFFIX = re.compile(r"(?:[._-][0-9][0-9tz:]*|\.(?:gz|bz2|xz|zstd?|lz4?|lzma|br|z))\Z")
+_MOST_SUFFIXES = 12
+_SIDECARS = (".ds_store", "thumbs.db", ".directory")
+
+
+class Name(NamedTuple):
+    """A file's name in lower case, split into the name that it was written under and the suffixes added since."""
+
+    bare: str
+    suffixes: tuple[str, ...] = ()
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether a search takes notice of a file with this name."""
+        return self.bare.endswith(_ENDINGS)
+
+    @property
+    def is_archive(self) -> bool:
+        """Whether it is the name of an archive."""
+        return self.bare.endswith(_ARCHIVE_ENDINGS)
+
+    @property
+    def is_tar(self) -> bool:
+        """Whether it is the name of a tar."""
+        return self.bare.endswith(_TAR_ENDINGS)
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether producers and their users commonly keep evidence under such a name, with at most a `.gz`."""
+        return self.suffixes in ((), (".gz",)) and self.bare.endswith((".json", ".jsonl", ".zip", ".tar", ".tgz"))
+
+    @property
+    def unread_wrapping(self) -> str | None:
+        """The name of a compression that the file's name shows and that is not read, if there is one."""
+        for ending in (self.bare[self.bare.rfind(".") :], *self.suffixes):
+            if ending in UNREAD_ENDINGS:
+                return UNREAD_ENDINGS[ending]
+        return None
+
+
+@lru_cache(maxsize=64)
+def split_name(name: str) -> Name:
+    """Take the suffixes of rotation and compression off a name. A name of no known ending is left whole."""
+    bare = name.lower()
+    suffixes: list[str] = []
+    while not bare.endswith(_ENDINGS):
+        suffix = _SUFFIX.search(bare[-32:])
+        if suffix is None or len(suffixes) == _MOST_SUFFIXES:
+            return Name(name.lower())
+        suffixes.insert(0, suffix[0])
+        bare = bare.removesuffix(suffix[0])
+    return Name(bare, tuple(suffixes))
+
+
+def is_sidecar(path: str) -> bool:
+    """Whether a desktop put this file beside others to hold their metadata."""
+    name = path.lower().rpartition("/")[2]
+    # Windows keeps the colon of an alternate stream's name as U+F03A when it is copied into WSL.
+    return name.startswith("._") or name in _SIDECARS or name.endswith((":zone.identifier", "\uf03azone.identifier"))

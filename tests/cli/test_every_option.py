@@ -1,0 +1,168 @@
+"""Every option of every command changes what happens, or is refused. A new option needs a scenario here."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from auditctl.inspection import run as inspection_run
+from tests.harness import FIXTURES, SIGNED, save
+from tests.producers import capsule, catalog, journal
+from tests.tools import manual
+
+ONCE = capsule.with_lamport(capsule.digested(capsule.content()))
+FAILED = journal.Journal().think().call("refund", "POST https://shop.example.com/refunds", error="declined").end()
+# A waiver that has expired is a warning under every command, which gives --strict, --allow and --now work to do.
+WARNS = '[[waiver]]\ncode = "policy/tool"\nreason = "old"\nexpires = 2020-01-01\n'
+JOURNAL = "fixtures/interrupted.jsonl"
+
+# For each command, arguments with which it does its usual work.
+USUAL = {
+    "inspect": "failed.jsonl fixtures/capsule.json once.json",
+    "merge": "report.json",
+    "explain": "journal/empty",
+    "schema": "",
+    "journal timeline": "failed.jsonl",
+    "journal tree": "failed.jsonl",
+    "journal list": "failed.jsonl fixtures/capsule.json once.json",
+    "journal checkpoint": "failed.jsonl",
+    "projection reduce": "fixtures/projection.json",
+    "projection timeline": "fixtures/session.zip",
+    "capsule challenge": "fixtures/capsule.json",
+    "catalog list": "fixtures/catalog.json",
+    "catalog permits": "fixtures/catalog.json POST /api/notes/c1",
+    "catalog diff": "fixtures/catalog.json fixtures/catalog.json",
+    "catalog coverage": "fixtures/catalog.json --openapi openapi.json",
+    "trust add": "new --trust keys.toml",
+    "trust list": "",
+    "trust revoke": "demo --trust keys.toml",
+}
+# What follows the bar is added to what precedes it, in which {} stands for the command's usual arguments. A scenario
+# for one command stands before that for the option in general.
+SCENARIOS = {
+    "--public-key": f"{{}} | {journal.OTHER_KEY}",
+    "--hmac-key-file": "{} | fixtures/capsule.key",
+    "--fingerprint": f"{{}} | {ONCE['signature']['fingerprint']}",
+    "--trust": "{} | keys.toml",
+    "--run-id": "{} | 11111111-1111-1111-1111-111111111111",
+    "--tenant": "{} | another",
+    "--project": "{} | another",
+    "--policy": "{} --strict | warns.toml",
+    "--allow": "{} --policy warns.toml --strict | policy/waiver-expired",
+    "--strict": "{} --policy warns.toml |",
+    "--now": "{} --policy warns.toml --strict | 2019-01-01T00:00:00Z",
+    "--show-text": "{} |",
+    "--format": "{} --policy warns.toml --strict | json",
+    "--output": "{} | written",
+    "--files-from": "{} | list.txt",
+    "--kind": "{} | catalog",
+    "--exclude": "{} | failed*",
+    "--jobs": "{} --jobs 1 | 2",
+    "--signatures": f"{{}} --public-key {journal.KEY} --format json | last",
+    "--storage": "{} |",
+    "--checkpoint": "{} | seen.json",
+    "--details": "{} |",
+    "--backend": "{} | shared",
+    "--shard": "{} | 1/2",
+    "--since": "{} | 2030-01-01",
+    "--until": "{} | 2020-01-01",
+    "--agent": "{} | other",
+    "--tool": "{} | other",
+    "--host": "{} | other",
+    "--status": "{} | completed",
+    "--invocation": "{} | other",
+    "--trust-state": "{} | quarantined_import",
+    "--against": "{} | once.json",
+    "--category": "{} | sync",
+    "--agent-safe": "{} |",
+    "--user-only": "{} |",
+    "--action": "fixtures/catalog.json | add-note",
+    "--exclusions": "{} | excluded.txt",
+    "--openapi": "fixtures/catalog.json | openapi.json",
+    "--not-after": f"{{}} --public-key {journal.OTHER_KEY} | 2027-01-01",
+    "explain --format": "{} | json",
+    "schema --format": "{} | sarif",
+    "trust add --format": f"{{}} --public-key {journal.OTHER_KEY} | json",
+    "trust add --trust": f"new --public-key {journal.OTHER_KEY} | keys.toml",
+    "trust list --format": "{} | json",
+    "trust revoke --format": "{} | json",
+    "trust revoke --trust": "demo | keys.toml",
+    "journal checkpoint --signatures": f"{{}} --public-key {journal.KEY} --tenant a --format json | last",
+    "journal checkpoint --output": f"{{}} --public-key {journal.KEY} | written",
+    "merge --allow": "warned.json --policy warns.toml --strict | policy/waiver-expired",
+    "merge --strict": "warned.json --policy warns.toml |",
+    "merge --now": "warned.json --policy warns.toml | 2019-01-01T00:00:00Z",
+    "merge --format": "{} | json",
+    "capsule challenge --trust": "{} | secret.toml",
+    "capsule challenge --fingerprint": f"once.json | {ONCE['signature']['fingerprint']}",
+    # A key of another algorithm is applied too: it replaces the trust file's, and is refused if it is none.
+    "capsule challenge --public-key": "{} | fixtures/capsule.key",
+}
+for name in ("timeline", "tree", "checkpoint"):
+    SCENARIOS[f"journal {name} --hmac-key-file"] = "{} | absent.key"
+    SCENARIOS[f"journal {name} --fingerprint"] = "{} | none"
+
+OPTIONS = [
+    (" ".join(words), parameter.opts[0])
+    for words, command in manual.all_commands().items()
+    for parameter in command.params
+    if parameter.param_type_name == "option"
+]
+
+
+@pytest.fixture
+def outcome(auditctl, monkeypatch):
+    """Runs a command line on fresh files, and returns all that a user could observe, with the workers that it had."""
+    shutil.copytree(FIXTURES, "fixtures")
+    save("failed.jsonl", FAILED.data())
+    save("once.json", ONCE)
+    save("warns.toml", "version = 1\n" + WARNS)
+    save("secret.toml", 'version = 1\n[[key]]\nname = "s"\nhmac_key_file = "fixtures/capsule.key"\n')
+    save("list.txt", JOURNAL)
+    save("excluded.txt", "POST /api/notes/{sContainerId}\n")
+    save("openapi.json", catalog.openapi(catalog.catalog()))
+    auditctl("journal", "checkpoint", "fixtures/run.jsonl", "fixtures/family", *SIGNED, "--output", "seen.json")
+    stored = "inspect", "failed.jsonl", "fixtures/catalog.json", "--format", "json"
+    auditctl(*stored, "--output", "report.json")
+    auditctl(*stored, "--policy", "warns.toml", "--output", "warned.json")
+    jobs, inspect_targets = [], inspection_run.inspect_targets
+
+    def counting(targets, context, progress):
+        jobs.append(context.jobs)
+        return inspect_targets(targets, context, progress)
+
+    monkeypatch.setattr(inspection_run, "inspect_targets", counting)
+
+    def run(line):
+        save("keys.toml", f'version = 1\n[[key]]\nname = "demo"\ned25519 = "{journal.KEY}"\n')
+        jobs.clear()
+        ran = auditctl(*line.split())
+        assert ran.code != 70, ran.err
+        assert "No such option" not in ran.err
+        return ran, Path("keys.toml").read_text(), list(jobs), Path("written").exists()
+
+    return run
+
+
+@pytest.mark.parametrize(("command", "option"), OPTIONS)
+def test_the_option_is_applied_or_refused(outcome, command, option):
+    before, _, value = (SCENARIOS.get(f"{command} {option}") or SCENARIOS[option]).partition("|")
+    line = f"{command} {before.format(USUAL[command])}"
+    assert outcome(line) != outcome(f"{line} {option} {value}")
+
+
+@pytest.mark.parametrize("words", manual.all_commands(), ids=" ".join)
+def test_a_single_demand_cannot_be_given_twice(auditctl, words):
+    for parameter in manual.all_commands()[words].params:
+        option = parameter.opts[0]
+        if parameter.param_type_name == "argument" or parameter.is_flag or parameter.multiple:
+            continue
+        if option not in ("--format", "--output", "--jobs", "--now"):
+            ran = auditctl(*words, option, "one", f"{option}=two")
+            assert (ran.code, f"{option} was given twice" in ran.err) == (64, True)
+
+
+def test_the_same_value_or_a_later_format_is_no_fault(auditctl):
+    policy = "--policy", FIXTURES / "policy.toml"
+    ran = auditctl.json("inspect", FIXTURES / "run.jsonl", *SIGNED, *policy, *policy, "--format", "html")
+    assert ran.codes.count("policy/tool") == 1
