@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import FIXTURES, ROOT, needs, save
+from tests.harness import FIXTURES, ROOT, SIGNED, needs, save
+from tests.producers import journal
 
 ACTION = ROOT / ".github/actions/auditctl"
 pytestmark = needs("bash")
@@ -50,3 +51,11 @@ def test_inputs_are_never_read_as_code(action):
     assert (done.returncode, Path("made").exists()) == (4, False)
     expressions = [line for line in (ACTION / "action.yml").read_text().splitlines() if "${{" in line]
     assert all(re.fullmatch(r" +(INPUT_\w+|value): \$\{\{ [\w.-]+ \}\}", line) for line in expressions)
+
+
+def test_it_takes_a_baseline_and_a_checkpoint(action, auditctl):
+    inputs = {"paths": FIXTURES / "run.jsonl", "public_key": journal.KEY, "policy": FIXTURES / "policy.toml"}
+    baseline = action(**inputs)[1]["report"]
+    assert action(**inputs, baseline=baseline)[1]["verdict"] == "pass"
+    auditctl("journal", "checkpoint", FIXTURES / "family", *SIGNED, "--output", "seen.json")
+    assert "journal/missing" in action(**inputs, baseline=baseline, checkpoint="seen.json")[0].stdout

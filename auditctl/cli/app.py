@@ -25,19 +25,23 @@ Exit codes: 0 pass, 1 invalid, 2 attention, 3 unproven, 4 unreadable, 64 usage e
 COMMANDS: dict[tuple[str, ...], str] = {
     ("inspect",): "reports",
     ("merge",): "reports",
+    ("diff",): "diff",
     ("explain",): "reference",
     ("schema",): "reference",
-    **{("journal", name): "journal" for name in ("timeline", "tree", "list", "checkpoint")},
+    **{("journal", name): "run" for name in ("calls", "timeline", "tree")},
+    **{("journal", name): "journal" for name in ("list", "checkpoint")},
     **{("projection", name): "projection" for name in ("reduce", "timeline")},
     ("capsule", "challenge"): "capsule",
     **{("catalog", name): "catalog" for name in ("list", "permits", "diff", "coverage")},
-    **{("trust", name): "trust" for name in ("add", "list", "revoke")},
+    ("policy", "init"): "policy",
+    **{("trust", name): "trust" for name in ("add", "list", "retire", "revoke", "remove")},
 }
 GROUPS = {
-    "journal": "Draw, list and checkpoint run journals.",
+    "journal": "See what a run did, list runs with their cost, and take checkpoints.",
     "projection": "Reduce an Auto Mode history to its portable form, or show its timeline.",
     "capsule": "Challenge a signed Session Capsule.",
     "catalog": "Ask what an action catalog lets an agent do, and how that changes.",
+    "policy": "Learn a first policy from what sound evidence did.",
     "trust": "Keep the keys that you trust in a file, so that no key flag is needed.",
 }
 

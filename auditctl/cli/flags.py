@@ -1,5 +1,6 @@
 """The flags that commands share. Each one sets a field of `Options` or of `Output`."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Any, NamedTuple
 
@@ -7,6 +8,7 @@ import typer
 
 from auditctl.config.options import Options
 from auditctl.kinds.registry import KINDS, all_rules
+from auditctl.model.errors import UsageError
 
 
 class Format(StrEnum):
@@ -44,6 +46,17 @@ class Output(NamedTuple):
 
     format: Format = Format.TABLE
     path: str | None = None
+    reports: Sequence[str] = ()  # further formats of the same run, each as FORMAT=FILE
+
+    def destinations(self) -> list[tuple[Format, str | None]]:
+        """Return each format to write and its path, or raise UsageError."""
+        found = [(self.format, self.path)]
+        for report in dict.fromkeys(self.reports):
+            name, _, path = report.partition("=")
+            if name not in list(Format) or not path:
+                raise UsageError(f"--report takes FORMAT=FILE, where FORMAT is one of {', '.join(Format)}")
+            found.append((Format(name), path))
+        return found
 
 
 def option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
@@ -99,6 +112,7 @@ KEYS: Flags = {
 }
 REPORT: Flags = {
     **KEYS,
+    "signers": (Texts, option("--signer", "NAME", "Count only this key of the trust file.")),
     "run_id": (Text, option("--run-id", "UUID", "Require a journal to be the record of this run.")),
     "tenant": (Text, option("--tenant", "ID", "Require a capsule to belong to this tenant.")),
     "project": (Text, option("--project", "ID", "Require a capsule to belong to this project.")),
@@ -106,6 +120,12 @@ REPORT: Flags = {
         Text,
         option(
             "--policy", "FILE", "Hold the evidence to the demands in this TOML file. The default is $AUDITCTL_POLICY."
+        ),
+    ),
+    "baseline": (
+        Text,
+        option(
+            "--baseline", "REPORT", "Waive the findings that this earlier JSON report has for the very same evidence."
         ),
     ),
     "allow": (
@@ -143,6 +163,10 @@ OUTPUT: Flags = {
     "path": (
         Text,
         option("--output", "FILE", "Write to this file instead of standard output. An input is never overwritten."),
+    ),
+    "reports": (
+        Texts,
+        option("--report", "FORMAT=FILE", "Also write the report of this run in this format to this file."),
     ),
 }
 SEARCH: Flags = {

@@ -36,15 +36,25 @@ def descriptor_of(path: str | None) -> int | None:
     return 2 if path == "/dev/stderr" else int(match[1]) if match else None
 
 
-def write(data: bytes | Iterable[bytes], path: str | None = None) -> None:
-    """Write to a file or to standard output.
+def require_new(path: str | None) -> None:
+    """Raise UsageError if a file is at the path already. A device or a pipe can be written to."""
+    if (
+        path
+        and descriptor_of(path) is None
+        and (os.path.isfile(path) or (os.path.islink(path) and not os.path.exists(path)))
+    ):
+        raise UsageError(f"{path} is there already, and this command replaces no file; give --output another name")
+
+
+def write(data: bytes | Iterable[bytes], path: str | None = None, *, replace: bool = True) -> None:
+    """Write to a file or to standard output. Without `replace`, a file that is there already is a usage error.
 
     A reader that is slow or has gone away is no fault, and never changes the exit code.
     """
     pieces = [data] if isinstance(data, bytes) else data
     descriptor = descriptor_of(path)
     if descriptor is None:
-        write_atomically(pieces, path or "")
+        write_atomically(pieces, path or "", replace=replace)
         return
     try:
         if descriptor != 1:
@@ -72,7 +82,7 @@ def _send(stream: IO[bytes], pieces: Iterable[bytes]) -> None:
             rest = rest[written or 0 :]
 
 
-def write_atomically(pieces: Iterable[bytes], path: str, mode: int = 0o666) -> None:
+def write_atomically(pieces: Iterable[bytes], path: str, mode: int = 0o666, *, replace: bool = True) -> None:
     """Replace a file in one step, so that it is never half written.
 
     The file keeps its mode and its owner. A new one gets `mode`.
@@ -89,6 +99,8 @@ def write_atomically(pieces: Iterable[bytes], path: str, mode: int = 0o666) -> N
             file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
+        if not replace:
+            open(target, "xb").close()  # it takes the name, or fails if another process has taken it meanwhile
         os.replace(partial, target)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from auditctl.cli.flags import Output
 from auditctl.cli.output import descriptor_of
 from auditctl.evidence.disk import open_named
 from auditctl.evidence.source import Source
@@ -16,17 +17,33 @@ from auditctl.model.errors import Unreadable, UsageError
 _OUR_MARKS = (b'"schema": "auditctl.', b'"name": "auditctl"')
 
 
-def protect(output: str | None, named: Iterable[str | None], targets: Sequence[Target] = ()) -> None:
-    """Raise UsageError if writing to `output` would change one of the named files, or any of the targets."""
+def protect(
+    output: Output, named: Sequence[str | None], targets: Sequence[Target] = (), replaceable: str | None = None
+) -> None:
+    """Raise UsageError if any output would change one of the named files, any of the targets, or another output.
+
+    `replaceable` is one of the named files that `--output` is meant to replace.
+    """
+    paths = [path for _, path in output.destinations()]
+    files = [os.path.normcase(os.path.realpath(path)) for path in paths if path and descriptor_of(path) is None]
+    files = [file for file in files if os.path.isfile(file) or not os.path.exists(file)]
+    if len(set(files)) < len(files) or list(map(descriptor_of, paths)).count(1) > 1:
+        raise UsageError("two reports would go to one place; give --output and each --report a file of its own")
+    _protect("--output", paths[0], [path for path in named if path != replaceable], targets)
+    for path in paths[1:]:
+        _protect("--report", path, named, targets)
+
+
+def _protect(flag: str, output: str | None, named: Sequence[str | None], targets: Sequence[Target]) -> None:
     if output is None or output == "-":
         return
     place = os.path.realpath(output)
     is_open = descriptor_of(output) is not None
     if not is_open and (not output or os.path.isdir(place) or not os.path.isdir(os.path.dirname(place))):
-        raise UsageError(f"--output needs a file in a directory that exists, and '{output}' is not one")
+        raise UsageError(f"{flag} needs a file in a directory that exists, and '{output}' is not one")
     for target in targets:
         if target.detector and _is_guarded(place, target.source, target.detector):
-            raise UsageError(f"--output {output} would change the {target.detector.name} {target.source.path}")
+            raise UsageError(f"{flag} {output} would change the {target.detector.name} {target.source.path}")
     if not os.path.isfile(place):
         return
     inputs = [*named, *(target.source.path for target in targets if not target.origin)]
@@ -34,7 +51,7 @@ def protect(output: str | None, named: Iterable[str | None], targets: Sequence[T
     if not _is_our_own(place):
         inputs += [target.source.path for target in targets if target.origin]
     if any(_same(place, path) for path in inputs if path) or _is_a_project_file(place):
-        raise UsageError(f"--output {output} would overwrite an input; give it another name")
+        raise UsageError(f"{flag} {output} would overwrite an input; give it another name")
 
 
 def _is_guarded(place: str, directory: Source, detector: Detector) -> bool:

@@ -12,9 +12,10 @@ from auditctl.evidence.pipes import require_one_reader
 from auditctl.inspection.across import complete
 from auditctl.inspection.examine import Examined
 from auditctl.inspection.query import examine_as
-from auditctl.inspection.search import locate
+from auditctl.inspection.search import Target, locate
 from auditctl.inspection.settings import load_settings
 from auditctl.kinds.base import Checker, Detector, Model
+from auditctl.model.errors import UsageError
 from auditctl.model.report import Report, Result, Verdict
 
 
@@ -23,12 +24,14 @@ class Query:
 
     def __init__(self, options: Options, output: Output, *paths: str | None) -> None:
         self.context = load_settings(options)._replace(unsigned_is_fine=True)
+        self.paths = paths
         require_one_reader([*paths, *self.context.settings_paths])
-        protect(output.path, (*paths, *self.context.settings_paths))
+        protect(output, (*paths, *self.context.settings_paths))
 
-    def read(self, path: str, detector: Detector, checker: Checker[Model, Any]) -> Examined[Model]:
+    def read(self, path: str | Target, detector: Detector, checker: Checker[Model, Any]) -> Examined[Model]:
         """Load one file. If it is not sound, the model is None and the result has the findings."""
-        result, model = examine_as(locate(path, self.context), detector, checker, self.context)
+        target = locate(path, self.context) if isinstance(path, str) else path
+        result, model = examine_as(target, detector, checker, self.context)
         return Examined(result, None if result.verdict is Verdict.INVALID else model)
 
     def report(self, *results: Result) -> Report:
@@ -41,7 +44,17 @@ def note_idle_flags(options: Options, detector: Detector) -> None:
 
     They are not refused, because scripts give every command the same flags.
     """
-    if not detector.signed and (options.public_keys or options.hmac_key_files or options.fingerprints or options.trust):
+    if not detector.signed and (
+        options.public_keys or options.hmac_key_files or options.fingerprints or options.trust or options.signers
+    ):
         complain(f"a {detector.name} is not signed, so the keys that were given verified nothing")
     if options.show_text:
         complain("--show-text adds nothing to this command's answer")
+
+
+def refuse_baseline(options: Options) -> None:
+    """Raise UsageError if a baseline was given to a command whose findings rest on more than one input."""
+    if options.baseline is not None:
+        raise UsageError(
+            "--baseline knows a finding by one file's digest, and this answer rests on more than that file"
+        )

@@ -12,6 +12,7 @@ from auditctl.model.findings import Excuse, Findings, Sieve
 from auditctl.model.report import Location
 
 if TYPE_CHECKING:
+    from auditctl.config.baseline import Baseline
     from auditctl.evidence.disk import Disk
 
 
@@ -39,8 +40,11 @@ class Context(NamedTuple):
     searched: bool = False
     # The command itself names an unsigned kind, so keys in the environment do not demand a signature.
     unsigned_is_fine: bool = False
+    # The results are only printed, so those of a large run may be kept in a compact form.
+    compact: bool = False
     # Makes the sources for the paths that the caller names.
     disk: Disk | None = None
+    baseline: Baseline | None = None
 
     @property
     def settings_paths(self) -> list[str]:
@@ -52,13 +56,18 @@ class Context(NamedTuple):
         return Findings(self.sieve(path, digest))
 
     def sieve(self, path: str, digest: str | Callable[[], str | None] | None = None) -> Sieve | None:
-        """Return the test of whether a finding on this path is excused, or None if none can be."""
-        allowed = self.options.allow
-        if not allowed and not self.policy.waivers:
+        """Return the test of whether a finding on this path is excused, or None if none can be.
+
+        `digest` is that of the evidence, or a function that gives it once the evidence has been read.
+        """
+        allowed, baseline = self.options.allow, self.baseline
+        if not allowed and not self.policy.waivers and not baseline:
             return None
         waivers = [waiver for waiver in self.policy.waivers if waiver.covers(path, self.now_ms)]
 
         def excuse(code: str, subject: str | None, locate: Callable[[], Location]) -> Excuse | None:
+            if baseline and baseline.has((digest() if callable(digest) else digest) or "", code, subject, locate):
+                return Excuse.BASELINE
             if code in allowed or any(waiver.fits(code, subject) for waiver in waivers):
                 return Excuse.WAIVER
             return None

@@ -41,7 +41,7 @@ def why_inert(glob: str, *, is_host: bool = False) -> str | None:
     """
     if is_host and re.fullmatch(r"\[[0-9a-fA-F.]*:[0-9a-fA-F:.]*:[0-9a-fA-F.]*\](?::[0-9]+)?", glob):
         return "has square brackets; write an IPv6 address without them, and without a port"
-    plain = re.sub(r"\[!?+.[^\]]*\]", "x", glob)
+    plain = re.sub(r"(?s)\[!?+.[^\]]*\]", "x", glob)
     if not plain.strip():
         return "is blank"
     if plain != plain.strip() or not plain.isprintable():

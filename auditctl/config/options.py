@@ -14,6 +14,7 @@ class Options(NamedTuple):
     hmac_key_files: Sequence[str] = ()
     fingerprints: Sequence[str] = ()
     trust: str | None = None
+    signers: Sequence[str] = ()
     run_id: str | None = None
     tenant: str | None = None
     project: str | None = None
@@ -21,6 +22,7 @@ class Options(NamedTuple):
     # What to demand beyond sound evidence, and what to waive.
     policy: str | None = None
     checkpoint: str | None = None
+    baseline: str | None = None
     allow: Sequence[str] = ()
     strict: bool = False
     now: str | None = None
@@ -39,9 +41,11 @@ class Options(NamedTuple):
     show_text: bool = False
     details: bool = False
     timeline: bool = False
+    calls: bool = False
+    show_arguments: bool = False
 
     @property
     def settings_paths(self) -> list[str]:
         """The paths of the files that the options name to configure the run."""
-        named = (self.trust, self.policy, self.checkpoint)
+        named = (self.trust, self.policy, self.checkpoint, self.baseline)
         return [*self.public_keys, *self.hmac_key_files, *self.files_from, *filter(None, named)]

@@ -131,6 +131,10 @@ class OnDisk(Source):
         then, now = self._opened, self._status()
         return then is not None and (now is None or (then.st_size, then.st_mtime_ns) != (now.st_size, now.st_mtime_ns))
 
+    def release(self) -> None:
+        super().release()
+        self._opened = None
+
     def modified_ms(self) -> float | None:
         status = self._status()
         return status.st_mtime_ns / 1e6 if status else None

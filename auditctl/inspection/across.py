@@ -71,6 +71,7 @@ def complete(
         *(Unused("exclude", glob) for glob in coverage.unused_globs),
         *out.unused,
     ]
+    held_to = *_policy_outcome(final, context), *_baseline_outcome(final, context), *out.held_to
     listed = nsmallest(MOST_NOT_INSPECTED, coverage.not_inspected)
     return Report(
         tuple(map(_with_masked_path, final)),
@@ -80,7 +81,8 @@ def complete(
         context.checkpoint.sha256 if context.checkpoint else None,
         tuple(file._replace(path=mask(file.path)) for file in listed),
         tuple(entry._replace(entry=mask(entry.entry)) for entry in unused),
-        held_to=tuple(file._replace(path=mask(file.path)) for file in (*_policy_outcome(final, context), *out.held_to)),
+        context.baseline.sha256 if context.baseline else None,
+        held_to=tuple(file._replace(path=mask(file.path)) for file in held_to),
         checked_at_ms=context.now_ms,
     )
 
@@ -130,6 +132,17 @@ def _policy_outcome(results: Sequence[Result], context: Context) -> list[HeldTo]
     else:
         outcome = f"{count(unjudged, 'result')} could not be held to it" if unjudged else "met"
     return [HeldTo("policy", policy.path, policy.sha256, outcome)]
+
+
+def _baseline_outcome(results: Sequence[Result], context: Context) -> list[HeldTo]:
+    if context.baseline is None:
+        return []
+    known = sum(finding.baselined for result in results for finding in result.findings)
+    return [
+        HeldTo(
+            "baseline", context.baseline.path, context.baseline.sha256, f"it has {count(known, 'finding')} of this run"
+        )
+    ]
 
 
 def nothing(path: str, message: str, context: Context) -> Result:

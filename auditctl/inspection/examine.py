@@ -53,6 +53,7 @@ def examine(source: Source, detector: Detector, checker: Checker[Model, Any], co
         out.omitted,
         mask_json(dict(facts)),
         context.options.strict,
+        checked_at_ms=context.now_ms,
     )
     return Examined(result, outcome.model)
 

@@ -66,9 +66,13 @@ def _coverage(reports: Sequence[Report]) -> Coverage:
 
 
 def _require_same_settings(path: str, report: Report, context: Context) -> None:
-    given = {"policy": context.policy.sha256, "checkpoint": context.checkpoint and context.checkpoint.sha256}
-    for name, used in (("policy", report.policy_sha256), ("checkpoint", report.checkpoint_sha256)):
-        if used != given[name]:
+    settings = (
+        ("policy", report.policy_sha256, context.policy),
+        ("checkpoint", report.checkpoint_sha256, context.checkpoint),
+        ("baseline", report.baseline_sha256, context.baseline),
+    )
+    for name, used, given in settings:
+        if used != (given.sha256 if given else None):
             made = f"with the {name} whose SHA-256 starts {used[:12]}" if used else f"without a {name}"
             raise UsageError(f"{path} was made {made}; give `merge` the same --{name} as every share had")
 

@@ -2,34 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from heapq import nsmallest
 
 from auditctl.kinds.base import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
 from auditctl.model.findings import NEWER_PRODUCER
-from auditctl.model.report import Authenticity, Level, Report, Result, Verdict
-from auditctl.model.rules import Rule
-from auditctl.model.views import Block, Page, Section, View, faults, is_drawable
+from auditctl.model.report import MATCH, Authenticity, Finding, Level, Report, Result, Verdict
+from auditctl.model.rules import LOSSES, Rule, cause_words
+from auditctl.model.views import Block, CauseView, Layout, Page, Section, View, faults, is_drawable
+from auditctl.wording import listing
+
+_MOST_IN_FULL = 500  # of more results than this, only the worst keep the blocks of their views
 
 
-def make_page(report: Report, overview: Sequence[Block] = (), *, expanded: bool = False) -> Page:
-    """Return the report with a view of each result, and the rule of each finding code that occurs."""
+def make_page(report: Report, layout: Layout | None = None) -> Page:
+    """Return the report with a view of each result, its causes in words, and the rule of each code that occurs."""
+    layout = layout or Layout()
     findings = {finding.code: finding for result in report.results for finding in result.findings}
-    known = {}
-    for code, finding in sorted(findings.items()):
-        # A merged report may come from a later release, with codes that this one does not have.
-        known[code] = find_rule(code) or Rule(code, finding.level, code, finding.advice)
-    sections = [Section(result, view_of(result)) for result in report.results]
-    return Page(report, sections, known, overview, expanded)
+    known = {code: _rule_of(finding) for code, finding in sorted(findings.items())}
+    worst = {id(result) for result in nsmallest(_MOST_IN_FULL, report.results, key=lambda result: result.verdict.rank)}
+    sections = []
+    for result in report.results:
+        view = view_of(result)
+        sections.append(
+            Section(result, view if layout.expanded or id(result) in worst else view._replace(blocks=(), reply=()))
+        )
+    return Page(report, sections, known, _cause_views(report, sections, known), layout)
+
+
+def _rule_of(finding: Finding) -> Rule:
+    # A merged report may come from a later release, with codes that this one does not have.
+    return find_rule(finding.code) or Rule(finding.code, finding.level, finding.code, finding.advice)
+
+
+def _cause_views(report: Report, sections: Sequence[Section], known: Mapping[str, Rule]) -> list[CauseView]:
+    having: defaultdict[tuple[str, str | None], list[Section]] = defaultdict(list)
+    advice: defaultdict[tuple[str, str | None], set[str]] = defaultdict(set)
+    for section in sections:
+        own = {(finding.code, finding.subject): finding for finding in section.result.findings if finding.is_cause}
+        for key, finding in own.items():
+            having[key].append(section)
+            advice[key].add(finding.advice)
+    views = []
+    for cause in sorted(report.causes, key=lambda cause: cause.code not in LOSSES):
+        rule, key = known[cause.code], (cause.code, cause.subject)
+        # Advice that differs from file to file, or names a command for one run, belongs with that file.
+        shared = advice[key].pop() if len(advice[key]) == 1 else rule.advice
+        views.append(CauseView(cause, cause_words(rule, cause.subject), shared.partition(" Then, ")[0], having[key]))
+    return views
 
 
 def kind_overviews(report: Report) -> list[Block]:
-    """Return what each kind has to show about its results together, such as a family tree."""
+    """Return what each kind has to show about its results together, such as charts or a family tree."""
     blocks: list[Block] = []
     for detector in KINDS.values():
-        if own := [result for result in report.results if result.kind == detector.name and not result.merged]:
-            blocks += detector.kind.overview(own)
+        own = [result for result in report.results if result.kind == detector.name]
+        try:
+            made = detector.kind.overview(own) if own else []
+        except Exception:
+            if not any(result.merged for result in own):  # stored facts may be those of another release
+                raise
+        else:
+            blocks += made if is_drawable(View("", made)) else []
     return blocks
 
 
@@ -56,7 +93,7 @@ def _is_only_novel(result: Result) -> bool:
 
 
 def _kind_view(detector: Detector, result: Result) -> View | None:
-    if not result.facts:
+    if result.facts.keys() <= {MATCH}:
         return None
     if not result.merged:
         return detector.kind.view(result.facts, result)
@@ -70,13 +107,15 @@ def _kind_view(detector: Detector, result: Result) -> View | None:
 
 def _unmet_demands(result: Result) -> list[str]:
     """A kind's headline is about the evidence. This adds what the caller demanded beyond that and did not get."""
-    codes = {finding.code for finding in result.findings if finding.verdict() is not Verdict.PASS}
-    unmet = []
-    if rules.UNSIGNED.code in codes:
-        unmet.append("a signature was asked for")
-    if any(code.startswith("policy/") for code in codes):
-        unmet.append("the policy is not met")
+    deciding = result.deciding()
+    unmet = ["a signature was asked for"] if any(finding.code == rules.UNSIGNED.code for finding in deciding) else []
+    if broken := _in_words(finding for finding in deciding if finding.code.startswith("policy/")):
+        unmet.append(broken)
     return unmet
+
+
+def _in_words(findings: Iterable[Finding]) -> str:
+    return listing(dict.fromkeys(cause_words(_rule_of(finding), finding.subject) for finding in findings), 2)
 
 
 def _plain_headline(result: Result) -> str:
@@ -85,4 +124,4 @@ def _plain_headline(result: Result) -> str:
         return f"this {result.kind or 'file'} has {faults(result)}"
     if result.verdict is Verdict.UNREADABLE:
         return f"not inspected ({deciding[0].code})"
-    return ", ".join(dict.fromkeys(finding.code for finding in deciding)) or result.kind or "nothing to report"
+    return _in_words(deciding) or result.kind or "nothing to report"

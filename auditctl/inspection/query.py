@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from auditctl.config.context import Context
+from auditctl.evidence.source import Form, Source
 from auditctl.inspection.examine import Examined, as_refusal, examine, refused
 from auditctl.inspection.recognise import recognise
 from auditctl.inspection.search import Target
 from auditctl.inspection.targets import unexpected
 from auditctl.kinds.base import Checker, Detector, Foreign, Model
-from auditctl.kinds.registry import KINDS
+from auditctl.kinds.registry import KINDS, first_detector
+from auditctl.model.errors import Unreadable
 
 
 def examine_as(target: Target, detector: Detector, checker: Checker[Model, Any], context: Context) -> Examined[Model]:
@@ -22,7 +24,7 @@ def examine_as(target: Target, detector: Detector, checker: Checker[Model, Any],
     try:
         if target.refusal:
             raise target.refusal
-        found = recognise(source) if detector.name in KINDS else detector
+        found = _recognise(source) if detector.name in KINDS else detector
         if found is detector:
             return examine(source, detector, checker, context)
         if isinstance(found, Detector):
@@ -33,3 +35,20 @@ def examine_as(target: Target, detector: Detector, checker: Checker[Model, Any],
         return Examined(refused(source, as_refusal(error), context))
     finally:
         source.release()
+
+
+def kind_of(target: Target) -> Detector | None:
+    """Return the kind of one file or directory, or None if it has none or cannot be read."""
+    try:
+        found = None if target.refusal else _recognise(target.source)
+    except (Unreadable, MemoryError):
+        return None
+    return found if isinstance(found, Detector) else None
+
+
+def _recognise(source: Source) -> object:
+    if source.form is Form.DIRECTORY:
+        entries = source.children()
+        if detector := first_detector(lambda detector: detector.claims_directory(entries)):
+            return detector
+    return recognise(source)

@@ -57,18 +57,34 @@ def _listed(path: str) -> list[str]:
     return ["./-" if name == "-" else name for name in names if name.strip()]
 
 
+class Gathered(NamedTuple):
+    """The results of some targets, before the checks that span files."""
+
+    results: list[Result]
+    coverage: Coverage
+    # The directories in which no evidence was met.
+    empty: list[str]
+
+
+def gather(work: Plan, context: Context, progress: Progress | None = None) -> Gathered:
+    """Inspect the planned targets."""
+    parts = inspect_targets(work.targets, context._replace(memo={}), progress)
+    pairs = zip(work.targets, parts, strict=True)
+    fruitful = {target.origin for target, part in pairs if any(map(_counts, part.results))}
+    return Gathered(
+        [result for part in parts for result in part.results],
+        _coverage(work, parts, context),
+        [path for path in work.directories if path not in fruitful],
+    )
+
+
 def carry_out(work: Plan, context: Context, progress: Progress | None = None) -> Report:
     """Inspect the planned targets, or this run's share of them, and return the report."""
-    share = _parse_share(context.options.shard)
-    targets = _take_share(work.targets, *share) if share else work.targets
-    parts = inspect_targets(targets, context._replace(memo={}), progress)
-    results = [result for part in parts for result in part.results]
-    coverage = _coverage(work, parts, context)
-    fruitful = {target.origin for target, part in zip(targets, parts, strict=True) if any(map(_counts, part.results))}
-    empty = [path for path in work.directories if path not in fruitful]
-    if share:
+    if share := _parse_share(context.options.shard):
+        results, coverage, empty = gather(work._replace(targets=_take_share(work.targets, *share)), context, progress)
         listed = "\0".join(sorted(target.source.path for target in work.targets)).encode("utf-8", "surrogateescape")
         return complete(results, context, coverage, Shard(*share, sha256_hex(listed), tuple(empty)))
+    results, coverage, empty = gather(work, context, progress)
     results += [empty_directory(path, context) for path in empty]
     if not results:
         results.append(nothing(work.name, "no path is left to inspect", context))

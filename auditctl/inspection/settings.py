@@ -46,6 +46,10 @@ def load_settings(options: Options) -> Context:
     context = Context(
         options, trust, policy, checkpoint, _now_ms(options.now), options.jobs or _usable_cores(), disk=Disk()
     )
+    if options.baseline is not None:
+        from auditctl.config.baseline import load_baseline
+
+        context = context._replace(baseline=load_baseline(options.baseline, registry.find_rule))
     for detector in registry.KINDS.values():
         detector.check_settings(context)
     return context
@@ -62,11 +66,15 @@ def flagged_keys(options: Options) -> list[Key]:
 
 def _load_trust(options: Options) -> Trust:
     flagged = flagged_keys(options)
-    keys_named = bool(flagged) or store.named_path(options.trust) is not None
+    keys_named = bool(flagged or options.signers) or store.named_path(options.trust) is not None
     explicit = keys_named or any(value is not None for value in (options.run_id, options.tenant, options.project))
     path, stored = store.load(options.trust)
+    names = [key.name or "" for key in stored]
+    for signer in options.signers:
+        if signer not in names:
+            raise UsageError(f"--signer: the trust file {path} has no key named '{signer}'.{suggestion(signer, names)}")
     return Trust(
-        combine(flagged, stored),
+        combine(flagged, stored, options.signers),
         explicit,
         options.run_id and options.run_id.lower(),
         options.tenant,

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
 
 Progress = Callable[[int, int], None]  # is told how many targets are done, and how many there are
+_WORTH_PACKING = 5000  # targets
 
 
 class Inspected(NamedTuple):
@@ -37,7 +38,12 @@ def inspect_targets(targets: Sequence[Target], context: Context, progress: Progr
         return [inspect_target(targets[0], context, progress)]
 
     def work(index: int, jobs: int) -> Inspected:
-        return inspect_target(targets[index], context._replace(jobs=jobs))
+        inspected = inspect_target(targets[index], context._replace(jobs=jobs))
+        if context.compact and len(targets) > _WORTH_PACKING:
+            from auditctl.model.packed import packed
+
+            return inspected._replace(results=tuple(map(packed, inspected.results)))
+        return inspected
 
     return spread(work, [target.source.stored_size() for target in targets], context.jobs, progress)
 

@@ -20,6 +20,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
+from auditctl.config.drafting import Learned
 from auditctl.model.report import Authenticity
 
 if TYPE_CHECKING:
@@ -60,6 +61,26 @@ class Signing(NamedTuple):
     untrusted: Rule
     # For each identity flag that the kind answers, the rule for a mismatch and the value that the evidence has.
     identities: Mapping[str, tuple[Rule, str | None]] = {}
+
+
+class Compared(NamedTuple, Generic[Model]):
+    """One of the two sound files that `diff` compares."""
+
+    result: Result
+    model: Model
+
+
+class Difference(NamedTuple):
+    """Something in which two files differ, with its JSON value in each."""
+
+    what: str
+    a: Any
+    b: Any
+
+
+def differing(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[Difference]:
+    """Return a difference for each name under which two mappings have different values."""
+    return [Difference(what, a[what], b[what]) for what in a if a[what] != b[what]]
 
 
 class Checker(Protocol[Model, MadeFacts]):
@@ -113,6 +134,17 @@ class Kind(Checker[Model, Facts], Protocol[Model, Facts]):
         """Return blocks that describe several results of this kind together, for the top of an HTML report."""
         return []
 
+    def differences(self, a: Compared[Model], b: Compared[Model]) -> list[Difference]:
+        """Say how two sound files differ. It is called only if the kind's detector says that they are `comparable`."""
+        raise AssertionError("a comparable kind must say how two files differ")
+
+    def learn(self, results: Sequence[Result]) -> Learned:
+        """Return the policy section that allows what these sound results show, and no more, for `policy init`.
+
+        The results are of every kind to which the section applies.
+        """
+        return Learned()
+
     def meets_section(self, facts: Mapping[str, object]) -> bool:
         """Whether a file with these facts counts as the evidence that the kind's policy section requires."""
         return True
@@ -136,6 +168,7 @@ class Detector(ABC):
     # The program that writes this kind, for the help text.
     producer: str
     signed = False
+    comparable = False  # by `diff`
     # The kind whose policy section applies, if that is another kind.
     policy_of: str | None = None
     # The ending of a signed kind's file names. An unsigned file with that ending may be standing in for one.

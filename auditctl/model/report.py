@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 SCHEMA = "auditctl.report.v1"
+MATCH = "match"  # the one fact that a filter adds to a result of any kind
 MOST_NOT_INSPECTED = 1000
 
 
@@ -44,6 +46,11 @@ class Level(StrEnum):
     WARNING = "warning"
     NOTE = "note"
 
+    @property
+    def rank(self) -> int:
+        """The level's position in order of seriousness, from 0 for the worst."""
+        return _LEVEL_RANKS[self]
+
 
 class Authenticity(StrEnum):
     """Whether a trusted key vouches for a file."""
@@ -55,6 +62,7 @@ class Authenticity(StrEnum):
 
 
 _RANKS = {verdict: rank for rank, verdict in enumerate(Verdict)}
+_LEVEL_RANKS = {level: rank for rank, level in enumerate(Level)}
 _EXIT_CODES = {Verdict.PASS: 0, Verdict.INVALID: 1, Verdict.ATTENTION: 2, Verdict.UNPROVEN: 3, Verdict.UNREADABLE: 4}
 _VERDICTS = {
     Level.ERROR: Verdict.INVALID,
@@ -106,6 +114,11 @@ class Finding:
             return Verdict.ATTENTION
         return _VERDICTS[self.level]
 
+    @property
+    def is_cause(self) -> bool:
+        """Whether it counts among the causes of a report: it is neither a note nor waived."""
+        return not self.waived and self.level is not Level.NOTE
+
     def to_json(self) -> dict[str, Any]:
         """Return the finding as the JSON report gives it."""
         place = self.location
@@ -136,6 +149,7 @@ class Result:
     strict: bool = False
     merged: bool = field(default=False, compare=False)  # read back from a stored report
     about_run: bool = field(default=False, compare=False)  # it holds findings about the run as a whole, not a file
+    checked_at_ms: float | None = field(default=None, compare=False)  # only for people to read
 
     @property
     def verdict(self) -> Verdict:
@@ -194,6 +208,15 @@ class Shard:
         }
 
 
+class Cause(NamedTuple):
+    """One thing that is wrong, and how many results have it."""
+
+    code: str
+    subject: str | None
+    level: Level
+    results: int
+
+
 class Skipped(NamedTuple):
     """A file that a search met and did not inspect. The reason is unknown-kind, link, compression or sidecar."""
 
@@ -245,6 +268,23 @@ class Report:
         """The exit code of its verdict."""
         return self.verdict.exit_code
 
+    @property
+    def causes(self) -> list[Cause]:
+        """What is wrong, and how widely: the worst level first, and then the most results."""
+        counts: Counter[tuple[str, str | None]] = Counter()
+        levels: dict[str, Level] = {}
+        for result in self.results:
+            findings = [finding for finding in result.findings if finding.is_cause]
+            counts.update({(finding.code, finding.subject) for finding in findings})
+            for finding in findings:  # reports of different releases may give one code different levels
+                levels[finding.code] = min(
+                    finding.level, levels.get(finding.code, Level.NOTE), key=_LEVEL_RANKS.__getitem__
+                )
+        causes = [Cause(code, subject, levels[code], number) for (code, subject), number in counts.items()]
+        return sorted(
+            causes, key=lambda one: (one.level.rank, -one.results, one.code, one.subject is None, one.subject)
+        )
+
     def to_json(self) -> dict[str, Any]:
         """Return the document that `--format json` prints."""
         return {
@@ -257,6 +297,7 @@ class Report:
             "policy_sha256": self.policy_sha256,
             "checkpoint_sha256": self.checkpoint_sha256,
             "baseline_sha256": self.baseline_sha256,
+            "causes": [{**cause._asdict(), "level": cause.level.value} for cause in self.causes],
             **self.answers,
             "results": [result.to_json() for result in self.results],
         }

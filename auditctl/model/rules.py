@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from auditctl.model.report import Level
@@ -27,6 +29,34 @@ def is_waivable(code: str, level: Level) -> bool:
 
 
 DECLARED: dict[str, Rule] = {}  # by code; a kind's rules are added when the kind is imported
+_PHRASES: dict[tuple[str, str | None], str] = {}
+# The codes of findings which show that evidence is gone. Reports for people put these first.
+LOSSES: set[str] = set()
+# The codes of findings that a baseline never lifts, because the digest of the evidence does not settle them.
+NEVER_BASELINED = {"trust/unsigned"}
+
+
+def name_causes(phrases: Mapping[Rule | tuple[Rule, str], str]) -> None:
+    """Give rules the few words by which a list of causes names them.
+
+    `{}` stands for a finding's subject. A rule can be paired with one subject that has words of its own.
+    """
+    for key, phrase in phrases.items():
+        _PHRASES[(key.code, None) if isinstance(key, Rule) else (key[0].code, key[1])] = phrase
+
+
+def cause_words(rule: Rule, subject: str | None) -> str:
+    """Name a cause in words. A rule without a phrase of its own is named by the start of its summary."""
+    if subject is not None and (rule.code, subject) in _PHRASES:
+        return _PHRASES[rule.code, subject]
+    phrase = _PHRASES.get((rule.code, None))
+    if phrase and "{}" in phrase and subject is not None:
+        return phrase.replace("{}", subject)
+    if phrase is None or "{}" in phrase:
+        phrase = re.split(r"\. |: |, so ", rule.summary)[0].removesuffix(".")
+        is_name = phrase[:2].isupper() and phrase[1:2] != " "
+        phrase = phrase if is_name else phrase[:1].lower() + phrase[1:]
+    return phrase if subject is None else f"{phrase} ({subject})"
 
 
 class Rules:
@@ -212,4 +242,17 @@ POLICY_UNMATCHED = _policy.warning(
     "unmatched",
     "An entry of the policy matches nothing, so it has no effect.",
     "Correct its spelling, or remove it if it is no longer needed.",
+)
+
+name_causes(
+    {
+        SYNTAX: "the file is cut short or malformed",
+        UNKNOWN_KIND: "the file is of no known kind",
+        DAMAGED: "the file was damaged in transit",
+        LIMIT: "the file is past a limit",
+        UNSIGNED: "the file is of an unsigned kind",
+        UNANSWERED: "no file could be held to {}",
+        POLICY_REQUIRED: "no {} was inspected",
+        POLICY_UNMATCHED: "the policy's entry {} matches nothing",
+    }
 )

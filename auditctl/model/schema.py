@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from auditctl.model.report import SCHEMA, Authenticity, Level, Verdict
+from auditctl.model.report import MATCH, SCHEMA, Authenticity, Level, Verdict
 from auditctl.model.typeschema import schema_of
 from auditctl.validators.pointers import Json
 
@@ -37,12 +37,40 @@ def _added_members() -> dict[str, Any]:
             "The waivers, --exclude globs and deny entries that matched nothing.",
             _object("An entry, and the setting that has it.", what=text, entry=text),
         ),
+        "causes": _array(
+            "Each code and subject among the findings that are neither notes nor waived, worst first.",
+            _object(
+                "A cause, and how many results have it.",
+                code=text,
+                subject={"type": ["string", "null"]},
+                level={"enum": [level.value for level in Level]},
+                results={"type": "integer", "minimum": 1},
+            ),
+        ),
+        "groups": _array(
+            "The answer of `journal list --by`, sorted by key.",
+            _object(
+                "The runs that share a key. By tool or host, it has calls and no tokens.",
+                optional=["calls"],
+                key={"type": ["string", "null"]},
+                runs={"type": "integer"},
+                tokens=_nullable("integer", "The tokens that these runs used themselves."),
+                uncertain=_nullable("integer", "The tokens reserved for calls that reported no usage."),
+                unrecorded=_nullable("integer", "How many of the runs record no usage."),
+                calls={"description": "How many dispatches or requests there were.", "type": "integer"},
+            ),
+        ),
+        "differences": _nullable(
+            "array",
+            "The answer of `diff`. It is null if either file is invalid or unreadable.",
+            items=_object("What differs, and its value in each file.", what=text, a={}, b={}),
+        ),
         "baseline_sha256": _digest("The SHA-256 of the baseline, if there was one."),
     }
 
 
 def _facts_by_kind(kinds: Mapping[str, object], definitions: dict[str, Json]) -> list[Json]:
-    no_facts = {"description": "A file that is too damaged to be read has no facts.", "maxProperties": 0}
+    no_facts = {"description": "A file that is too damaged to be read has no facts.", "propertyNames": {"const": MATCH}}
     return [
         {
             "if": {"properties": {"kind": {"const": name}}},

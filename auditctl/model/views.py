@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from auditctl.model.report import Level, Report, Result, Verdict
+from auditctl.model.report import Cause, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import Rule
 from auditctl.wording import count, listing
 
-Tone = Literal["plain", "good", "doubt", "bad"]
+Tone = Literal["plain", "good", "doubt", "bad", "faint"]
 
 
 class Fields(NamedTuple):
@@ -26,6 +26,8 @@ class Table(NamedTuple):
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str | int]]
+    # The columns whose numbers are also drawn, end to end, as a bar in each row, and the tone of each part.
+    bars: Sequence[tuple[int, Tone]] = ()
 
 
 class Span(NamedTuple):
@@ -97,13 +99,21 @@ class View(NamedTuple):
     headline: str
     blocks: Sequence[Block] = ()
     troubled: bool = False
-    subject: str | None = None  # tells the file from others in a list, where its name does not
+    # Headings and values that tell it from others in a list, where its file's name does not. They replace the name.
+    identity: Sequence[tuple[str, str]] = ()
+    signer: str | None = None  # what to call its key, if the trust file has no name for that
+    # The finding that explains most, and those that followed from it.
+    lead: Finding | None = None
+    consequences: Sequence[Finding] = ()
+    # A reply to the person who sent the file, as headings with their paragraphs.
+    reply: Sequence[tuple[str, Sequence[str]]] = ()
     only_consistent: bool = False  # the core sets this for a sound file of an unsigned kind
 
 
 def is_drawable(view: View) -> bool:
     """Whether every part of a view has its declared type. This is for facts from a stored report."""
-    texts: list[object] = [view.headline, view.subject or ""]
+    texts: list[object] = [view.headline, view.signer or "", *(value for _, value in view.identity)]
+    texts += [text for _, paragraphs in view.reply for text in paragraphs]
     for block in view.blocks:
         texts.append(block.title)
         if isinstance(block, Fields):
@@ -122,11 +132,30 @@ class Section(NamedTuple):
     view: View
 
 
+class CauseView(NamedTuple):
+    """A cause as people read it: in words, with its advice and the results that have it."""
+
+    cause: Cause
+    words: str
+    advice: str
+    sections: Sequence[Section]
+
+
+class Layout(NamedTuple):
+    """What a command wants its report to show, beyond the usual."""
+
+    # Blocks that take the place of the list of files, and a headline that takes the place of the counts.
+    overview: Sequence[Block] = ()
+    headline: str | None = None
+    expanded: bool = False  # draw every file in full, not just a lone one
+    terse: bool = False  # leave out the findings about single files
+
+
 class Page(NamedTuple):
-    """A report that is ready to be drawn. If a command has an `overview`, that takes the place of the list of files."""
+    """A report that is ready to be drawn."""
 
     report: Report
     sections: Sequence[Section]
     rules: Mapping[str, Rule]  # of every code that occurs
-    overview: Sequence[Block] = ()
-    expanded: bool = False  # draw every file's blocks, not just those of a lone file
+    causes: Sequence[CauseView]
+    layout: Layout

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,11 +10,12 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells
 
 from auditctl.model.views import Block, Fields, Table, Timeline, Tree
-from auditctl.reporters.common import cell, extent, filled, span_text
+from auditctl.reporters.common import bar_parts, cell, extent, filled, span_text
 from auditctl.reporters.inert import inert, inert_line
 from auditctl.wording import duration
 
-STYLES = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red", "plain": "bold"}
+STYLES = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red", "plain": "bold", "faint": "dim"}
+_LONGEST_BAR = 20
 _GAP = 2  # spaces between columns
 _DEEPEST_DRAWN = 10  # levels of a tree; deeper nodes are indented no further
 
@@ -59,6 +61,11 @@ def fit(rows: Iterable[Sequence[str]], room: int) -> list[int]:
     return widths
 
 
+def clipped(text: str, width: int) -> str:
+    """Cut text to a number of cells, ending it with two dots if anything was cut."""
+    return text if cell_len(text) <= width else chop_cells(text, max(width - 2, 2))[0].rstrip() + ".."
+
+
 class Canvas:
     """Collects lines of text for one terminal."""
 
@@ -70,6 +77,19 @@ class Canvas:
     def width(self) -> int:
         """The terminal's width, in cells."""
         return self._terminal.width
+
+    @property
+    def height(self) -> int:
+        """How many lines have been drawn."""
+        return len(self._lines)
+
+    def scratch(self) -> Canvas:
+        """Return an empty canvas for the same terminal, on which to find out how much room something takes."""
+        return Canvas(self._terminal)
+
+    def extend(self, other: Canvas) -> None:
+        """Add all that was drawn on another canvas."""
+        self._lines += other._lines
 
     def text(self) -> str:
         """Return all that was drawn, without blank lines at either end."""
@@ -96,7 +116,7 @@ class Canvas:
             indent = " " * min(len(lead), self.width - cell_len(line))
             self.line((indent, "") if index else (lead, style), (line, ""))
 
-    def _row(
+    def row(
         self, cells: Sequence[str], widths: Sequence[int], styles: Sequence[str] = (), right: Sequence[int] = ()
     ) -> None:
         """Draw one row of cells that are already inert, folding each within its column."""
@@ -131,17 +151,29 @@ class Canvas:
         for label, text in block.rows:
             self.paragraph(str(text), label.ljust(indent), "bold")
 
-    def table(self, block: Table, first_styles: Sequence[str] = ()) -> None:
+    def table(self, block: Table, first_styles: Sequence[str] = (), *, clip: bool = False) -> None:
         """Draw a table within the terminal's width. `first_styles` has a style for the first cell of each row.
+
+        With `clip`, a cell that is too wide is cut instead of folded, so that each row takes one line.
 
         The layout is our own because rich's takes a second for each thousand rows, and cannot fold a path at slashes.
         """
         rows = [[inert(cell(value)) for value in row] for row in block.rows]
-        widths = fit([block.columns, *rows], self.width)
+        columns = list(block.columns)
+        if block.bars:
+            columns.append("")
+            solid = "█" if self._terminal.unicode else "#"
+            for row, parts in zip(rows, bar_parts(block), strict=True):
+                row.append(solid * math.ceil(_LONGEST_BAR * min(sum(share for share, _ in parts), 1)))
+        widths = fit([columns, *rows], self.width)
+        if clip:
+            columns, *rows = (
+                [clipped(text, width) for text, width in zip(row, widths, strict=True)] for row in (columns, *rows)
+            )
         right = [index for index, value in enumerate(block.rows[0]) if isinstance(value, int)]
-        self._row(block.columns, widths, ["bold"] * len(widths), right)
+        self.row(columns, widths, ["bold"] * len(widths), right)
         for number, row in enumerate(rows):
-            self._row(row, widths, first_styles[number : number + 1], right)
+            self.row(row, widths, first_styles[number : number + 1], right)
 
     def _timeline(self, block: Timeline) -> None:
         solid, open_ended, empty = "█░·" if self._terminal.unicode else "#?."
@@ -149,13 +181,13 @@ class Canvas:
         rows = [(inert(span.label), inert(span_text(span))) for span in block.spans]
         label_width, note_width = fit(rows, self.width - cells - _GAP)
         widths = label_width, cells, note_width
-        self._row((inert(block.title), "0" + duration(block.length).rjust(cells - 1), ""), widths, ("bold", "bold"))
+        self.row((inert(block.title), "0" + duration(block.length).rjust(cells - 1), ""), widths, ("bold", "bold"))
         for span, (label, note) in zip(block.spans, rows, strict=True):
             start, end = extent(span, block.length)
             first = min(int(start * cells), cells - 1)
             bar = (open_ended if span.end is None else solid) * max(round(end * cells) - first, 1)
             style = "" if span.tone == "plain" else STYLES[span.tone]
-            self._row((label, (empty * first + bar).ljust(cells, empty), note), widths, ("", style, style))
+            self.row((label, (empty * first + bar).ljust(cells, empty), note), widths, ("", style, style))
 
     def _tree(self, block: Tree) -> None:
         for node, (first, later) in zip(block.nodes, self._branches(block), strict=True):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
-from auditctl.model.report import Finding, Level, Location, Report, Result, Verdict
+from auditctl.model.report import Finding, Level, Location, Result, Verdict
+from auditctl.model.rules import LOSSES
 from auditctl.model.views import Block, Fields, Page, Section, Span, Table, Timeline, Tone
 from auditctl.wording import count, duration, tally
 
 UNSIGNED = "This format is not signed, so nothing shows who wrote the file."
-_LEVELS = {level: rank for rank, level in enumerate(Level)}
 
 
 def place(location: Location) -> str:
@@ -20,8 +19,10 @@ def place(location: Location) -> str:
 
 
 def level_name(finding: Finding) -> str:
-    """Return the word that introduces a finding: its level, or "waived"."""
-    return "waived" if finding.waived else finding.level.value
+    """Return the word that introduces a finding: its level, "waived", or "known" from the baseline."""
+    if finding.waived:
+        return "known" if finding.baselined else "waived"
+    return finding.level.value
 
 
 def one_line(finding: Finding) -> str:
@@ -32,7 +33,7 @@ def one_line(finding: Finding) -> str:
 
 def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
     """Sort findings by level and line, with the waived ones last."""
-    return sorted(findings, key=lambda finding: (finding.waived, _LEVELS[finding.level], finding.location.line or 0))
+    return sorted(findings, key=lambda finding: (finding.waived, finding.level.rank, finding.location.line or 0))
 
 
 def omissions(result: Result) -> list[str]:
@@ -41,27 +42,63 @@ def omissions(result: Result) -> list[str]:
 
 
 def worst_first(sections: Sequence[Section]) -> list[Section]:
-    """Sort sections by verdict. Within a verdict, the records of a failure come first."""
-    return sorted(sections, key=lambda section: (section.result.verdict.rank, not section.view.troubled))
+    """Sort sections: evidence that is gone, then by verdict, and within a verdict the records of a failure first."""
+
+    def order(section: Section) -> tuple[bool, int, bool]:
+        is_loss = any(finding.is_cause and finding.code in LOSSES for finding in section.result.findings)
+        return not is_loss, section.result.verdict.rank, not section.view.troubled
+
+    return sorted(sections, key=order)
 
 
-def totals(report: Report) -> str:
-    """Count a report's results by verdict, in one line."""
-    verdicts = Counter(result.verdict for result in report.results)
-    text = count(len(report.results), "result")
-    if verdicts:
-        text += f": {tally({verdict: verdicts[verdict] for verdict in Verdict})}"
-    if report.skipped:
-        text += f"; {count(report.skipped, 'other file')} skipped"
-    if report.shard:
-        text += f"; share {report.shard.index} of {report.shard.count}"
-    return text
+def headline(page: Page) -> str:
+    """Return what follows the verdict at the top of a report."""
+    parts = []
+    if page.report.baseline_sha256:
+        findings = [finding for result in page.report.results for finding in result.findings]
+        new, known = sum(finding.is_cause for finding in findings), sum(finding.baselined for finding in findings)
+        parts.append(f"{new:,} new, {known:,} known")
+    if len(page.sections) == 1 and not page.layout.overview and not page.report.shard:
+        return "; ".join((*parts, page.sections[0].view.headline))
+    if any(view.cause.code in LOSSES for view in page.causes):
+        parts.append("evidence is gone")
+    parts.append(page.layout.headline or _totals(page))
+    if page.report.skipped:
+        parts.append(f"{count(page.report.skipped, 'other file')} skipped")
+    if shard := page.report.shard:
+        parts.append(f"share {shard.index} of {shard.count}")
+    return "; ".join(parts)
 
 
-def summary(section: Section) -> str:
-    """Return a section's headline, preceded by its subject if it has one."""
-    view = section.view
-    return f"{view.subject}: {view.headline}" if view.subject else view.headline
+def noun_of(page: Page) -> str:
+    """Return what to call one of the results: the name of their kind, if they have only one."""
+    kinds = {result.kind for result in page.report.results if not result.about_run}
+    if len(kinds - {None}) != 1:
+        return "file" if kinds == {None} else "result"
+    # A few files of no kind among many of one are most likely damaged files of that kind.
+    unknown = sum(result.kind is None and not result.about_run for result in page.report.results)
+    return str((kinds - {None}).pop()) if unknown * 4 < len(page.report.results) else "result"
+
+
+def _totals(page: Page) -> str:
+    counts = dict.fromkeys(("invalid", "unreadable", "unproven", "to look at", "with a failure", "clean"), 0)
+    whole_run = []
+    for result, view in page.sections:
+        if result.about_run:
+            whole_run += [view.headline] if result.verdict is not Verdict.PASS else []
+        elif result.verdict is Verdict.PASS:
+            counts["with a failure" if view.troubled else "clean"] += 1
+        else:
+            counts["to look at" if result.verdict is Verdict.ATTENTION else result.verdict] += 1
+    text = count(sum(counts.values()), noun_of(page))
+    return "; ".join((f"{text}: {tally(counts)}".removesuffix(": "), *whole_run[:1]))
+
+
+def bar_parts(block: Table) -> list[list[tuple[float, Tone]]]:
+    """Return, for each row of a table with bars, the length of each part as a share of the longest bar."""
+    values = [[(int(row[column]), tone) for column, tone in block.bars] for row in block.rows]
+    longest = max((sum(value for value, _ in row) for row in values), default=0) or 1
+    return [[(value / longest, tone) for value, tone in row if value] for row in values]
 
 
 def tone(verdict: Verdict, troubled: bool = False) -> Tone:
@@ -78,7 +115,7 @@ def finding_tone(finding: Finding) -> Tone:
 
 def is_lone(page: Page) -> bool:
     """Whether the page is about one file, apart from any results about the run as a whole."""
-    return not page.overview and sum(not result.about_run for result in page.report.results) == 1
+    return not page.layout.overview and sum(not result.about_run for result in page.report.results) == 1
 
 
 def filled(blocks: Sequence[Block]) -> list[Block]:

@@ -1,23 +1,44 @@
-"""The format `github`: one workflow annotation for each finding, and a closing line with the verdict."""
+"""The format `github`: a workflow annotation for each cause, and a closing line with the verdict."""
 
 from __future__ import annotations
 
-from auditctl.model.report import Finding, Level, Result, Verdict
+from collections import Counter
+
+from auditctl.model.report import Finding, Result, Verdict
 from auditctl.model.views import Page
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
+from auditctl.reporters.rows import Rows
+from auditctl.wording import count
+
+_MOST_OF_A_COMMAND = 10  # GitHub shows no more errors than this for a step, and no more warnings
 
 
 def render(page: Page) -> str:
     """Return the report as commands for the log of a GitHub Actions step."""
-    # GitHub shows only the first few annotations of a step, so the worst come first.
-    lines = []
-    for result, _ in common.worst_first(page.sections):
-        lines += [_annotation(result, finding) for finding in common.gravest_first(result.findings)]
-        lines += [f"auditctl: {inert(f'{result.path}: {text}')}" for text in common.omissions(result)]
-    lines += [f"auditctl: {inert(f'{label}: {text}')}" for label, text in coverage_lines(page.report)]
-    return "\n".join([*lines, f"auditctl: {page.report.verdict}; {common.totals(page.report)}\n"])
+    rows, used = Rows(page), Counter[str]()
+    lines, left_out = [], []
+    for view in page.causes:
+        result = view.sections[0].result
+        finding = next(one for one in result.findings if one.is_cause and (one.code, one.subject) == view.cause[:2])
+        command = "warning" if finding.verdict(result.strict) is Verdict.PASS else "error"
+        used[command] += 1
+        if used[command] > _MOST_OF_A_COMMAND:
+            left_out.append(view)
+            continue
+        text = [f"{result.path}: {common.one_line(finding)}", f"Next: {finding.advice}"]
+        if view.cause.results > 1:
+            text.insert(
+                0, f"{count(view.cause.results, common.noun_of(page))}: {view.words}. They are {rows.which(view, 5)}."
+            )
+        lines.append(_annotation(command, result, finding, text))
+    plain = [f"also {view.words} [{view.cause.code}]: {rows.which(view, 5)}" for view in left_out[:100]]
+    if left_out:
+        plain.append(f"{count(len(left_out), 'cause has', 'causes have')} no annotation, because GitHub shows only ten")
+    plain += [f"{label}: {text}" for label, text in coverage_lines(page.report)]
+    plain.append(f"{page.report.verdict}; {common.headline(page)}")
+    return "\n".join([*lines, *(f"auditctl: {inert(text)}" for text in plain), ""])
 
 
 def _data(text: str) -> str:
@@ -28,12 +49,8 @@ def _property(text: str) -> str:
     return _data(text).replace(":", "%3A").replace(",", "%2C")
 
 
-def _annotation(result: Result, finding: Finding) -> str:
-    if finding.verdict(result.strict) is not Verdict.PASS:
-        command = "error"
-    else:
-        command = "warning" if finding.level is Level.WARNING and not finding.waived else "notice"
+def _annotation(command: str, result: Result, finding: Finding, text: list[str]) -> str:
     where = finding.location
     line = f",line={where.line}" if where.line and not where.member else ""
-    text = _data(f"{result.path}: {common.one_line(finding)}") + "%0A" + _data(f"Next: {finding.advice}")
-    return f"::{command} file={_property(result.path)}{line},title={_property(finding.code)}::{text}"
+    place = f"file={_property(result.path.removeprefix('./'))}{line},title={_property(finding.code)}"
+    return f"::{command} {place}::{'%0A'.join(map(_data, text))}"

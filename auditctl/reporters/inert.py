@@ -54,5 +54,7 @@ def inert_markup(text: str) -> str:
 
 def inert_markdown(text: str) -> str:
     """For the middle of a line. Bare addresses and mentions are kept from becoming links."""
-    text = re.sub(r"[\\`*_\[\]()#!|~$@{}]|:(?=\S)|(?<=www)\.", r"\\\g<0>", inert(text), flags=re.IGNORECASE)
+    text = re.sub(
+        r"[\\`*_\[\]()#!|~$@{}]|(?<!\d):(?=\S)|:(?=[^\s\d])|(?<=www)\.", r"\\\g<0>", inert(text), flags=re.IGNORECASE
+    )
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -36,6 +37,7 @@ def as_json(report: Report) -> str:
     return dump(report.to_json())
 
 
-def as_jsonl(report: Report) -> str:
-    """Return the report with one result on each line."""
-    return "".join(dump(result.to_json(), indent=False) for result in report.results)
+def as_jsonl(report: Report) -> Iterator[str]:
+    """Yield the report with one result on each line, in pieces, so that a large one is never held whole."""
+    for start in range(0, len(report.results), 100):
+        yield "".join(dump(result.to_json(), indent=False) for result in report.results[start : start + 100])

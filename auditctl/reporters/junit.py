@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from auditctl.model.report import Verdict
-from auditctl.model.views import Page, Section
+from auditctl.model.views import Fields, Page, Section, Table
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markup
@@ -15,7 +15,16 @@ def render(page: Page) -> str:
     errors = verdicts.count(Verdict.UNREADABLE)
     failures = len(verdicts) - verdicts.count(Verdict.PASS) - errors
     counts = f'tests="{len(verdicts)}" failures="{failures}" errors="{errors}"'
-    coverage = "\n".join(inert_markup(f"{label}: {text}") for label, text in coverage_lines(page.report))
+    lines = [f"{label}: {text}" for label, text in coverage_lines(page.report)]
+    if len(verdicts) > 1:
+        causes = (f"{view.cause.results:,}: {view.words} [{view.cause.code}]" for view in page.causes)
+        lines = [f"{page.report.verdict}: {common.headline(page)}", *causes, *lines]
+    for block in common.filled(page.layout.overview):
+        if isinstance(block, Table):
+            lines += [" | ".join(map(common.cell, row)) for row in (block.columns, *block.rows)]
+        elif isinstance(block, Fields):
+            lines += [f"{label}: {text}" for label, text in block.rows]
+    coverage = "\n".join(map(inert_markup, lines))
     return "\n".join(
         [
             '<?xml version="1.0" encoding="UTF-8"?>',

@@ -3,26 +3,86 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from auditctl.model.views import Block, Fields, Page, Section, Table, Timeline
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markdown as safe
+from auditctl.reporters.rows import Rows
+from auditctl.wording import count, shorten
+
+_MOST_BYTES = (1 << 20) - 4096  # GitHub drops a job summary of over 1 MiB
+_MOST_CAUSES = 100
+_MOST_ROWS = 1000
 
 
 def render(page: Page) -> str:
-    """Return the report as GitHub-flavoured Markdown."""
-    lines = [f"## auditctl: {page.report.verdict}", "", safe(common.totals(page.report)), ""]
-    whole = common.is_lone(page) or page.expanded
+    """Return the report as GitHub-flavoured Markdown. What matters most comes first, and the rest is cut to fit."""
+    kept: list[str] = []
+    room = _MOST_BYTES
     sections = common.worst_first(page.sections)
-    lines += _blocks([Fields(coverage_lines(page.report)), *page.overview])
-    if not whole and sections:
-        rows = ((s.result.verdict, s.result.path, s.result.authenticity, common.summary(s)) for s in sections)
-        lines += _table(("Verdict", "File", "Authenticity", "Summary"), rows)
-    for section in sections:
-        if whole or section.result.findings:
-            lines += _section(section, whole)
-    return "\n".join(lines)
+    details = [
+        section for section in sections if _is_whole(page) or (section.result.findings and not page.layout.terse)
+    ]
+    pieces = chain(
+        [(0, _summary(page, sections))],
+        ((number, _section(one, _is_whole(page))) for number, one in enumerate(details)),
+    )
+    for done, lines in pieces:
+        for line in lines:
+            room -= len(line.encode()) + 1
+            if room < 0:
+                rest = count(len(details) - done, "result")
+                return "\n".join(
+                    [*kept, "", f"To stay within 1 MiB, this leaves out the details of {rest}. JSON has all.\n"]
+                )
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def _is_whole(page: Page) -> bool:
+    return common.is_lone(page) or page.layout.expanded
+
+
+def _summary(page: Page, sections: Sequence[Section]) -> Iterator[str]:
+    yield from (f"## auditctl: {page.report.verdict}", "")
+    reply = page.sections[0].view.reply if common.is_lone(page) else ()
+    if len(sections) != 1 or not _is_whole(page) or page.report.baseline_sha256:
+        yield from (safe(common.headline(page)), "")
+    for heading, paragraphs in reply:
+        yield from (f"### {safe(heading)}", "", *(f"- {safe(text)}" for text in paragraphs), "")
+    yield from _blocks([Fields(coverage_lines(page.report))])
+    rows = Rows(page)
+    if page.causes and len(sections) > 1 and not page.layout.terse and not common.is_lone(page):
+        yield from _causes(page, rows)
+    yield from _blocks(page.layout.overview)
+    if sections and not _is_whole(page) and not page.layout.overview:
+        cells = (
+            (one.result.verdict, *rows.cells(one), one.result.authenticity, rows.summary(one))
+            for one in sections[:_MOST_ROWS]
+        )
+        yield from (f"In {safe(rows.folder)}", "") if rows.folder else ()
+        yield from _table(("Verdict", *rows.headings, "Authenticity", "Summary"), cells)
+        yield from _rest(len(sections), _MOST_ROWS, "results")
+
+
+def _causes(page: Page, rows: Rows) -> Iterator[str]:
+    advised: set[str] = set()
+    cells: list[tuple[str | int, ...]] = []
+    for view in page.causes[:_MOST_CAUSES]:
+        advice = "As above." if view.advice in advised else view.advice
+        advised.add(view.advice)
+        cells.append(
+            (f"{shorten(view.words, 300)} [{view.cause.code}]", view.cause.results, rows.which(view, 5), advice)
+        )
+    yield from _table(("Cause", common.noun_of(page).capitalize() + "s", "Which", "Next"), cells)
+    yield from _rest(len(page.causes), _MOST_CAUSES, "causes")
+
+
+def _rest(total: int, shown: int, what: str) -> Iterator[str]:
+    if total > shown:
+        yield from (f"These are the worst {shown:,} of {total:,} {what}.", "")
 
 
 def _section(section: Section, whole: bool) -> Iterator[str]:

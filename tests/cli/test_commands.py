@@ -67,7 +67,7 @@ def test_output_replaces_a_report_but_never_an_input(auditctl):
     key = "--public-key", shutil.copy(FIXTURES / "public.key", "public.key")
     for output in ("in/run.jsonl", "same.txt", "public.key"):
         assert auditctl("inspect", "in", *key, "--output", output).code == 64
-    assert [auditctl.json("inspect", "in", *key, "--output", "in/report.json") for _ in range(2)] == [(0, "", "")] * 2
+    assert [auditctl.json("inspect", "in", *key, "--output", "in/report.json")[:2] for _ in range(2)] == [(0, "")] * 2
     assert Path("in/run.jsonl").read_bytes() == RUN.read_bytes()
 
 

@@ -22,6 +22,11 @@ USUAL = {
     "merge": "report.json",
     "explain": "journal/empty",
     "schema": "",
+    "diff": "failed.jsonl fixtures/run.jsonl",
+    "policy init": "failed.jsonl",
+    "trust retire": "demo --trust keys.toml --at 2027-01-01",
+    "trust remove": "demo --trust keys.toml",
+    "journal calls": "failed.jsonl",
     "journal timeline": "failed.jsonl",
     "journal tree": "failed.jsonl",
     "journal list": "failed.jsonl fixtures/capsule.json once.json",
@@ -80,6 +85,23 @@ SCENARIOS = {
     "--exclusions": "{} | excluded.txt",
     "--openapi": "fixtures/catalog.json | openapi.json",
     "--not-after": f"{{}} --public-key {journal.OTHER_KEY} | 2027-01-01",
+    "--signer": "{} | absent",
+    "--baseline": "{} | report.json",
+    "--report": "{} | json=written",
+    "--run": "{} | ffff",
+    "--last": "fixtures/fleet |",
+    "--show-arguments": "{} |",
+    "--by": "{} | agent",
+    "--at": "demo --trust keys.toml --at 2027-01-01 | 2020-01-01",
+    "trust retire --format": "{} | json",
+    "trust retire --trust": "demo --at 2027-01-01 | keys.toml",
+    "trust remove --format": "{} | json",
+    "trust remove --trust": "demo | keys.toml",
+    "policy init --signatures": f"{{}} --public-key {journal.KEY} --tenant a --format json | last",
+    "policy init --output": f"{{}} --public-key {journal.KEY} | written",
+    "journal list --show-text": "{} --details |",
+    "journal list --storage": "{} --details |",
+    "projection reduce --baseline": "{} --tenant a | report.json",
     "explain --format": "{} | json",
     "schema --format": "{} | sarif",
     "trust add --format": f"{{}} --public-key {journal.OTHER_KEY} | json",
@@ -98,9 +120,9 @@ SCENARIOS = {
     # A key of another algorithm is applied too: it replaces the trust file's, and is refused if it is none.
     "capsule challenge --public-key": "{} | fixtures/capsule.key",
 }
-for name in ("timeline", "tree", "checkpoint"):
-    SCENARIOS[f"journal {name} --hmac-key-file"] = "{} | absent.key"
-    SCENARIOS[f"journal {name} --fingerprint"] = "{} | none"
+for name in ("journal calls", "journal timeline", "journal tree", "journal checkpoint", "diff", "policy init"):
+    SCENARIOS[f"{name} --hmac-key-file"] = "{} | absent.key"
+    SCENARIOS[f"{name} --fingerprint"] = "{} | none"
 
 OPTIONS = [
     (" ".join(words), parameter.opts[0])

@@ -66,7 +66,10 @@ def test_an_unsigned_file_cannot_stand_in_for_a_signed_one(auditctl):
     for flags in (SIGNED, ("--policy", save("policy.toml", "version = 1\nrequire_signed = true"))):
         assert auditctl("inspect", "history.json", *flags).code == 3
         assert auditctl("inspect", "history.json", *flags, "--allow", "trust/unsigned").code == 0
-    assert auditctl.json("inspect", "history.json", "--tenant", "a").codes == ["trust/unsigned", "trust/unanswered"]
+    assert auditctl.json("inspect", "history.json", "--tenant", "a").codes[-2:] == [
+        "trust/unsigned",
+        "trust/unanswered",
+    ]
     auditctl("trust", "add", "runtime", *SIGNED)
     assert [auditctl("inspect", name).code for name in ("run.jsonl", "history.json")] == [3, 0]
 

@@ -205,7 +205,7 @@ def test_triage_says_what_went_wrong_without_content(code, place, edits):
 
 def test_failed_turns_do_not_read_as_good_news(auditctl):
     path = save("session.zip", zipped(sealed(package.session(endings=("error", package.TIMEOUT)))))
-    assert auditctl("inspect", path).out.startswith("PASS  intact; 2 of 2 turns failed\n")
+    assert auditctl("inspect", path).out.startswith("PASS  intact; 2 of 2 turns failed: ")
     assert auditctl("inspect", path, "--strict").code == 2
 
 

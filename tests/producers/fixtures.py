@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.producers import capsule, catalog, journal, package, portfolio, projection, receipt, routing
+from tests.producers import capsule, catalog, fleet, journal, package, portfolio, projection, receipt, routing
 from tests.producers.common import pretty
 
 FOLDER = Path(__file__).parents[2] / "fixtures"
@@ -40,6 +40,8 @@ def files():
         "public.key": journal.KEY.encode() + b"\n",
         "policy.toml": POLICY.encode(),
         **{f"family/{member.file_name}": member.data() for member in journal.family()},
+        **{f"fleet/{name}": data for name, data in fleet.runs().items()},
+        **{f"tickets/{name}": data for name, data in fleet.tickets().items()},
         "session.zip": package.zipped(package.sealed(troubled)),
         "capsule.key": capsule.SECRET,
         **{f"backend/{name}": data for name, data in portfolio.backend(portfolio.verified("billing")).items()},

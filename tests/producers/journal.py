@@ -41,6 +41,7 @@ class Journal:
         self.agent_id, self.run_id, self.root_id = (uid(name, seed, part) for part in ("agent", "run", "budget"))
         self.file_name = f"{self.agent_id}.{self.run_id}.jsonl"
         self.invocation = {"id": uid(name, seed, "invocation"), "scope": "cli:demo", "request_hash": digest(seed)}
+        self.root = parent.root if parent else self
         self.entries, self.now, self.iteration, self.spent = [], start_ms, 0, [0, 0]
         context = {"source_policy": {"agent_name": name}, "invocation": self.invocation}
         if parent:
@@ -57,7 +58,7 @@ class Journal:
         }
         self.add("Started", agent_id=self.agent_id, config=config, execution_context=context)
         if parent:
-            self.add("BudgetScopeLinked", root_id=parent.root_id, scope=1, root_audit=parent.reference)
+            self.add("BudgetScopeLinked", root_id=self.root.root_id, scope=1, root_audit=self.root.reference)
         else:
             self.add("BudgetOpened", root_id=self.root_id, limit=limit)
 
@@ -75,20 +76,21 @@ class Journal:
     def _fresh_id(self):
         return uid(self.run_id, len(self.entries))
 
-    def think(self, prompt=900, completion=60, outcome="confirmed"):
-        identity = self._fresh_id()
+    def think(self, prompt=900, completion=60, outcome="confirmed", run=None, model="example-model"):
+        """A model call in this run's ledger. `run` is the descendant that makes it, if one does."""
+        identity, run = self._fresh_id(), run or self
         limit = self.entries[1]["event"]["BudgetOpened"]["limit"]
         reservation = {
             "id": identity,
             "root_id": self.root_id,
-            "agent_id": self.agent_id,
-            "audit": self.reference,
+            "agent_id": run.agent_id,
+            "audit": run.reference,
             "ancestors": [{"scope": 0, "parent": None, "limit": limit}],
             "iteration": self.iteration,
             "input_tokens": 2000,
             "output_tokens": 1000,
             "provider": "example",
-            "model": "example-model",
+            "model": model,
             "request_hash": digest(identity),
             "request_bytes": 805,
         }
@@ -103,12 +105,17 @@ class Journal:
             outcome=outcome,
         )
         self.spent = [self.spent[0] + prompt, self.spent[1] + completion]
+        if run is not self:
+            run.spent = [run.spent[0] + prompt, run.spent[1] + completion]
         self.iteration += 1
         return self
 
-    def _propose(self, tool, decision, **more):
+    def _propose(self, tool, decision, approver=None, **more):
         action = {"ToolCall": {"call_id": self._fresh_id(), "name": tool, "arguments": json.dumps({"note": PRIVATE})}}
         call = {"action": action, "fingerprint": digest(action), **more}
+        if approver:
+            resolution = {"decision": {"decision": "approve"}, "approver": {"display": approver}}
+            call["approval"] = {"fingerprint": call["fingerprint"], "resolution": resolution}
         self.add("ReasoningComplete", iteration=self.iteration, actions=[action], usage=_usage(0, 0))
         counts = {"action_count": 1, "denied_count": int(decision == "denied_calls")}
         self.add("PolicyEvaluated", iteration=self.iteration, **counts, **{decision: [call]})
@@ -118,9 +125,10 @@ class Journal:
         self._propose(tool, "denied_calls", reason=reason)
         return self
 
-    def call(self, tool, request=None, status=200, crash=False, error=None):
+    def call(self, tool, request=None, status=200, crash=False, error=None, approver=None):
         """`request` is a method and a URL. With `crash`, nothing follows the start of the effect."""
-        call_id, fingerprint = self._propose(tool, "approved_calls", resolved={"execution_transport": "http"})
+        resolved = {"execution_transport": "native_http_broker" if request else "command"}
+        call_id, fingerprint = self._propose(tool, "approved_calls", approver, resolved=resolved)
         dispatch, about = self._fresh_id(), {"run_key": self.run_id, "call_fingerprint": fingerprint}
         self.add("ToolDispatchStarted", dispatch_id=dispatch, call_id=call_id, tool_name=tool, **about)
         if request:
@@ -142,11 +150,15 @@ class Journal:
         seen = {"source": tool, "content": error or PRIVATE, "is_error": bool(error), "call_id": call_id}
         return self.add("ToolBatchCompleted", iteration=self.iteration, duration=_duration(250), observations=[seen])
 
-    def delegate(self, name):
+    def delegate(self, name, approved=False):
         """Returns the child, which has not ended yet. The parent records that it completed."""
         child = Journal(name, self.run_id, parent=self, start_ms=self.now)
         about = {"run_key": self.run_id, "call_id": f"call-{name}", "audit": child.reference}
         hashes = dict.fromkeys(("call_fingerprint", "system_prompt_hash", "message_hash"), digest(name))
+        if approved:
+            action = {"Delegate": {"call_id": about["call_id"], "target": name, "message": PRIVATE}}
+            calls = [{"action": action, "fingerprint": digest(name)}]
+            self.add("PolicyEvaluated", iteration=self.iteration, action_count=1, denied_count=0, approved_calls=calls)
         self.add("DelegationStarted", target=name, child_agent_id=child.agent_id, **about, **hashes)
         self.add("DelegationFinished", 900, reason="Completed", output_hash=digest(PRIVATE), **about)
         return child

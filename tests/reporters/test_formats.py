@@ -93,7 +93,7 @@ def test_junit_is_read_by_a_junit_parser(auditctl):
 
 def test_sarif_has_help_and_a_place_for_each_finding(auditctl):
     (run,) = auditctl(*ALL, "--format", "sarif").report["runs"]
-    assert [result["ruleId"] for result in run["results"]] == auditctl.json(*ALL).codes
+    assert sorted(result["ruleId"] for result in run["results"]) == sorted(auditctl.json(*ALL).codes)
     places = {}
     for result in run["results"]:
         rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]
@@ -113,4 +113,4 @@ def test_github_annotates_the_line(auditctl, monkeypatch):
     monkeypatch.chdir(FIXTURES)
     first, last = auditctl("inspect", "tampered.jsonl", *SIGNED, "--format", "github").out.splitlines()
     assert first.startswith("::error file=tampered.jsonl,line=8,title=journal/signature::")
-    assert last == "auditctl: invalid; 1 result: 1 invalid"
+    assert last == "auditctl: invalid; broken at line 8; 7 records before it"

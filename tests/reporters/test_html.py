@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import FIXTURES, NOW, SIGNED, needs
+from tests.harness import FIXTURES, NOW, SIGNED, needs, save
 from tests.reporters.browser import chromium
 from tests.reporters.hostile import save_hostile
 
@@ -34,12 +34,12 @@ def test_the_table_can_be_sorted_and_filtered(show, page):
     show(*ALL)
     assert page.evaluate(SHOWN % 0)[0] == "INVALID"
     for direction in (False, True):
-        page.evaluate("document.querySelectorAll('th button')[2].click()")
-        kinds = page.evaluate(SHOWN % 2)
+        page.evaluate("document.querySelectorAll('th button')[4].click()")
+        kinds = page.evaluate(SHOWN % 4)
         assert kinds == sorted(kinds, reverse=direction)
     page.evaluate("document.getElementById('filter').focus()")
     page.send("Input.insertText", text="unknown-effect")
-    assert [Path(path).name for path in page.evaluate(SHOWN % 1)] == ["interrupted.jsonl"]
+    assert page.evaluate(SHOWN % 1) == ["helpdesk", "helpdesk", "shop", "interrupted.jsonl"]
 
 
 def test_timelines_and_the_family_are_drawn(show, page):
@@ -55,6 +55,27 @@ def test_it_loads_nothing_and_runs_nothing_from_evidence(show, page):
     assert page.evaluate("[document.title, document.images.length]") == ["auditctl: unreadable", 0]
     assert "<img src=x" in page.evaluate("document.body.innerText")
     assert (len(page.seen("Network.requestWillBeSent")), page.seen("Log.entryAdded")) == (1, [])
+
+
+def test_a_cause_filters_the_rows_by_keyboard(show, page):
+    show("inspect", FIXTURES / "fleet", *SIGNED, *NOW)
+    for key, code, text in (("Tab", 9, ""), ("Enter", 13, "\r")):
+        page.send("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=code, text=text)
+    assert page.evaluate("document.activeElement.getAttribute('aria-pressed')") == "true"
+    assert len(page.evaluate(SHOWN % 0)) == int(page.evaluate("document.activeElement.lastChild.innerText")) < 22
+    titles = page.evaluate("[...document.querySelectorAll('.charts h2')].map(title => title.innerText)")
+    assert titles == ["Runs by day and status", "Tokens by agent (a lower bound)"]
+
+
+def test_thousands_of_rows_come_a_page_at_a_time_and_fit_a_phone(show, page):
+    show("inspect", "--files-from", save("list", f"{FIXTURES}/run.jsonl\n" * 150), *SIGNED)
+    assert len(page.evaluate(SHOWN % 0)) == 100
+    page.evaluate("document.getElementById('more').click()")
+    assert len(page.evaluate(SHOWN % 0)) == 150
+    page.send("Emulation.setDeviceMetricsOverride", width=375, height=700, deviceScaleFactor=1, mobile=False)
+    show(*ALL)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.send("Emulation.clearDeviceMetricsOverride")
 
 
 def luminance(colour):

@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.producers import fleet
+
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "tests/screens"
 KEY = "--public-key fixtures/public.key"
@@ -32,6 +34,13 @@ SCREENS = {
     "receipt": "inspect fixtures/receipts.json",
     "routing": "inspect fixtures/routing.json",
     "several": f"inspect fixtures/run.jsonl fixtures/interrupted.jsonl fixtures/routing.json {KEY} {NOW}",
+    "journal-calls": f"journal calls fixtures/fleet/shop --run {fleet.support(2).run_id[:8]} {KEY} {NOW}",
+    "journal-costs": f"journal list fixtures/fleet --by agent {KEY} {NOW}",
+    "journal-diff": f"diff fixtures/run.jsonl fixtures/interrupted.jsonl {KEY} {NOW}",
+    "fleet": f"inspect fixtures/fleet {KEY} {NOW}",
+    "tickets": "inspect fixtures/tickets",
+    "ticket-reply": "inspect fixtures/tickets/T4102.zip --format markdown",
+    "policy-init": f"policy init fixtures/fleet {KEY} {NOW}",
     "help": "--help",
     "help-inspect": "inspect --help",
 }

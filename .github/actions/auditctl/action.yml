@@ -14,6 +14,12 @@ inputs:
   policy:
     description: The path of a policy.
     default: ""
+  baseline:
+    description: The path of an earlier JSON report, whose findings stay quiet for the same evidence.
+    default: ""
+  checkpoint:
+    description: The path of a checkpoint, whose journals must all still be there.
+    default: ""
   arguments:
     description: Further arguments for `auditctl inspect`, one a line, such as --kind=journal or --strict.
     default: ""
@@ -46,6 +52,8 @@ runs:
         INPUT_PUBLIC_KEY: ${{ inputs.public-key }}
         INPUT_TRUST: ${{ inputs.trust }}
         INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_CHECKPOINT: ${{ inputs.checkpoint }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_SARIF: ${{ inputs.sarif }}
       run: PATH="$RUNNER_TEMP/auditctl/bin:$PATH" bash "$GITHUB_ACTION_PATH/inspect.sh"

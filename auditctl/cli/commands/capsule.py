@@ -4,8 +4,9 @@ from typing import Annotated
 
 from auditctl.cli.flags import ReportOptions, ReportOutput, Text, argument, option
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Query, note_idle_flags
+from auditctl.cli.query import Query, note_idle_flags, refuse_baseline
 from auditctl.kinds.capsule.detect import CAPSULE
+from auditctl.model.views import Layout
 
 
 def challenge_command(
@@ -31,6 +32,7 @@ def challenge_command(
     note_idle_flags(options, CAPSULE)
     if against is None:
         return print_report(query.report(query.read(file, CAPSULE, CapsuleKind()).result), output)
+    refuse_baseline(options)
     newer = query.read(against, CAPSULE, CapsuleKind())
     own = query.read(file, CAPSULE, CapsuleKind(newer.model))
-    return print_report(query.report(own.result, newer.result), output, expanded=True)
+    return print_report(query.report(own.result, newer.result), output, Layout(expanded=True))

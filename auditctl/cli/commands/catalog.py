@@ -5,9 +5,9 @@ from typing import Annotated
 
 from auditctl.cli.flags import Output, ReportOptions, ReportOutput, Text, argument, option
 from auditctl.cli.printing import print_report
-from auditctl.cli.query import Query, note_idle_flags
-from auditctl.config.options import Options
-from auditctl.kinds.base import Model
+from auditctl.cli.query import Query, note_idle_flags, refuse_baseline
+from auditctl.inspection.search import Target
+from auditctl.kinds.base import Difference, Model
 from auditctl.kinds.catalog.coverage import coverage
 from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.catalog.diff import diff
@@ -16,7 +16,7 @@ from auditctl.kinds.catalog.listing import list_actions
 from auditctl.kinds.catalog.permits import Request, parse_request, permits
 from auditctl.kinds.catalog.queries import EXCLUSIONS, OLD_CATALOG, OPENAPI, Asked, Question, SideInput
 from auditctl.model.errors import UsageError
-from auditctl.model.report import Result
+from auditctl.model.report import Report, Result, Verdict
 
 CatalogFile = Annotated[str, argument("CATALOG", "An action catalog. Use - for standard input.")]
 ExclusionsFile = Annotated[
@@ -27,19 +27,18 @@ ExclusionsFile = Annotated[
 ]
 
 
-class _CatalogQuery(Query):
+class _CatalogQuery:
     """A question about one catalog, which is asked only if all its other inputs are sound."""
 
-    def __init__(self, options: Options, output: Output, *paths: str | None) -> None:
-        super().__init__(options, output, *paths)
-        note_idle_flags(options, CATALOG)
-        self._output = output
-        self._paths = paths
+    def __init__(self, query: Query, output: Output) -> None:
+        refuse_baseline(query.context.options)
+        note_idle_flags(query.context.options, CATALOG)
+        self._query, self._output = query, output
         self._unsound: list[Result] = []
 
-    def load(self, path: str, side_input: SideInput[Model]) -> Model | None:
+    def load(self, path: str | Target, side_input: SideInput[Model]) -> Model | None:
         """Load an input other than the catalog. If it is not sound, return None and keep its result."""
-        result, model = self.read(path, side_input.detector, side_input)
+        result, model = self._query.read(path, side_input.detector, side_input)
         if model is None:
             self._unsound.append(replace(result, kind=result.kind or side_input.detector.name))
         return model
@@ -48,14 +47,18 @@ class _CatalogQuery(Query):
         """Load the exclusion list, if one was given."""
         return None if path is None else self.load(path, EXCLUSIONS)
 
-    def answer(self, path: str, question: Question) -> int:
-        """Print the answer about the catalog, or else the results of the inputs that are not sound."""
-        result, answered = self.read(path, CATALOG, Asked(question))
+    def ask(self, path: str | Target, question: Question) -> Report:
+        """Return the answer about the catalog, or else the results of the inputs that are not sound."""
+        result, answered = self._query.read(path, CATALOG, Asked(question))
         result = replace(result, kind=result.kind or CATALOG.name)
         if answered is None:
             self._unsound.append(result)
-        self._unsound.sort(key=lambda unsound: self._paths.index(unsound.path))
-        return print_report(self.report(*(self._unsound or [result])), self._output)
+        self._unsound.sort(key=lambda unsound: self._query.paths.index(unsound.path))
+        return self._query.report(*(self._unsound or [result]))
+
+    def answer(self, path: str, question: Question) -> int:
+        """Print what `ask` returns."""
+        return print_report(self.ask(path, question), self._output)
 
 
 def list_command(
@@ -70,7 +73,7 @@ def list_command(
     if agent_safe and user_only:
         raise UsageError("give --agent-safe or --user-only, not both")
     wanted = agent_safe if agent_safe or user_only else None
-    query = _CatalogQuery(options, output, catalog)
+    query = _CatalogQuery(Query(options, output, catalog), output)
     return query.answer(catalog, lambda loaded, out: list_actions(loaded, category, wanted, out))
 
 
@@ -95,7 +98,7 @@ def permits_command(
         asked = action
     else:
         raise UsageError("give either METHOD and PATH, or --action NAME")
-    query = _CatalogQuery(options, output, catalog, exclusions)
+    query = _CatalogQuery(Query(options, output, catalog, exclusions), output)
     excluded = query.load_exclusions(exclusions)
     return query.answer(catalog, lambda loaded, out: permits(loaded, asked, excluded, out))
 
@@ -107,9 +110,23 @@ def diff_command(
     output: ReportOutput,
 ) -> int:
     """Compare two catalogs, and exit 2 if an agent can reach more than before."""
-    query = _CatalogQuery(options, output, old, new)
+    return print_report(compare(Query(options, output, old, new), output, old, new)[0], output)
+
+
+def compare(
+    opened: Query, output: Output, old: str | Target, new: str | Target
+) -> tuple[Report, list[Difference] | None]:
+    """Return the report of `catalog diff`, and its answer as a list of differences if both catalogs are sound."""
+    query = _CatalogQuery(opened, output)
     before = query.load(old, OLD_CATALOG)
-    return query.answer(new, lambda after, out: None if before is None else diff(before, after, out))
+    report = query.ask(new, lambda after, out: None if before is None else diff(before, after, out))
+    if report.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+        return report, None
+    return report, [
+        Difference(what, names, []) if what in ("removed", "narrowed") else Difference(what, [], names)
+        for what, names in report.results[0].facts.items()
+        if names
+    ]
 
 
 def coverage_command(
@@ -120,7 +137,7 @@ def coverage_command(
     exclusions: ExclusionsFile = None,
 ) -> int:
     """Find routes that write but are not in the catalog, and entries that have no route."""
-    query = _CatalogQuery(options, output, catalog, openapi, exclusions)
+    query = _CatalogQuery(Query(options, output, catalog, openapi, exclusions), output)
     operations = query.load(openapi, OPENAPI)
     excluded = query.load_exclusions(exclusions)
     return query.answer(

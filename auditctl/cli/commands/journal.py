@@ -1,8 +1,10 @@
-"""The commands `journal timeline`, `tree`, `list` and `checkpoint`."""
+"""The commands about many runs: `journal list` and `checkpoint`."""
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from datetime import date, datetime
 from typing import Annotated
 
 from auditctl.cli.flags import (
@@ -10,72 +12,31 @@ from auditctl.cli.flags import (
     JOURNALS,
     REPORT,
     SEARCH,
-    Format,
     Paths,
     ReportOutput,
     Text,
     Texts,
-    argument,
     option,
 )
 from auditctl.cli.output import complain, descriptor_of
-from auditctl.cli.printing import exit_code, print_json, print_report
-from auditctl.cli.protection import protect
+from auditctl.cli.printing import exit_code, print_json, print_report, write_further_reports
 from auditctl.cli.searching import inspect_paths
 from auditctl.config.context import Context, SettingsFile
 from auditctl.config.globs import require_effective
 from auditctl.config.options import Options
 from auditctl.evidence import limits
-from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.settings import read_setting
-from auditctl.inspection.across import complete, nothing
-from auditctl.inspection.query import examine_as
-from auditctl.inspection.search import Target, locate
+from auditctl.inspection.across import nothing
 from auditctl.inspection.settings import load_settings
-from auditctl.kinds.journal import checkpoint, family, listing
-from auditctl.kinds.journal.detect import JOURNAL
-from auditctl.kinds.journal.facts import facts_of
+from auditctl.kinds.journal import checkpoint, listing
 from auditctl.kinds.journal.outcome import STATUSES
-from auditctl.model.amendments import Amendments
+from auditctl.kinds.journal.results import facts_of
+from auditctl.kinds.journal.spending import Grouping
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
 from auditctl.wording import count, suggestion
-
-File = Annotated[str, argument("FILE", "A journal. Use - for standard input.")]
-
-
-def timeline_command(file: File, options: Annotated[Options, REPORT | JOURNALS], output: ReportOutput) -> int:
-    """Show a run record by record, with a bar for each effect."""
-    context = load_settings(options._replace(details=True, timeline=True, kinds=[JOURNAL.name]))
-    return print_report(inspect_paths([file], context, output), output, expanded=True)
-
-
-def tree_command(file: File, options: Annotated[Options, DETAILS | REPORT | JOURNALS], output: ReportOutput) -> int:
-    """Verify and draw a run's whole family.
-
-    Links are followed up to the root and down to every child, and each parent is compared with its children.
-    """
-    expanded = options.details
-    if output.format is Format.HTML:
-        options = options._replace(details=True, timeline=True)
-    context = load_settings(options)._replace(searched=True, memo={})
-    require_one_reader([file, *context.settings_paths])
-    protect(output.path, (file, *context.settings_paths))
-    start = locate(file, context)
-    first = examine_as(start, JOURNAL, JOURNAL.kind, context).result
-
-    # --run-id names the run of FILE, which none of its relatives can have.
-    relaxed = context._replace(trust=context.trust._replace(run_id=None))
-    members = family.follow(
-        start.source, first, lambda source: examine_as(Target(source), JOURNAL, JOURNAL.kind, relaxed).result
-    )
-    amendments = Amendments(context.collector)
-    family.check_family(members, amendments)
-    report = complete(list(members.values()), context, amendments=amendments)
-    tree = family.draw(dict(zip(members, report.results, strict=False)))
-    return print_report(report, output, [tree], expanded=expanded)
 
 
 def list_command(
@@ -87,7 +48,8 @@ def list_command(
         option(
             "--since",
             "TIME",
-            "Keep runs that began at this date or time, or later. It is in UTC unless it has an offset.",
+            "Keep runs that began at this date or time, or later. It is in UTC unless it has an offset. "
+            "It may also be a time before now, such as 30m, 12h or 7d.",
         ),
     ] = None,
     until: Annotated[
@@ -103,6 +65,10 @@ def list_command(
         option("--status", "STATUS", "Keep runs with this status: completed, stopped, unknown_effects or incomplete."),
     ] = None,
     invocation: Annotated[Texts, option("--invocation", "ID", "Keep the run of this invocation.")] = None,
+    by: Annotated[
+        Grouping | None,
+        option("--by", "KEY", "Add up the runs by agent, project, model, day, status, tool or host."),
+    ] = None,
 ) -> int:
     """List runs in order of time, with their cost.
 
@@ -114,30 +80,34 @@ def list_command(
             raise UsageError(f"--status is one of {', '.join(STATUSES)}.{suggestion(name, STATUSES)}")
     for flag, globs in (("--agent", agent), ("--tool", tool), ("--host", host), ("--invocation", invocation)):
         require_effective(flag, globs or (), is_host=flag == "--host")
+    context = load_settings(options)
     filters = listing.Filters(
-        since=_moment(since, "--since", 0),
-        until=_moment(until, "--until", times.DAY - 1),
+        since=_moment(since, "--since", context, times.nanoseconds),
+        until=_moment(until, "--until", context, times.last_nanosecond),
         agents=agent or (),
         tools=tool or (),
         hosts=host or (),
         statuses=status or (),
         invocations=invocation or (),
     )
-    report = inspect_paths(paths, load_settings(options), output)
-    results = listing.in_order_of_time([result for result in report.results if filters.keeps(result)])
-    report = replace(report, results=tuple(results))
-    return print_report(report, output, listing.overview(results), expanded=options.details)
+    report, layout = listing.list_runs(inspect_paths(paths, context, output), filters, by)
+    return print_report(report, output, layout._replace(expanded=options.details))
 
 
-def _moment(text: str | None, flag: str, into_day: int) -> int | None:
-    """Parse a time. A bare date stands for the moment `into_day` nanoseconds after its midnight."""
+def _moment(text: str | None, flag: str, context: Context, of_date: Callable[[date], int]) -> int | None:
+    """Parse a time into nanoseconds. `of_date` says which moment of its day a bare date stands for."""
     if text is None:
         return None
+    if ago := re.fullmatch(r"([0-9]{1,9})([mhd])", text):
+        seconds = int(ago[1]) * {"m": 60, "h": 3600, "d": 86400}[ago[2]]
+        return int(context.now_ms) * times.MILLISECOND - seconds * times.SECOND
     try:
-        moment = times.parse_time(text)
+        moment = times.parse_moment(text)
+        return times.parse_time(text) if isinstance(moment, datetime) else of_date(moment)
     except (ValueError, OverflowError):
-        raise UsageError(f"{flag} takes a date or a time, such as 2027-01-31 or 2027-01-31T09:00:00Z") from None
-    return moment + into_day if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text) else moment
+        raise UsageError(
+            f"{flag} takes a date, a time or an age, such as 2027-01-31, 2027-01-31T09:00Z or 12h"
+        ) from None
 
 
 def checkpoint_command(
@@ -164,6 +134,7 @@ def checkpoint_command(
     entries = checkpoint.next_entries(report, context.checkpoint)
     lost = _lost_entries(output.path, entries, context)
     print_json(checkpoint.document(entries), output.path)
+    write_further_reports(report, output)
     if lost:
         complain(
             f"{output.path} was replaced, and {count(lost, 'entry', 'entries')} of it lost",

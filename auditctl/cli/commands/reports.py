@@ -9,6 +9,7 @@ from auditctl.cli.protection import protect
 from auditctl.cli.searching import inspect_paths
 from auditctl.config.options import Options
 from auditctl.inspection.settings import load_settings
+from auditctl.model.views import Layout
 
 
 def inspect_command(
@@ -21,7 +22,7 @@ def inspect_command(
     Each file is recognised by its content. A directory, or a zip or tar of a project, is searched for evidence.
     """
     report = inspect_paths(paths, load_settings(options), output)
-    return print_report(report, output, expanded=options.details)
+    return print_report(report, output, Layout(expanded=options.details))
 
 
 def merge_command(
@@ -32,12 +33,12 @@ def merge_command(
     """Join the JSON reports of several runs into one.
 
     The checks that span files are made again, and each share of a --shard run must be there exactly once. Give the
-    same --policy and --checkpoint as the runs had.
+    same --policy, --checkpoint and --baseline as the runs had.
     """
     from auditctl.inspection.merge import merge
 
     context = load_settings(options)
     if options.show_text:
         complain("--show-text adds nothing here: merge has only the text that each run was asked to record")
-    protect(output.path, (*reports, *context.settings_paths))
+    protect(output, (*reports, *context.settings_paths))
     return print_report(merge(reports, context), output)

@@ -1,9 +1,9 @@
-"""The commands `trust add`, `list` and `revoke`."""
+"""The commands `trust add`, `list`, `retire`, `revoke` and `remove`."""
 
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
 from auditctl.cli.flags import (
@@ -82,10 +82,35 @@ def list_command(options: Annotated[Options, TRUST_FILE], format: Plain = PlainF
     _show(options.trust, format)
 
 
+def retire_command(
+    name: Name,
+    options: Annotated[Options, TRUST_FILE],
+    at: Annotated[
+        Text,
+        option(
+            "--at",
+            "TIME",
+            "Retire it at this time instead of now. It is in UTC unless it has an offset, and a date includes its day.",
+        ),
+    ] = None,
+    format: Plain = PlainFormat.TABLE,
+) -> None:
+    """Retire a key: what it signed until then stays good, and evidence dated later is invalid."""
+    moment = datetime.now(UTC) if at is None else _retirement(at, "--at")
+
+    def retire(data: bytes, key: Key) -> bytes:
+        members: dict[str, Any] = {"not_after": moment}
+        if key.algorithm == "hmac" and key.id and not key.earlier_ids:
+            members["secret_id"] = key.id
+        return editing.with_members(data, name, members)
+
+    _show(_change(options, name, retire), format, f"Retired '{name}'.")
+
+
 def revoke_command(name: Name, options: Annotated[Options, TRUST_FILE], format: Plain = PlainFormat.TABLE) -> None:
     """Revoke a key: all that it signed becomes invalid.
 
-    This holds even when the key is given by a flag. To keep a key's history good, retire it with not_after instead.
+    This holds even when the key is given by a flag. To keep a key's history good, retire it instead.
     """
 
     def revoke(data: bytes, key: Key) -> bytes:
@@ -96,6 +121,17 @@ def revoke_command(name: Name, options: Annotated[Options, TRUST_FILE], format: 
         return editing.with_members(data, name, members)
 
     _show(_change(options, name, revoke), format, f"Revoked '{name}'.")
+
+
+def remove_command(name: Name, options: Annotated[Options, TRUST_FILE], format: Plain = PlainFormat.TABLE) -> None:
+    """Take a key out of the trust file. A revoked key stays, because removing it would lift its revocation."""
+
+    def remove(data: bytes, key: Key) -> bytes:
+        if key.revoked:
+            raise UsageError(f"'{name}' is revoked, and removing it would lift the revocation")
+        return editing.without_key(data, name)
+
+    _show(_change(options, name, remove), format, f"Removed '{name}'.")
 
 
 def _change(options: Options, name: str, edit: Callable[[bytes, Key], bytes]) -> str:
@@ -172,7 +208,7 @@ def _show(flag: str | None, format: PlainFormat, news: str = "") -> None:
             title = f"{news} The trust file is {path}".strip()
             canvas.blocks([Table(title, ("Name", "Algorithm", "Key", "Standing"), rows)])
         else:
-            canvas.paragraph(f"There are no keys in {path}. Add one with `auditctl trust add`.")
+            canvas.paragraph(f"{news} There are no keys in {path}. Add one with `auditctl trust add`.".strip())
 
 
 def _as_json(key: Key) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import tomlkit
@@ -39,3 +40,17 @@ def with_members(data: bytes, name: str, members: dict[str, Any]) -> bytes:
     for member, value in members.items():
         entry[member] = value
     return _dump(document, line_end)
+
+
+def without_key(data: bytes, name: str) -> bytes:
+    """Return the trust file without the named key. Comments on lines of their own stay."""
+    document, line_end = _load(data)
+    index = [entry["name"] for entry in document["key"]].index(name)
+    if isinstance(document["key"], tomlkit.items.Array):
+        del document["key"][index]
+        return _dump(document, line_end)
+    # tomlkit counts the comments above the next key as part of this one, so the entry is taken out as text.
+    parts = re.split(r"(?m)^(?=[ \t]*\[\[)", tomlkit.dumps(document))
+    comments = [line for line in parts[index + 1].splitlines(keepends=True) if line.lstrip().startswith("#")]
+    parts[index + 1] = "".join(comments)
+    return "".join(parts).replace("\n", line_end).encode()

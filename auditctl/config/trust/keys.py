@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -92,13 +92,14 @@ class Trust(NamedTuple):
         return any(not key.revoked for key in self.candidates(algorithm))
 
 
-def combine(flagged: list[Key], stored: list[Key]) -> tuple[Key, ...]:
+def combine(flagged: list[Key], stored: list[Key], signers: Collection[str] = ()) -> tuple[Key, ...]:
     """Return the keys that count.
 
     Key flags replace the trust file's keys of their algorithm, but its names, revocations and retirements still hold.
+    With `signers`, exactly those keys of the trust file count, beside any that flags give.
     """
     replaced = {key.algorithm for key in flagged}
-    kept = [key for key in stored if key.revoked or key.algorithm not in replaced]
+    kept = [key for key in stored if key.revoked or (key.name in signers if signers else key.algorithm not in replaced)]
     distinct = {(key.algorithm, key.material): key for key in (*flagged, *kept) if key.material}
     usable = [with_standing(key, key.id, stored) for key in distinct.values()]
     return (*usable, *(key for key in kept if key.problem))

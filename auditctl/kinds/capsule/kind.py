@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
+from auditctl.config.drafting import Draft, Learned, Setting
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
@@ -20,6 +21,7 @@ from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
 from auditctl.validators.pointers import dig_text
+from auditctl.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.capsule.schema import CapsuleFacts
@@ -65,3 +67,7 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"]):
 
     def view(self, facts: CapsuleFacts, result: Result) -> View:
         return view_capsule(facts, result)
+
+    def learn(self, results: Sequence[Result]) -> Learned:
+        age = Setting("max_age_days", None, "To demand a fresh capsule, add a line such as: max_age_days = 7")
+        return Learned([Draft(("capsule",), f"From {count(len(results), 'capsule')}. One must arrive.", [age])])

@@ -65,14 +65,27 @@ def coverage(catalog: Catalog, operations: Operations, exclusions: Exclusions, o
         parameters = operations.get(_operation(entry.route))
         if parameters is None:
             no_route.append(entry.name)
-            out.add(rules.NO_SUCH_ROUTE, f"{entry.name} has {entry.route}, which the application lacks", entry.at)
+            out.add(
+                rules.NO_SUCH_ROUTE,
+                f"{entry.name} has {entry.route}, which the application lacks",
+                entry.at,
+                subject=entry.name,
+            )
         elif fields := sorted(parameters.difference(entry.query_fields)):
             undeclared[entry.name] = fields
-            out.add(rules.UNDECLARED_QUERY_FIELD, f"{entry.name} does not list {listing(fields)}", entry.at)
+            out.add(
+                rules.UNDECLARED_QUERY_FIELD,
+                f"{entry.name} does not list {listing(fields)}",
+                entry.at,
+                subject=entry.name,
+            )
         if entry.agent_safe and entry.route in excluded:
             overridden.append(entry.name)
             out.add(
-                rules.EXCLUDED_BUT_AGENT_SAFE, f"{entry.name} is agent-safe, but {entry.route} is excluded", entry.at
+                rules.EXCLUDED_BUT_AGENT_SAFE,
+                f"{entry.name} is agent-safe, but {entry.route} is excluded",
+                entry.at,
+                subject=entry.name,
             )
     stale = sorted(route for route in excluded if _operation(route) not in operations)
     for route in stale:

@@ -20,16 +20,24 @@ def diff(old: Catalog, new: Catalog, out: Findings) -> DiffFacts:
     for route in widened:
         entry = new.opener.get(route) or next(iter(new.by_route.get(route, ())), None)
         out.add(
-            rules.REACH_WIDENED, f"{route} is now open to agents: {_cause(route, entry)}", entry.at if entry else None
+            rules.REACH_WIDENED,
+            f"{route} is now open to agents: {_cause(route, entry)}",
+            entry.at if entry else None,
+            subject=entry.name if entry else None,
         )
     pairs = [(old.by_name[name], new.by_name[name]) for name in sorted(old.by_name.keys() & new.by_name.keys())]
     promoted = [after for before, after in pairs if after.agent_safe and not before.agent_safe]
     demoted = [after for before, after in pairs if before.agent_safe and not after.agent_safe]
     for entry in promoted:
-        out.add(rules.PROMOTED, f"{entry.name} was user-only, and is now agent-safe", entry.at)
+        out.add(rules.PROMOTED, f"{entry.name} was user-only, and is now agent-safe", entry.at, subject=entry.name)
     for entry in demoted:
         if new.is_open(entry.route):
-            out.add(rules.DEMOTION_NOT_ENFORCED, f"{entry.name} is now user-only, but {entry.route} is open", entry.at)
+            out.add(
+                rules.DEMOTION_NOT_ENFORCED,
+                f"{entry.name} is now user-only, but {entry.route} is open",
+                entry.at,
+                subject=entry.name,
+            )
     return {
         "added": sorted(new.by_name.keys() - old.by_name.keys()),
         "removed": sorted(old.by_name.keys() - new.by_name.keys()),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from auditctl.config.context import Context
+from auditctl.config.drafting import Draft, Learned, Setting, literal_glob
 from auditctl.config.globs import matches_any
 from auditctl.config.policy import Demands
 from auditctl.kinds.catalog import rules
@@ -16,7 +17,7 @@ from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import STRING, TEXT, Array, MapOf, Omissible, closed
-from auditctl.wording import suggestion
+from auditctl.wording import count, suggestion
 
 SECTION = closed(user_only=Omissible(Array(TEXT)))
 _REACH = MapOf(MapOf(Array(STRING)))  # the fact may come from a stored report
@@ -46,3 +47,19 @@ def check_unmatched(results: Sequence[Result], context: Context, out: Amendments
             out.on_file(context.policy.path, context.policy.sha256).add(
                 general.POLICY_UNMATCHED, message.removesuffix("."), subject=glob
             )
+
+
+def learn(results: Sequence[Result]) -> Learned:
+    """Return a section that keeps for users each action which no catalog lets an agent reach."""
+    for_users: set[str] = set()
+    reachable: set[str] = set()
+    for result in results:
+        reachable.update(result.facts["unenforced"])
+        for category in result.facts["reach"].values():
+            for who, names in category.items():
+                (for_users if who == "user_only" else reachable).update(names)
+    names = sorted(for_users - reachable)
+    setting = Setting(
+        "user_only", list(map(literal_glob, names)), f"The {count(len(names), 'action')} that no agent can reach."
+    )
+    return Learned([Draft(("catalog",), f"From {count(len(results), 'catalog')}.", [setting])])

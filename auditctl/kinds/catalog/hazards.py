@@ -22,11 +22,14 @@ def report_hazards(catalog: Catalog, out: Findings) -> None:
     spellings: dict[Route, dict[str, Entry]] = {}  # the first entry of each spelling, by method and shape
     for entry in catalog.entries:
         for rule, message in (*unenforced(entry, catalog), *_hazards(entry)):
-            out.add(rule, message, entry.at)
+            out.add(rule, message, entry.at, subject=entry.name)
         earlier = spellings.setdefault(Route(templates.shape_of(entry.route.path), entry.route.method), {})
         if other := next((other for path, other in earlier.items() if path != entry.route.path), None):
             out.add(
-                rules.ROUTE_SPELLING, f"{entry.name} has {entry.route}, but {other.name} has {other.route}", entry.at
+                rules.ROUTE_SPELLING,
+                f"{entry.name} has {entry.route}, but {other.name} has {other.route}",
+                entry.at,
+                subject=entry.name,
             )
         earlier.setdefault(entry.route.path, entry)
     _report_unknown_members(catalog.document, TOP, (), out)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
+from auditctl.config.drafting import Learned
 from auditctl.config.globs import require_effective
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
@@ -56,3 +57,6 @@ class CatalogKind(Kind[Catalog, "CatalogFacts | AnswerFacts"]):
 
     def view(self, facts: CatalogFacts | AnswerFacts, result: Result) -> View:
         return view_catalog(facts)
+
+    def learn(self, results: Sequence[Result]) -> Learned:
+        return gate.learn(results)

@@ -65,11 +65,12 @@ def permits(catalog: Catalog, asked: Request | str, exclusions: Exclusions, out:
     else:
         answer = _for_request(catalog, asked, excluded, out)
     permitted, at = answer.reason in PERMITTING, answer.entry.at if answer.entry else None
+    action = answer.entry.name if answer.entry else None
     if not permitted:
-        out.add(rules.REFUSED[answer.reason], f"{answer.asked} is refused: {_why(answer)}", at)
+        out.add(rules.REFUSED[answer.reason], f"{answer.asked} is refused: {_why(answer)}", at, subject=action)
     if answer.entry and answer.reason == "user-only":
         for rule, message in unenforced(answer.entry, catalog):
-            out.add(rule, message, at)
+            out.add(rule, message, at, subject=action)
     request = Request(answer.candidates[0]) if isinstance(asked, str) and permitted else asked
     if permitted and isinstance(request, Request) and not _names_container(request):
         out.add(

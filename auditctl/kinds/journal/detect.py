@@ -70,6 +70,7 @@ class _JournalDetector(Detector):
     name = "journal"
     producer = "Symbiont"
     signed = True
+    comparable = True
     signed_ending = ".jsonl"
     identity_flags = ("--run-id",)
     peculiar = ({"previous_hash", "entry"}, {"entry", "agent_id", "event"})

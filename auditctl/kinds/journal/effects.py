@@ -27,7 +27,7 @@ class Effect:
     `start` and `finish` are sequence numbers. `text` is the recorded error, which only --show-text prints.
     """
 
-    __slots__ = ("finish", "http_status", "kind", "label", "recorded", "start", "text")
+    __slots__ = ("finish", "http_status", "kind", "label", "method", "recorded", "start", "text")
 
     def __init__(self, kind: str, start: int, label: str | None) -> None:
         self.kind, self.start, self.label = kind, start, label
@@ -35,6 +35,7 @@ class Effect:
         self.recorded = False
         self.http_status: int | None = None
         self.text: str | None = None
+        self.method: str | None = None  # of a request, whose label is the method and the URL
 
     @property
     def outcome(self) -> str:
@@ -54,7 +55,7 @@ class Effects:
         earlier = self._known.get(identity)
         # The model picks a delegation's call id, and some models repeat them.
         if earlier and not (earlier.kind == "delegation" and earlier.finish is not None):
-            raise Break(rules.EFFECT, f"this {earlier.kind} had already started, at sequence {earlier.start}")
+            raise Break(rules.EFFECT, f"this {earlier.kind} had already started, in record {earlier.start + 1}")
         effect = self._known[identity] = Effect(identity[0], sequence, label)
         self.all.append(effect)
         return effect
@@ -65,7 +66,7 @@ class Effects:
         if effect is None:
             raise Break(rules.EFFECT, f"a {identity[0]} finishes that never started")
         if effect.finish is not None:
-            raise Break(rules.EFFECT, f"this {effect.kind} had already finished, at sequence {effect.finish}")
+            raise Break(rules.EFFECT, f"this {effect.kind} had already finished, in record {effect.finish + 1}")
         effect.finish, effect.recorded, effect.text = sequence, recorded, text
         return effect
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from auditctl.config.options import Options
+from auditctl.kinds.journal.calls import Call
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.effects import INFERENCES, Effect
 from auditctl.kinds.journal.events import name_of, reason_detail, seconds
 from auditctl.kinds.journal.ledger import usage_of
 from auditctl.kinds.journal.replay import Run
-from auditctl.model.report import Result
-from auditctl.validators.pointers import Json, dig, dig_text
+from auditctl.kinds.journal.retry import retry_facts
+from auditctl.validators.pointers import Json, dig
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import (
         BudgetUpdate,
+        CallFacts,
         EffectFacts,
         JournalFacts,
         RepeatedEffect,
@@ -52,7 +54,7 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
         "requires_reconciliation": ending.requires_reconciliation if ending else None,
         "side_effects": ending.side_effects if ending else None,
         "invocation": journal.invocation.facts(),
-        "agent_name": dig_text(setting, "source_policy", "agent_name") or dig_text(setting, "delegation", "target"),
+        "agent_name": run.agent_name,
         "claimed_key": run.links.claimed_key,
         "first_record_at": run.timestamps[0] if run.timestamps else None,
         "last_record_at": run.timestamps[-1] if run.timestamps else None,
@@ -65,9 +67,12 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
             "untracked_approvals": len(run.calls.untracked()),
             "allowed_calls": run.calls.allowed,
             "denied_calls": run.calls.denied,
+            "unnamed_actions": len(run.calls.unlisted)
+            + (run.calls.tools[None].allowed if None in run.calls.tools else 0),
         },
         "tools": _tools(run, unknown),
         "hosts": {host: len(lines) for host, lines in run.hosts.items() if host},
+        "methods": {method: len(lines) for method, lines in run.methods.items()},
         "tokens": tokens_of(run),
         "models": {model: usage_of(*sums) for model, sums in run.ledger.models.items()},
         "budget": _budget(run.budget),
@@ -77,20 +82,17 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
         "children": run.children,
         "links": sorted({link.file_name for link in run.links.sound}),
         "repeats": _repeats(run.effects.all),
+        "retry": retry_facts(run),
+        "spending": run.ledger.shares() if run.ledger.root_id else None,
     }
+    if options.calls:
+        facts["calls"] = [_call(call, options.show_arguments) for call in run.calls.all]
     if options.details:
-        facts["effects"] = [_effect(effect) for effect in run.effects.all]
+        facts["effects"] = [_effect(effect, run.numbers[effect.start]) for effect in run.effects.all]
         facts["permissions"] = run.calls.permissions
     if options.timeline:
         facts["timeline"] = run.timeline
     return facts
-
-
-def facts_of(result: Result) -> JournalFacts | None:
-    """Return a result's facts with their type, or None if it is not a journal that could be read."""
-    if result.kind != "journal" or not result.facts:
-        return None
-    return cast("JournalFacts", result.facts)
 
 
 def tokens_of(run: Run) -> Tokens | None:
@@ -162,8 +164,33 @@ def _tools(run: Run, unknown: list[Effect]) -> dict[str, ToolCounts]:
     }
 
 
-def _effect(effect: Effect) -> EffectFacts:
+def _call(call: Call, with_arguments: bool) -> CallFacts:
+    facts: CallFacts = {
+        "line": call.line or 0,
+        "tool": call.tool,
+        "decision": "allowed" if call.allowed else "denied",
+        "approver": call.approver,
+        "requests": [
+            {
+                "method": effect.method,
+                "url": (effect.label or "")[len(effect.method) + 1 :],
+                "http_status": effect.http_status,
+            }
+            for effect in call.effects
+            if effect.method is not None
+        ],
+        "files": [effect.label or "" for effect in call.effects if effect.method is None],
+        "access": call.access,
+        "outcome": call.outcome,
+    }
+    if with_arguments:
+        facts["arguments"] = call.arguments
+    return facts
+
+
+def _effect(effect: Effect, line: int) -> EffectFacts:
     return {
+        "line": line,
         "kind": effect.kind,
         "start_sequence": effect.start,
         "finish_sequence": effect.finish,

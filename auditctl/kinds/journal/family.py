@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from auditctl.evidence.source import Source
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.facts import facts_of
+from auditctl.kinds.journal.results import facts_of
 from auditctl.kinds.journal.view import how_it_ended, tokens_text
 from auditctl.model.amendments import Amendments
 from auditctl.model.report import Result, Verdict
@@ -126,7 +126,7 @@ def _node(depth: int, entry: Child | None, result: Result | None) -> Node:
         return Node(depth, f"{who}: {why}", "doubt")
     text = f"{who}: {result.verdict}"
     if facts and facts["status"]:
-        text += "; " + how_it_ended(facts).removeprefix("the run ")
+        text += "; " + how_it_ended(facts, result.checked_at_ms).removeprefix("the run ")
         if facts["tokens"]:
             text += f"; {tokens_text(facts['tokens'])} tokens"
     return Node(depth, text, _TONES.get(result.verdict, "doubt"))

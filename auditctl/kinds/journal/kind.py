@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
+from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome, Signing
+from auditctl.kinds.base import Compared, Difference, Kind, Outcome, Signing
 from auditctl.kinds.journal import gate, rules, together
 from auditctl.kinds.journal.check import Journal, check_journal
 from auditctl.kinds.journal.facts import journal_facts
@@ -28,7 +29,7 @@ class JournalKind(Kind[Journal, "JournalFacts"]):
     """A signed, hash-chained record of one run of the Symbiont runtime."""
 
     section = gate.SECTION
-    whole_set_rules = (rules.POLICY_CHILDREN,)
+    whole_set_rules = (rules.POLICY_CHILDREN, rules.MIXED_KEYS)
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Journal]:
         return check_journal(source, context, out)
@@ -65,6 +66,16 @@ class JournalKind(Kind[Journal, "JournalFacts"]):
         return view_journal(facts, result)
 
     def overview(self, results: Sequence[Result]) -> list[Block]:
-        from auditctl.kinds.journal.family import draw_related
+        from auditctl.kinds.journal.charts import dashboard
 
-        return draw_related(results)
+        return dashboard(results)
+
+    def differences(self, a: Compared[Journal], b: Compared[Journal]) -> list[Difference]:
+        from auditctl.kinds.journal.compare import differences
+
+        return differences(a, b)
+
+    def learn(self, results: Sequence[Result]) -> Learned:
+        from auditctl.kinds.journal.learning import learn
+
+        return learn(results)

@@ -10,7 +10,7 @@ from auditctl.kinds.journal.records import Break
 from auditctl.validators.pointers import Json
 
 if TYPE_CHECKING:
-    from auditctl.kinds.journal.schema import BudgetScope, Tokens, Usage
+    from auditctl.kinds.journal.schema import BudgetScope, Share, Tokens, Usage
 
 
 _NIL = "00000000-0000-0000-0000-000000000000"
@@ -46,7 +46,8 @@ class Ledger:
         self.spending: list[tuple[int, int]] = []  # (line, tokens used or uncertain once it was settled)
         self.irregular: list[tuple[int, str, str, int, int]] = []  # (line, outcome, model, reserved, reported)
         self._scopes: dict[int, Scope] = {}  # a parent comes before its children
-        self._open: dict[str, tuple[list[Scope], int, int, str]] = {}
+        self._open: dict[str, tuple[list[Scope], int, int, str, str | None]] = {}
+        self._shares: dict[tuple[str | None, str], list[int]] = {}  # by run and model: used and uncertain tokens
 
     def open(self, root_id: str, limit: int) -> None:
         """Open the budget, which a journal does at most once."""
@@ -72,7 +73,8 @@ class Ledger:
             if amount > scope.available():
                 raise _fault(f"it reserves {amount:,} tokens where {scope.available():,} are available")
             scope.reserved += amount
-        self._open[reservation["id"]] = scopes, amount, output, reservation["model"]
+        audit = reservation.get("audit")
+        self._open[reservation["id"]] = scopes, amount, output, reservation["model"], audit and audit["run_id"]
 
     def _ancestry(self, ancestors: list[Json]) -> list[Scope]:
         """A scope keeps its parent, so a chain that starts at scope 0 cannot hold one scope twice."""
@@ -96,7 +98,7 @@ class Ledger:
     def settle(self, settlement: Json, line: int) -> None:
         """Charge a model call's usage, and release its reservation, which is known to be open."""
         self._require_root(settlement["root_id"])
-        scopes, amount, output, model = self._open.pop(settlement["reservation_id"])
+        scopes, amount, output, model, run_id = self._open.pop(settlement["reservation_id"])
         usage = settlement["usage"]
         prompt, completion, total = usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"]
         over = total < prompt + completion or total > amount or completion > output
@@ -113,6 +115,8 @@ class Ledger:
             scope.completion += completion
             scope.used += charged
             scope.exceeded |= over
+        share = self._shares.setdefault((run_id, model), [0, 0])
+        share[0 if charged else 1] += charged or amount
         sums = self.models.get(model, (0, 0, 0))
         self.models[model] = [sums[0] + prompt, sums[1] + completion, sums[2] + total]
         self.spending.append((line, scopes[0].used + scopes[0].uncertain))
@@ -125,6 +129,16 @@ class Ledger:
         if root is None:
             return None
         return {"used": min(root.used, U32_MAX), "uncertain": root.uncertain + root.reserved}
+
+    def shares(self) -> list[Share]:
+        """Return what each run spent on each model. What is still reserved at the end is uncertain."""
+        shares = {key: list(tokens) for key, tokens in self._shares.items()}
+        for _, amount, _, model, run_id in self._open.values():
+            shares.setdefault((run_id, model), [0, 0])[1] += amount
+        return [
+            {"run_id": run_id, "model": model, "used": used, "uncertain": uncertain}
+            for (run_id, model), (used, uncertain) in shares.items()
+        ]
 
     def snapshots(self) -> list[BudgetScope]:
         """Return the state of each scope at the end of the journal, where what is still reserved is uncertain."""

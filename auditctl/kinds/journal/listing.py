@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from auditctl.config.globs import plain_host
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.facts import facts_of
-from auditctl.kinds.journal.view import moment
-from auditctl.model.report import Result, Verdict
-from auditctl.model.views import Block, Fields, Table
+from auditctl.kinds.journal.charts import groups_table
+from auditctl.kinds.journal.results import facts_of
+from auditctl.kinds.journal.spending import Account, Grouping, groups, open_accounts, run_key
+from auditctl.kinds.journal.view import moment, project_of
+from auditctl.model.report import MATCH, Report, Result, Verdict
+from auditctl.model.views import Fields, Layout, Table
 from auditctl.validators.times import parse_time
 from auditctl.wording import count, listing, tally
 
@@ -31,28 +34,31 @@ class Filters(NamedTuple):
     statuses: Sequence[str] = ()
     invocations: Sequence[str] = ()
 
-    def keeps(self, result: Result) -> bool:
-        """Whether to list a result. A damaged or unfinished journal is kept, because it might fit."""
-        if result.verdict in (Verdict.INVALID, Verdict.UNREADABLE) or result.has(rules.MISSING.code):
-            return True
+    def match(self, result: Result) -> Literal["certain", "possible"] | None:
+        """Say whether a result fits, or None if it is known not to. A damaged or unfinished journal might fit."""
         facts = facts_of(result)
+        if result.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+            return "possible"
         if facts is None:
-            return result.verdict is not Verdict.PASS or result.kind is None or self == Filters()
-        unfinished = facts["status"] == "incomplete"
+            is_kept = result.verdict is not Verdict.PASS or result.kind is None or result.has(rules.MISSING.code)
+            return "possible" if is_kept else None
         invocation = facts["invocation"]["id"] if facts["invocation"] else None
-        return (
-            self._in_time(facts["first_record_at"])
+        began = facts["first_record_at"]
+        is_known = (
+            (began is None or self._in_time(parse_time(began)))
             and _fits(self.agents, [facts["agent_name"], facts["agent_id"]])
-            and (unfinished or _fits(self.tools, facts["tools"]))
-            and (unfinished or _fits(list(map(plain_host, self.hosts)), map(plain_host, facts["hosts"])))
             and _fits(self.statuses, [facts["status"]])
             and _fits([text.lower() for text in self.invocations], [invocation])
         )
+        did_it = _fits(self.tools, facts["tools"]) and _fits(
+            list(map(plain_host, self.hosts)), map(plain_host, facts["hosts"])
+        )
+        if is_known and did_it:
+            return "possible" if began is None and (self.since, self.until) != (None, None) else "certain"
+        may_fit = (is_known and facts["status"] == "incomplete") or result.has(rules.MISSING.code)
+        return "possible" if may_fit else None
 
-    def _in_time(self, timestamp: str | None) -> bool:
-        if timestamp is None:
-            return True
-        began = parse_time(timestamp)
+    def _in_time(self, began: int) -> bool:
         return (self.since is None or began >= self.since) and (self.until is None or began <= self.until)
 
 
@@ -60,59 +66,127 @@ def _fits(globs: Sequence[str], names: Iterable[str | None]) -> bool:
     return not globs or any(fnmatchcase(name, glob) for name in names if name for glob in globs)
 
 
-def in_order_of_time(results: Sequence[Result]) -> list[Result]:
-    """Sort results by the time of their first record. Those without one come last, in the order they had."""
+def list_runs(report: Report, filters: Filters, by: Grouping | None) -> tuple[Report, Layout]:
+    """Return the report of the results that fit, in order of time, and how to show it."""
+    accounts = open_accounts(report.results)  # before the filter, so that a run's tokens do not depend on it
+    results = sorted(report.results, key=_order_of_time)
+    headline = None
+    if filters != Filters():
+        matches = [(result, match) for result in results if (match := filters.match(result))]
+        counts = Counter(match for result, match in matches if not result.about_run)
+        headline = f"{counts['certain']:,} {'matches' if counts['certain'] == 1 else 'match'}"
+        if counts["possible"]:
+            headline += f"; {counts['possible']:,} cannot be ruled out"
+        results = [replace(result, facts={**result.facts, MATCH: match}) for result, match in matches]
+    keys = dict.fromkeys(run_key(facts) for result in results if (facts := facts_of(result)))
+    listed = [accounts[key] for key in keys if key in accounts]
+    report = replace(report, results=tuple(results))
+    if by is None:
+        table = _runs_table(results, accounts, filters)
+    else:
+        report = replace(report, answers={"groups": groups(listed, by)})
+        table = groups_table(report.answers["groups"], by)
+    return report, Layout([table, _totals(listed, results, has_rows=by is None)], headline, terse=True)
 
-    def order(result: Result) -> tuple[bool, int]:
+
+def _order_of_time(result: Result) -> tuple[bool, int]:
+    facts = facts_of(result)
+    timestamp = facts["first_record_at"] if facts else None
+    return timestamp is None, parse_time(timestamp) if timestamp else 0
+
+
+def _runs_table(results: Sequence[Result], accounts: Mapping[str, Account], filters: Filters) -> Table:
+    rows: list[list[str]] = []
+    counted: set[str] = set()
+    for result in results:
         facts = facts_of(result)
-        timestamp = facts["first_record_at"] if facts else None
-        return timestamp is None, parse_time(timestamp) if timestamp else 0
+        if facts is None or not facts["agent_id"]:
+            continue
+        key = run_key(facts)
+        rows.append(
+            [
+                moment(facts["first_record_at"])[:16] if facts["first_record_at"] else "-",
+                project_of(result.path) or "",
+                facts["agent_name"] or "-",
+                key[:8],
+                _status(result, facts),
+                "copy" if key in counted else _own_tokens(accounts[key]),
+                _how_it_fits(facts, filters),
+            ]
+        )
+        counted.add(key)
+    width = max((len(row[5]) for row in rows), default=0)
+    for row in rows:
+        row[5] = row[5].rjust(width)
+    columns = ["Started (UTC)", "", "Agent", "Run", "Status", "Tokens", "Match"]
+    if len({row[1] for row in rows}) > 1:  # in one column, so that a narrow terminal folds no other
+        columns[2] = "Project/agent"
+        for row in rows:
+            row[2] = f"{row[1]}/{row[2]}"
+    shown = [index for index, name in enumerate(columns) if name and any(row[index] for row in rows)]
+    return Table("", [columns[index] for index in shown], [[row[index] for index in shown] for row in rows])
 
-    return sorted(results, key=order)
+
+def _status(result: Result, facts: JournalFacts) -> str:
+    if result.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+        return result.verdict.upper()
+    return f"{facts['status']}{'' if result.verdict is Verdict.PASS else '!'}"
 
 
-def overview(results: Sequence[Result]) -> list[Block]:
-    """Return a table with a row for each journal, and the totals under it."""
-    journals = [(result, facts) for result in results if (facts := facts_of(result)) and facts["agent_id"]]
-    if not journals:
-        return [Fields([("Runs", "none fits")])]
-    # Two copies of one journal are one run.
-    runs = list({(facts["agent_id"], facts["run_id"]): facts for _, facts in journals}.values())
+def _own_tokens(account: Account) -> str:
+    if account.is_unrecorded and not account.spent:
+        return "?"
+    return f"{account.used:,}" + ("+" if account.uncertain or account.is_lower_bound else "")
+
+
+def _how_it_fits(facts: JournalFacts, filters: Filters) -> str:
+    if facts.get("match") == "possible":
+        return "possible"
+    tools = [tool for name, tool in facts["tools"].items() if filters.tools and _fits(filters.tools, [name])]
+    fates = {
+        "ran": any(tool["dispatched"] for tool in tools),
+        "allowed": any(tool["allowed"] > tool["dispatched"] for tool in tools),
+        "denied": any(tool["denied"] for tool in tools),
+    }
+    return ", ".join(fate for fate, holds in fates.items() if holds)
+
+
+def _totals(accounts: Sequence[Account], results: Sequence[Result], has_rows: bool) -> Fields:
+    statuses: Counter[str] = Counter()
     ran: Counter[str] = Counter()
-    for run in runs:
-        ran.update({name: tool["dispatched"] for name, tool in run["tools"].items() if tool["dispatched"]})
-    totals = [
-        ("Runs", f"{len(runs):,}: {tally(Counter(run['status'] or 'broken' for run in runs))}"),
-        ("Tokens", _total_tokens(runs)),
-        ("Tools run", listing(f"{name} ({times:,})" for name, times in ran.most_common())),
+    for account in accounts:
+        facts = account.result.facts
+        statuses[facts["status"] or "broken"] += 1
+        ran.update({name: tool["dispatched"] for name, tool in facts["tools"].items() if tool["dispatched"]})
+    unread = [
+        result.path
+        for result in results
+        if result.verdict is not Verdict.PASS and not result.about_run and not result.facts.get("agent_id")
     ]
-    columns = ("Started (UTC)", "Run", "Agent", "Verdict", "Status", "Tokens")
-    rows = [_row(result, facts) for result, facts in journals]
-    width = max(len(row[-1]) for row in rows)
-    return [Table("", columns, [(*row[:-1], row[-1].rjust(width)) for row in rows]), Fields(totals)]
-
-
-def _total_tokens(runs: list[JournalFacts]) -> str:
-    roots = [run for run in runs if not run["budget_root"]]
-    recorded = [run["tokens"] for run in roots if run["tokens"]]
-    text = f"{sum(tokens['used'] for tokens in recorded):,} used"
-    if uncertain := sum(tokens["uncertain"] for tokens in recorded):
-        text += f", {uncertain:,} uncertain"
-    if len(recorded) < len(roots):
-        text += f"; {count(len(roots) - len(recorded), 'run records', 'runs record')} none"
-    if len(roots) < len(runs):
-        text += "; a child's (*) are counted in its root's"
-    return text
-
-
-def _row(result: Result, facts: JournalFacts) -> tuple[str, ...]:
-    agent_id = facts["agent_id"] or ""
-    tokens = f"{facts['tokens']['used']:,}" if facts["tokens"] else "-"
-    return (
-        moment(facts["first_record_at"]) if facts["first_record_at"] else "-",
-        (facts["run_id"] or agent_id)[:8],
-        facts["agent_name"] or agent_id[:8],
-        result.verdict,
-        facts["status"] or "broken",
-        tokens + ("*" if facts["budget_root"] else " "),
+    has_findings = any(result.verdict is not Verdict.PASS and not result.about_run for result in results)
+    which = "a run that is marked ! or INVALID does" if has_rows else "the verdict is"
+    return Fields(
+        [
+            ("Runs", f"{len(accounts):,}: {tally(statuses)}" if accounts else "none fits"),
+            ("Tokens", _total_tokens(accounts) if accounts else None),
+            ("Tools run", listing(f"{name} ({times:,})" for name, times in ran.most_common())),
+            (
+                "Not counted",
+                f"{count(len(unread), 'file')} with no run to read: {listing(unread, 3)}" if unread else None,
+            ),
+            ("Findings", f"--details shows why {which} not pass" if has_findings else None),
+        ]
     )
+
+
+def _total_tokens(accounts: Sequence[Account]) -> str:
+    text = f"{sum(account.used for account in accounts):,} used"
+    if uncertain := sum(account.uncertain for account in accounts):
+        text += f", {uncertain:,} uncertain"
+    if unrecorded := sum(account.is_unrecorded for account in accounts):
+        text += f"; {count(unrecorded, 'run records', 'runs record')} no usage"
+    if unfinished := sum(account.is_lower_bound for account in accounts):
+        text += f"; a lower bound, as {count(unfinished, 'run is', 'runs are')} unfinished or broken"
+    if invalid := sum(account.result.verdict is Verdict.INVALID for account in accounts):
+        text += f"; it includes {count(invalid, 'invalid journal')}"
+    return text

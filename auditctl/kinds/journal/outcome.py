@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.effects import INFERENCES, Effect
+from auditctl.kinds.journal.effects import INFERENCES, NOUNS, Effect
 from auditctl.kinds.journal.events import name_of, reason_detail
 from auditctl.kinds.journal.lines import Restored
 from auditctl.kinds.journal.replay import Run
@@ -80,7 +80,12 @@ def report_ending(run: Run, restored: Restored, live: bool, context: Context, ou
         detail = reason_detail(run.terminated["reason"])
         because = STOPS.get(reason, "of a reason that is not known")
         message = f"the run stopped because {because} ({reason})"
-        out.add(rules.STOPPED, message + (f": {mask(detail, most=_LONGEST_TEXT)}" if detail else ""), line=run.line)
+        out.add(
+            rules.STOPPED,
+            message + (f": {mask(detail, most=_LONGEST_TEXT)}" if detail else ""),
+            line=run.line,
+            subject=reason,
+        )
     if restored.fragment:
         message = f"the file ends in {count(len(restored.fragment), 'byte')} of an unfinished record"
         out.add(rules.FRAGMENT, message, line=restored.fragment_line)
@@ -106,7 +111,7 @@ def _report_unknown(effect: Effect, line: int, context: Context, out: Findings) 
         message += f". Recorded: {mask(effect.text, most=_LONGEST_TEXT)}"
     elif effect.text:
         advice += " --show-text prints the recorded error."
-    out.add(rules.UNKNOWN_EFFECT, message, line=line, advice=advice)
+    out.add(rules.UNKNOWN_EFFECT, message, line=line, advice=advice, subject=NOUNS[effect.kind])
 
 
 def report_calls(run: Run, out: Findings) -> None:
@@ -121,7 +126,12 @@ def report_calls(run: Run, out: Findings) -> None:
         subject = f"the action {action}" if action else "a call"
         if name:
             subject = f"the tool {name}"
-        out.add(rules.DENIED, f"{subject} was denied{times}: {reason or 'no reason is recorded'}", line=lines[0])
+        out.add(
+            rules.DENIED,
+            f"{subject} was denied{times}: {reason or 'no reason is recorded'}",
+            line=lines[0],
+            subject=name,
+        )
 
 
 def report_spending(run: Run, out: Findings) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.config.context import Context
@@ -39,12 +39,20 @@ class Run:
         self.unknown_names: list[tuple[int, str, str]] = []
         self.timeline: list[RecordSummary] = []
         self.effects = Effects()
-        self.calls = Calls(context.options.details)
+        self.calls = Calls(context.options)
+        self.numbers: Sequence[int] = ()  # the line of each record, as stored
+        self.methods: dict[str, list[int]] = {}  # the lines of the requests, by their method in upper case
         self.ledger = Ledger()
         self.links = Links(key)
         self._sequence = 0
         self._delegations: dict[tuple[str, ...], Child] = {}
         self._unobserved: dict[str, Effect] = {}
+
+    @property
+    def agent_name(self) -> str | None:
+        """The name of the run's agent. A child has only the name by which its parent called it."""
+        setting = dig(self.started, "execution_context")
+        return dig_text(setting, "source_policy", "agent_name") or dig_text(setting, "delegation", "target")
 
     def _note_name(self, what: str, shape: Variant, value: Any) -> str:
         name = name_of(value)
@@ -88,7 +96,7 @@ class Run:
 
     def _on_ToolDispatchStarted(self, event: Json) -> None:
         effect = self.effects.start(("tool_dispatch", event["dispatch_id"]), self._sequence, event["tool_name"])
-        self.calls.dispatched(event["tool_name"], self.entry["iteration"], event["call_fingerprint"], self.line)
+        self.calls.dispatched(effect, event["tool_name"], self.entry["iteration"], event["call_fingerprint"], self.line)
         self._unobserved[event["call_id"]] = effect
 
     def _on_ToolDispatchFinished(self, event: Json) -> None:
@@ -107,7 +115,10 @@ class Run:
         if name == "NetworkRequestStarted":
             shown, host = describe_url(body["url"])
             identity = ("network_request", *call, body["request_id"])
-            self.effects.start(identity, self._sequence, f"{body['method']} {shown}")
+            effect = self.effects.start(identity, self._sequence, f"{body['method']} {shown}")
+            effect.method = body["method"]
+            self.calls.attribute(effect, event["call_fingerprint"])
+            self.methods.setdefault(body["method"].upper(), []).append(self.line)
             self.hosts.setdefault(host, []).append(self.line)
         elif name == "NetworkRequestFinished":
             recorded = body.get("status") is not None and body.get("response_hash") is not None and error is None
@@ -117,7 +128,10 @@ class Run:
             effect.http_status = body.get("status")
         elif name == "FilePublicationPrepared":
             intent = body["intent"]
-            self.effects.start(("file_publication", *call, intent["publication_id"]), self._sequence, intent["path"])
+            identity = ("file_publication", *call, intent["publication_id"])
+            self.calls.attribute(
+                self.effects.start(identity, self._sequence, intent["path"]), event["call_fingerprint"]
+            )
         elif name == "FilePublicationFinished":
             recorded = body["confirmed"] and error is None
             self.effects.finish(("file_publication", *call, body["publication_id"]), self._sequence, recorded, error)
@@ -126,7 +140,8 @@ class Run:
 
     def _on_DelegationStarted(self, event: Json) -> None:
         identity = "delegation", event["run_key"], event["call_id"]
-        self._unobserved[event["call_id"]] = self.effects.start(identity, self._sequence, event["target"])
+        effect = self._unobserved[event["call_id"]] = self.effects.start(identity, self._sequence, event["target"])
+        self.calls.delegated(effect, event["call_id"])
         link = self.links.add("child", event["audit"], self.line, event["child_agent_id"])
         self._delegations[identity] = {
             "agent_id": event["child_agent_id"],
@@ -192,7 +207,7 @@ class Run:
     def _apply(
         self, restored: Restored, first_unsigned: int | None, summarise: Callable[[str, Json], str] | None
     ) -> None:
-        handlers, timestamps = _HANDLERS, self.timestamps
+        handlers, timestamps, self.numbers = _HANDLERS, self.timestamps, restored.numbers
         records = payloads(restored.lines, first_unsigned, restored.fragment)
         for payload, self.line in zip(records, restored.numbers, strict=False):
             if self.terminated:

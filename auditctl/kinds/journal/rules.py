@@ -1,6 +1,8 @@
 """What can be found in a journal."""
 
-from auditctl.model.rules import DECIDE, Rules
+from __future__ import annotations
+
+from auditctl.model.rules import DECIDE, LOSSES, NEVER_BASELINED, Rules, name_causes
 
 _rules = Rules("journal")
 _ORIGINAL = "Do not rely on this line or any after it. Compare the file with the runtime's own copy or a backup."
@@ -141,6 +143,11 @@ FAMILY = _rules.error(
     "A parent and its child disagree about who delegated, under which key, or how the child ended.",
     "The child's journal was probably cut or replaced. Compare it with the runtime's own copy.",
 )
+MIXED_KEYS = _rules.warning(
+    "mixed-keys",
+    "The journal is signed by another key than most of those in its directory, although a project has one key.",
+    "If the project's key was replaced, waive this. Otherwise find out how another project's journal came here.",
+)
 CLAIM = _rules.error(
     "claim",
     "The invocation's claim is malformed, or is not the one that the journal signed for.",
@@ -187,6 +194,10 @@ _policy = Rules("policy")
 POLICY_STATUS = _policy.attention("status", "The run's status is not one that the policy allows.", DECIDE)
 POLICY_TOOL = _policy.attention("tool", "The run was allowed, or ran, a tool that the policy forbids.", DECIDE)
 POLICY_HOST = _policy.attention("host", "The run sent a request to a host that the policy does not allow.", DECIDE)
+POLICY_METHOD = _policy.attention(
+    "method", "The run sent a request with a method that the policy does not allow.", DECIDE
+)
+POLICY_APPROVAL = _policy.attention("approval", "A call that needs a person's approval had none.", DECIDE)
 POLICY_TOKENS = _policy.attention("tokens", "The run's tokens are over the policy's limit, or unknown.", DECIDE)
 POLICY_DENIED = _policy.attention("denied", "The run has more denied calls than the policy allows.", DECIDE)
 POLICY_CHILDREN = _policy.attention(
@@ -197,3 +208,40 @@ POLICY_CHILDREN = _policy.attention(
 
 # What an operator's verified resolution settles, where the policy accepts it.
 SETTLED_BY_RESOLUTION = (EMPTY, NO_START, NO_END, FRAGMENT, UNKNOWN_EFFECT, UNTRACKED_APPROVAL, STOPPED)
+
+LOSSES.update((MISSING.code, ROLLBACK.code))
+NEVER_BASELINED.update((MISSING.code, EMPTY.code))
+name_causes(
+    {
+        MIXED_KEYS: "it has another key than its project",
+        POLICY_METHOD: "the method {} is not allowed",
+        POLICY_APPROVAL: "{} had no approver",
+        ENCODING: "the copy's encoding was changed",
+        EMPTY: "the journal is empty",
+        RECORD: "a line is not a record",
+        SIGNATURE: "a record was changed",
+        CHAIN: "the chain of records is broken",
+        NO_KEY: "no key was given",
+        UNTRUSTED_KEY: "no trusted key signed it",
+        NO_END: "the run has no end",
+        FRAGMENT: "the last record is cut off",
+        UNKNOWN_EFFECT: "a {}'s outcome is unknown",
+        UNTRACKED_APPROVAL: "an approved call has no dispatch",
+        STOPPED: "the run stopped with {}",
+        (STOPPED, "MaxIterations"): "the run hit its iteration limit",
+        (STOPPED, "MaxTokens"): "the run hit its token limit",
+        (STOPPED, "Timeout"): "the run timed out",
+        (STOPPED, "UnconfirmedEffects"): "the run stopped on an unconfirmed effect",
+        (STOPPED, "PolicyDenial"): "the run was stopped by its policy",
+        (STOPPED, "Error"): "the run stopped on an error",
+        BUDGET_EXCEEDED: "a model call overran its reservation",
+        MISSING: "a journal is missing",
+        ROLLBACK: "the journal was cut or rewritten",
+        POLICY_STATUS: "the status {} is not allowed",
+        POLICY_TOOL: "the tool {} is not allowed",
+        POLICY_HOST: "the host {} is not allowed",
+        POLICY_TOKENS: "the tokens are over the limit or unknown",
+        POLICY_DENIED: "too many calls were denied",
+        POLICY_CHILDREN: "the child {} was not inspected",
+    }
+)

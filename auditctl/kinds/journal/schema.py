@@ -1,6 +1,6 @@
 """The facts of a journal, as types. This module is imported only for type checking and for `auditctl schema`."""
 
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 
 class Usage(TypedDict):
@@ -39,6 +39,7 @@ class CallCounts(TypedDict):
     untracked_approvals: Annotated[int, "Tool calls that were approved and have no recorded dispatch."]
     allowed_calls: int
     denied_calls: int
+    unnamed_actions: Annotated[int, "Decisions that allowed something without saying what."]
 
 
 class ToolCounts(TypedDict):
@@ -55,6 +56,13 @@ class Tokens(TypedDict):
 
     used: int
     uncertain: Annotated[int, "Tokens that were reserved for calls which reported no usage."]
+
+
+class Share(Tokens):
+    """The tokens that one run spent on one model, by the ledger of its root."""
+
+    run_id: Annotated[str | None, "The run that the reservations name, if they name one."]
+    model: str
 
 
 class BudgetScope(TypedDict):
@@ -139,6 +147,7 @@ class RepeatedEffect(EffectSummary):
 class EffectFacts(EffectSummary):
     """One effect, with the sequence numbers of the records that start and finish it."""
 
+    line: Annotated[int, "The line of the record that starts it."]
     start_sequence: int
     finish_sequence: int | None
 
@@ -150,10 +159,44 @@ class Repeats(TypedDict):
     listed: Annotated[list[RepeatedEffect], "Up to 20 groups of like effects, those with an unknown outcome first."]
 
 
+class Request(TypedDict):
+    """One HTTP request that a call sent."""
+
+    method: str
+    url: str
+    http_status: int | None
+
+
+class CallFacts(TypedDict):
+    """One call of a tool, or one delegation to another agent."""
+
+    line: Annotated[int, "The line of the runtime's decision."]
+    tool: Annotated[str | None, "The tool's name, or the target of the delegation."]
+    decision: Literal["allowed", "denied"]
+    approver: Annotated[str | None, "The person who approved this very call, if one did."]
+    requests: list[Request]
+    files: Annotated[list[str], "The files that it published."]
+    access: Annotated[Literal["read", "write", "unknown"] | None, "What it could change, going by HTTP methods."]
+    outcome: Literal["denied", "recorded", "unknown"]
+    arguments: NotRequired[Annotated[Any, "Its arguments, masked. Present with --show-arguments."]]
+
+
+class Retry(TypedDict):
+    """The calls that a retry would repeat, each counted once. A delivered response is a write."""
+
+    writes: int
+    reads: int
+    unknown: Annotated[int, "Calls of unknown access, such as commands, children and whatever belongs to no call."]
+    delegations: Annotated[int, "How many of those of unknown access started a child."]
+    complete: Annotated[bool, "Whether every allowed call is listed, and has a recorded outcome."]
+    first_writes: Annotated[list[str], "Up to three of the writes, in a few words each."]
+
+
 class Permission(TypedDict):
     """One decision of the runtime's own policy."""
 
     sequence: int
+    line: int
     decision: Annotated[str, "Either allowed or denied."]
     action_type: str | None
     tool_name: str | None
@@ -202,6 +245,7 @@ class JournalFacts(TypedDict):
     counts: Annotated[CallCounts, "How many effects and calls the run had."]
     tools: Annotated[dict[str, ToolCounts], "What became of the calls of each tool."]
     hosts: Annotated[dict[str, int], "How many requests went to each host."]
+    methods: Annotated[dict[str, int], "How many requests had each method, in upper case."]
     tokens: Annotated[Tokens | None, "What the run and its descendants spent. Null if no usage is recorded."]
     models: Annotated[dict[str, Usage], "The usage of each model."]
     budget: Annotated[BudgetUpdate | None, "The last snapshot of the budget that the runtime recorded."]
@@ -211,6 +255,12 @@ class JournalFacts(TypedDict):
     children: Annotated[list[Child], "The runs to which this one delegated, in order."]
     links: Annotated[list[str], "The file names of the journals that this one links to."]
     repeats: Annotated[Repeats, "The side effects that a retry would repeat."]
+    retry: Annotated[Retry, "The calls that a retry would repeat."]
+    spending: Annotated[list[Share] | None, "What each run spent, if this journal keeps the ledger."]
+    calls: NotRequired[Annotated[list[CallFacts], "Every call. Present with `journal calls`, `tree` and `diff`."]]
+    match: NotRequired[
+        Annotated[Literal["certain", "possible"], "Whether it is known to fit the filters of `journal list`."]
+    ]
     effects: NotRequired[Annotated[list[EffectFacts], "Every effect. Present with --details."]]
     permissions: NotRequired[Annotated[list[Permission], "Every allowed and denied call. Present with --details."]]
     timeline: NotRequired[Annotated[list[RecordSummary], "Every record. Present with `journal timeline`."]]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.effects import NOUNS
+from auditctl.kinds.journal.retry import retry_line
 from auditctl.model import rules as general
 from auditctl.model.report import Authenticity, Level, Result, Verdict
 from auditctl.model.views import Block, Fields, Span, Table, Timeline, View, unexplained
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import EffectSummary, JournalFacts, Tokens
 
 
+_RECENT_SECONDS = 300
 _ENDINGS = {
     "Completed": "completed",
     "MaxIterations": "hit its iteration limit",
@@ -30,17 +32,38 @@ _ENDINGS = {
 def view_journal(facts: JournalFacts, result: Result) -> View:
     """Return the view of one journal, with a timeline if its facts have one."""
     blocks: list[Block] = [Fields(_fields(facts, result)), _tools(facts)]
-    if "timeline" in facts:
+    if "calls" in facts and "effects" not in facts:
+        from auditctl.kinds.journal.callview import calls_table
+
+        fields = dict(_fields(facts, result))
+        blocks = [
+            Fields([(label, fields.get(label)) for label in ("Retry", "Agent", "Run", "Time", "Hosts")]),
+            calls_table([facts]),
+        ]
+    elif "timeline" in facts:
         blocks += [_timeline(facts), _records(facts)]
     elif "effects" in facts:
         blocks.append(_effects(facts))
     else:
         blocks.append(_repeats(facts))
     blocks += [_permissions(facts), _children(facts)]
-    headline = [_standing(facts, result), how_it_ended(facts)]
+    headline = [_standing(facts, result), how_it_ended(facts, result.checked_at_ms)]
     if facts["status"] == "completed" and result.verdict is Verdict.ATTENTION:
         headline += unexplained(result, result.strict)
-    return View("; ".join(headline), blocks, troubled=facts["status"] != "completed", subject=facts["agent_name"])
+    project = project_of(result.path)
+    identity = (
+        ("Project", project) if project else ("File", ""),
+        ("Agent", facts["agent_name"] or ""),
+        ("Run", (facts["run_id"] or facts["agent_id"] or "")[:8]),
+    )
+    signer = facts["key"] and facts["key"][:6]
+    return View("; ".join(headline), blocks, facts["status"] != "completed", identity, signer)
+
+
+def project_of(path: str) -> str | None:
+    """Return the name of the folder above `.symbiont` in a journal's path, if the path has one."""
+    above, found, _ = f"/{path}".rpartition("/.symbiont/")
+    return (above.rpartition("/")[2] or ".") if found else None
 
 
 def _standing(facts: JournalFacts, result: Result) -> str:
@@ -55,7 +78,7 @@ def _standing(facts: JournalFacts, result: Result) -> str:
     return {Authenticity.VERIFIED: "authentic", Authenticity.NO_KEY: "no key"}.get(result.authenticity, "empty")
 
 
-def how_it_ended(facts: JournalFacts) -> str:
+def how_it_ended(facts: JournalFacts, now_ms: float | None) -> str:
     """Say in a few words how the run ended, or how far the journal is sound."""
     if facts["status"] is None:
         return f"{count(facts['records'], 'record')} before it"
@@ -66,6 +89,10 @@ def how_it_ended(facts: JournalFacts) -> str:
         text = "the run left no record"
     elif facts["terminal"] is None:
         text = "the run was interrupted"
+        if now_ms is not None and facts["last_record_at"]:
+            silence = now_ms / 1000 - times.parse_time(facts["last_record_at"]) / times.SECOND
+            if abs(silence) < _RECENT_SECONDS:
+                text = f"the run has not ended; last record {duration(max(silence, 0))} ago"
     else:
         text = f"the run {_ENDINGS.get(facts['terminal']['reason'], 'stopped')}"
     if claim == "reconciled":
@@ -104,8 +131,8 @@ def _fields(facts: JournalFacts, result: Result) -> list[tuple[str, str | None]]
         rows.append(("Invocation", f"{invocation['id']}, {_CLAIMS[invocation['status']]}"))
         if resolution := invocation["resolution"]:
             rows.append(("Resolution", f"{resolution['outcome']}: {resolution['rationale']}"))
-    proven = result.authenticity is Authenticity.VERIFIED and not result.has(general.REVOKED.code)
-    return [*rows, ("Retry", _retry(facts, proven))]
+    # A stored report of 0.1.0 does not have what the line is made from.
+    return [*rows, ("Retry", retry_line([result]) if "retry" in facts else None)]
 
 
 _CLAIMS = {
@@ -152,19 +179,6 @@ def _tokens(facts: JournalFacts) -> str | None:
     return text
 
 
-def _retry(facts: JournalFacts, proven: bool) -> str:
-    total = facts["repeats"]["total"]
-    if facts["side_effects"] == "none":
-        if facts["status"] == "incomplete":
-            return "repeats nothing that is recorded; a cut file would look the same"
-        return "safe: no side effects" if proven else "no side effects, by a record that is not authenticated"
-    if facts["side_effects"] == "recorded":
-        return f"would repeat {count(total, 'side effect')}"
-    if facts["side_effects"] is None:
-        return "not known to be safe: only the records before the break are shown"
-    return "not known to be safe: see the findings first"
-
-
 def _tools(facts: JournalFacts) -> Table:
     rows = [(name, n["allowed"], n["denied"], n["dispatched"], n["unknown"]) for name, n in facts["tools"].items()]
     return Table("", ("Tool", "Allowed", "Denied", "Ran", "Outcome unknown"), rows)
@@ -191,21 +205,21 @@ def _repeats(facts: JournalFacts) -> Table:
 
 
 def _effects(facts: JournalFacts) -> Table:
-    rows = [(effect["start_sequence"], _what(effect), _result(effect)) for effect in facts["effects"]]
-    return Table("", ("Seq", "Effect", "Result"), rows)
+    rows = [(effect["line"], _what(effect), _result(effect)) for effect in facts["effects"]]
+    return Table("", ("Line", "Effect", "Result"), rows)
 
 
 def _permissions(facts: JournalFacts) -> Table:
     rows = [
         (
-            call["sequence"],
+            call["line"],
             call["decision"],
             call["tool_name"] or " ".join(filter(None, (call["action_type"], call["target"]))),
             call["reason"] or listing(call["grants"]),
         )
         for call in facts.get("permissions", ())
     ]
-    return Table("", ("Seq", "Decision", "Call", "Grants, or reason"), rows)
+    return Table("", ("Line", "Decision", "Call", "Grants, or reason"), rows)
 
 
 def _children(facts: JournalFacts) -> Table:

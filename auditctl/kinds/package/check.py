@@ -1,4 +1,4 @@
-"""Checks one package, zipped or unpacked. Nothing is extracted, and no member is parsed before its digest holds."""
+"""Checks one package, zipped or unpacked. Nothing is extracted, and no member is believed before its digest holds."""
 
 from __future__ import annotations
 
@@ -12,40 +12,47 @@ from auditctl.kinds.package.members import load_json, measure
 from auditctl.kinds.package.names import safe_path
 from auditctl.kinds.package.references import check_cursors, check_references
 from auditctl.kinds.package.session import Session, read_session
+from auditctl.kinds.package.turns import Turn, gather
 from auditctl.kinds.projection.check import Sound, validate
 from auditctl.kinds.projection.closure import Surroundings
-from auditctl.kinds.projection.concerns import report_concerns
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.findings import Findings
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import dig, dig_text
+
+_MOST_UNVERIFIED_GROUPS = 100_000
 
 
 class Package(NamedTuple):
-    """A checked package. If it has an error, both fields are None."""
+    """A checked package. If it has an error, it has no session, and only the turns of a ledger that can be read."""
 
     session: Session | None = None
     history: Sound | None = None
+    unverified_turns: list[Turn] | None = None
 
 
-def check_package(source: Source, show_text: bool, out: Findings) -> Package:
-    """Check that a package and the history inside it are intact."""
-    session = _open(source, out)
+def check_package(source: Source, out: Findings, trust_state: str | None = None) -> Package:
+    """Check that a package and the history inside it are intact. `trust_state` replaces the history's own."""
+    session, entries = _open(source, out)
     if session is None:
-        return Package()
+        return _damaged(entries)
     check_references(session)
     check_branches(session)
     contents.check_artifacts(session)
     contents.check_workspace(session)
     contents.check_deliveries(session)
-    history = _check_history(session, out.within("auto_mode", member="review.json"))
-    if out.errors:
+    history = _check_history(session, out.within("auto_mode", member="review.json"), trust_state)
+    return _damaged(entries) if out.errors else Package(session, history)
+
+
+def _damaged(entries: dict[str, archive.Stored]) -> Package:
+    """Read the turns of a package that has an error, because its sender still wants to know what went wrong."""
+    groups = dig(load_json(entries.get("ledger.json")).value, "groups")
+    if type(groups) is not list or len(groups) > _MOST_UNVERIFIED_GROUPS:
         return Package()
-    if history:
-        report_concerns(history, show_text)
-    return Package(session, history)
+    return Package(unverified_turns=gather([group for group in groups if type(group) is dict]))
 
 
-def _open(source: Source, out: Findings) -> Session | None:
+def _open(source: Source, out: Findings) -> tuple[Session | None, dict[str, archive.Stored]]:
     """Check the archive, the manifest and the documents, in that order, and stop after a stage that has an error."""
     stored = archive.list_entries(source)
     named = (entry for entry in stored if safe_path(entry.name) == MANIFEST and not entry.objection)
@@ -62,10 +69,10 @@ def _open(source: Source, out: Findings) -> Session | None:
     members = measure(entries, out)
     if not out.errors:
         manifest.check_manifest(listing, members, out)
-    return None if out.errors else read_session(entries, members, out)
+    return None if out.errors else read_session(entries, members, out), entries
 
 
-def _check_history(session: Session, out: Findings) -> Sound | None:
+def _check_history(session: Session, out: Findings, trust_state: str | None) -> Sound | None:
     given = session.documents["review.json"].get("auto_mode")
     if given is None:
         check_cursors(session, set())
@@ -75,6 +82,6 @@ def _check_history(session: Session, out: Findings) -> Sound | None:
     around = Surroundings(
         session.root, known["branches"], turns, known["artifacts"], known["versions"], known["cells"], known["groups"]
     )
-    if sound := validate(given, out, around=around):
+    if sound := validate(given, out, trust_state, around=around):
         check_cursors(session, {event["event_cursor"] for event in sound.reduced["events"]})
     return sound

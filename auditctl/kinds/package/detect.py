@@ -31,6 +31,7 @@ class _PackageDetector(Detector):
     name = "package"
     producer = "OpenAI4S"
     policy_of = "projection"
+    comparable = True
     labels = (PACKAGE_FORMAT,)
 
     def load(self) -> Kind[Any, Any]:

@@ -28,7 +28,11 @@ def report_turns(session: Session, turns: list[Turn], environment: Json) -> None
     for turn in turns:
         facts = turn.facts
         for rule, message in (*_ending(turn, environment), *_course(facts)):
-            session.add(rule, f"turn {facts['index']} {message}", ("groups", turn.group))
+            session.add(rule, f"turn {facts['index']} {message}", ("groups", turn.group), _subject(rule, facts))
+
+
+def _subject(rule: Rule, facts: TurnFacts) -> str | None:
+    return facts["outcome"] if rule in (rules.STREAM_FAILURE, rules.TURN_STALLED, rules.TURN_FAILED) else None
 
 
 def _ending(turn: Turn, environment: Json) -> Iterator[tuple[Rule, str]]:

@@ -1,6 +1,8 @@
 """What can be found in a Session package."""
 
-from auditctl.model.rules import Rules
+from __future__ import annotations
+
+from auditctl.model.rules import Rules, name_causes
 
 _rules = Rules("package")
 _ORIGINAL = "Ask for the package again, exactly as it was downloaded."
@@ -151,4 +153,29 @@ MANIFEST_EXTRA = _rules.warning(
     "manifest-extra",
     "The manifest has an extra key, which its digest does not cover.",
     "Ignore that key: it was added after the export.",
+)
+
+name_causes(
+    {
+        UNPACKED: "the package was unpacked",
+        ZIP_ENTRY: "the zip has an unsafe entry",
+        MEMBER_MISSING: "a member is missing",
+        MEMBER_DIGEST: "a member was changed",
+        MEMBER_UNLISTED: "a member was added",
+        DOCUMENT: "a document is malformed",
+        REFERENCE: "a record names one that is gone",
+        TURN_OPEN: "a turn has not ended",
+        (STREAM_FAILURE, "llm_stream_timeout"): "the model's stream timed out",
+        (STREAM_FAILURE, "llm_stream_interrupted"): "the model's stream broke off",
+        (TURN_STALLED, "no_progress"): "the agent made no progress",
+        (TURN_STALLED, "max_turns"): "the agent used up its replies",
+        TURN_FAILED: "a turn failed ({})",
+        MALFORMED_CALLS: "the model wrote malformed tool calls",
+        CELL_ERRORS: "notebook cells failed",
+        KERNEL_ENDED: "a kernel died",
+        STEPS_RUNNING: "a step was left running",
+        COMPUTE_JOBS: "a remote job did not succeed",
+        STALE_DIAGNOSIS: "it was edited and sealed again",
+        NOT_IMPORTABLE: "OpenAI4S cannot import it",
+    }
 )

@@ -45,10 +45,12 @@ class Runtime:
             "runtime/frames.json": dig_objects(self._frames, "child_generations"),
         }
 
-    def _summarise(self, rule: Rule, member: str, what: str, names: Iterable[str | None]) -> None:
+    def _summarise(
+        self, rule: Rule, member: str, what: str, names: Iterable[str | None], subject: str | None = None
+    ) -> None:
         """One finding for all the records of a kind: a session may have thousands."""
         if counts := tallied(names, "unknown"):
-            self._session.out.add(rule, f"{what}: {tally(counts)}", member=member)
+            self._session.out.add(rule, f"{what}: {tally(counts)}", member=member, subject=subject)
 
     def report_cells(self) -> dict[str, int]:
         """Report the cells that did not finish, and return how many raised each type of exception."""
@@ -69,7 +71,7 @@ class Runtime:
             )
             states = (word(one, "environment", "sandbox", "state") for one in generations)
             lacking = (state for state in states if state in ("unavailable", "disabled"))
-            self._summarise(rules.POSTURE, member, "kernels without a sandbox", lacking)
+            self._summarise(rules.POSTURE, member, "kernels without a sandbox", lacking, "kernel without a sandbox")
         failed = _having(self._session.records("recovery_journal"), "status", "failed", "partial")
         self._summarise(
             rules.RECOVERY_FAILED, "snapshots.json", "recoveries", (_with(one, "status", "phase") for one in failed)
@@ -141,13 +143,14 @@ class Runtime:
         """Report unusual settings, and the evidence that the exporter left out."""
         out, llm = self._session.out, self.environment.get("llm")
         local = dig(llm, "capabilities", "local_endpoint") is True and dig(llm, "capabilities", "tool_calling") is False
-        for applies, message in (
-            (word(self.environment, "posture", "kernel_sandbox") == "off", "the kernel's sandbox is switched off"),
-            (dig(llm, "stream") is False, "the model's replies are not streamed"),
-            (local, "the model is a local one without tool calls"),
+        is_off = word(self.environment, "posture", "kernel_sandbox") == "off"
+        for applies, subject, message in (
+            (is_off, "sandbox off", "the kernel's sandbox is switched off"),
+            (dig(llm, "stream") is False, "no streaming", "the model's replies are not streamed"),
+            (local, "local model without tools", "the model is a local one without tool calls"),
         ):
             if applies:
-                out.add(rules.POSTURE, message, member="runtime/environment.json")
+                out.add(rules.POSTURE, message, member="runtime/environment.json", subject=subject)
         sections = self._session.other("runtime/collection.json").get("sections")
         for name, section in sections.items() if type(sections) is dict else ():
             status = word(section, "status") or "ok"

@@ -86,3 +86,4 @@ class DamagedPackageFacts(TypedDict):
     """The facts of a package that has an error."""
 
     intact: Annotated[Literal[False], "The package breaks a rule."]
+    turns: NotRequired[Annotated[list[TurnFacts], "The turns, if the ledger can be read. Nothing vouches for them."]]

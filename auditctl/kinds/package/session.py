@@ -52,9 +52,9 @@ class Session:
         """A member that is not one of the documents. It is empty if it is missing or is no JSON object."""
         return load_json(self._entries.get(member)).value or {}
 
-    def add(self, rule: Rule, message: str, at: Path) -> None:
+    def add(self, rule: Rule, message: str, at: Path, subject: str | None = None) -> None:
         """Report a finding at a path that starts with the name of a list."""
-        self.out.add(rule, message, at, member=LISTS[str(at[0])].document)
+        self.out.add(rule, message, at, member=LISTS[str(at[0])].document, subject=subject)
 
 
 def read_session(entries: dict[str, Stored], members: dict[str, Member], out: Findings) -> Session | None:

@@ -5,16 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.package import rules
+from auditctl.kinds.package.reply import explanation, last_failed, lead_and_consequences, reply
 from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.kinds.projection.view import history_blocks, history_fields, history_summary, history_troubles, timelines
 from auditctl.model.report import Level, Result
-from auditctl.model.views import Block, Fields, Table, View, first_rows
+from auditctl.model.views import Block, Fields, Table, View, faults, first_rows
 from auditctl.validators import times
 from auditctl.validators.quoting import named
 from auditctl.wording import count, duration
 
 if TYPE_CHECKING:
-    from auditctl.kinds.package.schema import PackageFacts, TurnFacts
+    from auditctl.kinds.package.schema import DamagedPackageFacts, PackageFacts, TurnFacts
 
 
 def view_package(facts: PackageFacts, result: Result) -> View:
@@ -29,7 +30,29 @@ def view_package(facts: PackageFacts, result: Result) -> View:
     standing = "edited and sealed again" if result.has(rules.STALE_DIAGNOSIS.code) else "intact"
     warnings = sum(finding.level is Level.WARNING and not finding.waived for finding in result.findings)
     news = troubles or _good_news(facts, warnings)
-    return View("; ".join((standing, *news)), blocks, troubled=bool(troubles or warnings))
+    failed = last_failed(turns)
+    lead, consequences = lead_and_consequences(failed, result)
+    if failed and failed["outcome"] != "open":
+        news = [f"{news[0]}: {explanation(failed).happened}", *news[1:]]
+    return View(
+        "; ".join((standing, *news)),
+        blocks,
+        troubled=bool(troubles or warnings),
+        lead=lead,
+        consequences=consequences,
+        reply=reply(turns, result),
+    )
+
+
+def view_damaged(facts: DamagedPackageFacts, result: Result) -> View:
+    """Return the view of a package that has an error, with whatever its ledger still shows."""
+    turns = facts.get("turns", [])
+    headline = f"not intact; {faults(result)}"
+    if failed := last_failed(turns):
+        headline += f"; unverified: {explanation(failed).happened}"
+    table = _turns(turns)
+    blocks = [table._replace(title=f"UNVERIFIED, because the package is not intact. {table.title}")]
+    return View(headline, blocks, reply=reply(turns, result))
 
 
 def _turn_troubles(turns: list[TurnFacts]) -> list[str]:

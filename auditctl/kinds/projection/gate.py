@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
+
+from auditctl.config.drafting import Draft, Learned, Setting
 from auditctl.config.policy import Demands
 from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.check import Sound
 from auditctl.kinds.projection.facts import claim_of, is_open
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
 from auditctl.model.findings import Findings
+from auditctl.model.report import Result
 from auditctl.validators.quoting import named
 from auditctl.validators.shapes import Array, Omissible, OneOf, closed, integer
 from auditctl.wording import count, listing
@@ -42,3 +47,19 @@ def gate_absent(demands: Demands, out: Findings) -> None:
     for key, rule in (("claims", rules.POLICY_CLAIM), ("max_open_material_findings", rules.POLICY_OPEN_FINDINGS)):
         if key in demands:
             out.add(rule, f"the policy has {key}, but the package carries no Auto Mode history")
+
+
+def learn(results: Sequence[Result]) -> Learned:
+    """Return the section that the histories of these projections and packages meet."""
+    histories = [result.facts if result.kind == "projection" else result.facts["auto_mode"] for result in results]
+    settings = []
+    if all(history and history["runs"] for history in histories):
+        claims = Counter(run["claim"] for history in histories for run in history["runs"])
+        names = sorted(claims)
+        settings.append(Setting("claims", names, notes=[count(claims[name], "run") for name in names]))
+    else:
+        settings.append(Setting("claims", None, "There is no list of claims, because a file has no Auto Mode run."))
+    if all(histories):
+        most = max(history["open_material_findings"] for history in histories)
+        settings.append(Setting("max_open_material_findings", most, "The most that a history had."))
+    return Learned([Draft(("projection",), f"From {count(len(results), 'history', 'histories')}.", settings)])

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
+from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
@@ -46,6 +48,9 @@ class ProjectionKind(Kind[Sound, "ProjectionFacts"]):
 
     def view(self, facts: ProjectionFacts, result: Result) -> View:
         return view_projection(facts, result)
+
+    def learn(self, results: Sequence[Result]) -> Learned:
+        return gate.learn(results)
 
 
 class Reducer(ProjectionKind):

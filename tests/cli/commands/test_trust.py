@@ -86,3 +86,29 @@ def test_a_trust_file_from_windows(auditctl, encoding):
 def test_a_mistake_in_the_trust_file_is_a_usage_error(auditctl, text, hint):
     ran = auditctl("inspect", RUN, "--trust", save("trust.toml", text))
     assert (ran.code, hint in ran.err) == (64, True), ran.err
+
+
+def test_a_key_is_retired_and_removed_but_a_revoked_one_stays(auditctl):
+    entries = (
+        f'# about {name}\n[[key]]\nname = "{name}"\ned25519 = "{key}"\n'
+        for name, key in (("old", journal.KEY), ("new", journal.OTHER_KEY))
+    )
+    trust = "--trust", save("trust.toml", "version = 1\n" + "".join(entries))
+    run = "inspect", FIXTURES / "run.jsonl", *trust
+    for day, code in (("2027-01-15", 0), ("2027-01-14", 1)):
+        auditctl("trust", "retire", "old", "--at", day, *trust)
+        assert auditctl(*run).code == code
+    assert auditctl("trust", "remove", "old", *trust).code == 0
+    assert auditctl.json(*run).codes[0] == "journal/untrusted-key"
+    auditctl("trust", "revoke", "new", *trust)
+    assert (auditctl("trust", "remove", "new", *trust).code, "# about new" in Path("trust.toml").read_text()) == (
+        64,
+        True,
+    )
+
+
+def test_a_journal_under_another_key_than_its_project_is_a_warning(auditctl):
+    paths = [journal.Journal(seed=seed).end().write(Path("p")) for seed in range(3)]
+    save(paths[0], journal.Journal(seed=0).end().data(journal.OTHER_SECRET))
+    results = auditctl.json("inspect", "p", *SIGNED, "--public-key", journal.OTHER_KEY).report["results"]
+    assert [result["path"] for result in results if result["findings"]] == [paths[0].as_posix()]

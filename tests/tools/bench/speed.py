@@ -1,11 +1,15 @@
-"""Time and memory on large, sound evidence. Exits 1 if a goal is missed."""
+"""Time and memory on large, sound evidence. Name some PARTS to run only those. Exits 1 if a goal is missed."""
 
 import sys
 import tempfile
+import time
+from itertools import chain
 from pathlib import Path
 
+from tests.harness import FIXTURES
 from tests.producers import journal, package, portfolio, projection
 from tests.producers.common import compact
+from tests.reporters.browser import chromium
 from tests.tools.bench.measure import AUDITCTL, apart, measure
 
 SIGNED = "--public-key", journal.KEY
@@ -82,16 +86,35 @@ def goals(folder):
     for form in ("table", "jsonl", "sarif", "junit", "github", "markdown", "html"):
         extra = inspect(folder / "thousand", *SIGNED, "--format", form).seconds - as_json.seconds
         yield f"1,000 journals as {form}: seconds more than as JSON", extra, 1
-    apart(write_journals, folder / "many", 10_000)
-    for form in ("json", "table"):
-        cost = inspect(folder / "many", *SIGNED, "--format", form, runs=1)
-        yield f"10,000 journals as {form}: {cost}; MiB", cost.mebibytes, 300
+
+
+def fleet_goals(folder):
+    apart(write_journals, folder / "many", 50_000)
+    for command in ("inspect", "inspect --format jsonl", "journal list --by agent"):
+        cost = measure(*AUDITCTL, *command.split(), folder / "many", *SIGNED)
+        yield f"50,000 journals, {command}: {cost}, exit {cost.exit_code}; MiB", cost.mebibytes, 400
+
+
+def page_goals(folder):
+    apart(write_journals, folder / "page", 5000)
+    policy = "--policy", FIXTURES / "policy.toml"  # so that every result has a finding
+    measure(
+        *AUDITCTL, "inspect", folder / "page", *SIGNED, *policy, "--format", "html", "--output", folder / "page.html"
+    )
+    with chromium(folder / "profile") as page:
+        began = time.perf_counter()
+        page.open(folder / "page.html")
+        page.evaluate("document.body.offsetHeight")
+        yield "a dashboard of 5,000 results: seconds to open in Chromium", time.perf_counter() - began, 2
+
+
+PARTS = {"files": goals, "fleet": fleet_goals, "page": page_goals}
 
 
 if __name__ == "__main__":
     missed = False
     with tempfile.TemporaryDirectory() as scratch:
-        for what, figure, most in goals(Path(scratch)):
+        for what, figure, most in chain.from_iterable(PARTS[name](Path(scratch)) for name in sys.argv[1:] or PARTS):
             missed |= figure > most
             print(f"{what}: {figure:.2f} (at most {most}){' MISSED' * (figure > most)}", flush=True)
     sys.exit(missed)

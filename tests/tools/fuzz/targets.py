@@ -32,6 +32,7 @@ from auditctl.kinds.projection import shape
 from auditctl.model.errors import UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.report import Report
+from auditctl.model.views import Layout
 from auditctl.reporters import jsonout, table
 from auditctl.reporters.canvas import Terminal
 from tests.harness import A_SECRET, context
@@ -61,7 +62,7 @@ def fuzz(name, data):
     drawn = choices.below(16)
     report = Report(tuple(TARGETS[name](choices)))
     assert not [result.findings for result in report.results if result.has("input/internal")]
-    page, printed = overview.make_page(report, expanded=True), jsonout.as_json(report)
+    page, printed = overview.make_page(report, Layout(expanded=True)), jsonout.as_json(report)
     if drawn < 5:
         printed += importlib.import_module(
             f"auditctl.reporters.{('html', 'sarif', 'junit', 'github', 'markdown')[drawn]}"

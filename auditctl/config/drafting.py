@@ -1,0 +1,101 @@
+"""Writes a policy that was learned from evidence. Names from the evidence stay text, and match only themselves."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from auditctl.validators.masking import MASKED
+from auditctl.wording import count
+
+Value = bool | int | str | list[str]
+
+
+class Setting(NamedTuple):
+    """One line of a policy, with the comment that says why. If the value is None, only the comment is written."""
+
+    key: str
+    value: Value | None
+    why: str = ""
+    notes: Sequence[str] = ()  # a comment for each item of a list
+
+
+class Draft(NamedTuple):
+    """One table of a policy. `name` has the steps of its heading, and comments hold no text from the evidence."""
+
+    name: tuple[str, ...]
+    why: str
+    settings: Sequence[Setting] = ()
+
+
+class Learned(NamedTuple):
+    """What a kind adds to a learned policy: its tables, and waivers for what no demand can allow."""
+
+    tables: Sequence[Draft] = ()
+    waivers: Sequence[tuple[str, str, str]] = ()  # the code, the path and the reason of each
+
+
+def literal_glob(name: str) -> str:
+    """Return a glob that matches only this name, and is not taken for a mistake. A masked part matches anything."""
+
+    def escaped(text: str) -> str:
+        return "".join(f"[{one}]" if one in "*?[,;|:@ " or not one.isprintable() else one for one in text)
+
+    return "*".join(map(escaped, name.split(MASKED)))
+
+
+def write_policy(learned: Sequence[Learned], files: int, require_signed: bool, waive_until: date) -> str:
+    """Return the text of the policy."""
+    lines = [
+        f"# Learned from {count(files, 'file')}. Read it, and take out whatever should not happen again.",
+        "version = 1",
+    ]
+    if require_signed:
+        lines += ["", "# Every file was signed, so an unsigned one may not take its place.", "require_signed = true"]
+    for table in (table for one in learned for table in one.tables):
+        lines += ["", *_comment(table.why), f"[{'.'.join(map(_key, table.name))}]"]
+        for setting in table.settings:
+            lines += _comment(setting.why)
+            if isinstance(setting.value, list) and setting.notes:
+                items = zip(setting.value, setting.notes, strict=True)
+                lines += [f"{setting.key} = [", *(f"    {_string(item)},  # {note}" for item, note in items), "]"]
+            elif setting.value is not None:
+                lines.append(f"{setting.key} = {_value(setting.value)}")
+    for code, path, reason in (waiver for one in learned for waiver in one.waivers):
+        settings = {"code": code, "path": literal_glob(path), "reason": reason}
+        lines += ["", "[[waiver]]", *(f"{key} = {_string(text)}" for key, text in settings.items())]
+        lines.append(f"expires = {waive_until.isoformat()}")
+    return "\n".join([*lines, ""])
+
+
+def _comment(text: str) -> list[str]:
+    return textwrap.wrap(text, 100, initial_indent="# ", subsequent_indent="# ")
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _string(name)
+
+
+def _string(text: str) -> str:
+    def escaped(character: str) -> str:
+        if character in '"\\':
+            return "\\" + character
+        if "\ud800" <= character <= "\udfff":  # TOML cannot hold it, so a glob has to take any character here
+            return "?"
+        return character if character.isprintable() and character != "#" else f"\\U{ord(character):08x}"
+
+    return f'"{"".join(map(escaped, text))}"'
+
+
+def _value(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int):
+        return f"{value:_}"
+    if isinstance(value, str):
+        return _string(value)
+    line = f"[{', '.join(map(_string, value))}]"
+    return line if len(line) <= 80 else "[\n" + "".join(f"    {_string(item)},\n" for item in value) + "]"

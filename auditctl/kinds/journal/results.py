@@ -1,0 +1,17 @@
+"""Reads the facts of a journal back from its result."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+from auditctl.model.report import Result
+
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import JournalFacts
+
+
+def facts_of(result: Result) -> JournalFacts | None:
+    """Return a result's facts with their type, or None if it is not a journal that could be read."""
+    if result.kind != "journal" or "records" not in result.facts:
+        return None
+    return cast("JournalFacts", result.facts)

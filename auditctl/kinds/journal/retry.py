@@ -1,0 +1,114 @@
+"""Counts what a retry would repeat, and says so. An operator acts on this line, so in doubt it never reassures."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.calls import READING_METHODS, Call
+from auditctl.kinds.journal.replay import Run
+from auditctl.kinds.journal.results import facts_of
+from auditctl.model.report import Authenticity, Result, Verdict
+from auditctl.validators.masking import mask
+from auditctl.wording import count
+
+if TYPE_CHECKING:
+    from auditctl.kinds.journal.schema import Retry
+
+
+_MOST_NAMED = 3
+
+
+def retry_facts(run: Run) -> Retry:
+    """Count a run's calls by their access, each once."""
+    retry: Retry = {
+        "writes": 0,
+        "reads": 0,
+        "unknown": 0,
+        "delegations": 0,
+        "complete": not run.calls.unlisted,
+        "first_writes": [],
+    }
+    writes: dict[str, None] = {}
+    for call in chain(run.calls.all, run.calls.strays):
+        access = call.access
+        if access == "write":
+            retry["writes"] += 1
+            if len(writes) < _MOST_NAMED:
+                writes[_describe(call)] = None
+        elif access == "read":
+            retry["reads"] += 1
+        elif access == "unknown":
+            retry["unknown"] += 1
+            retry["delegations"] += call.start is not None and call.start.kind == "delegation"
+        if call.outcome == "unknown":
+            retry["complete"] = False
+    if deliveries := sum(effect.kind == "response_delivery" for effect in run.effects.all):
+        retry["writes"] += deliveries
+        writes["delivering the answer"] = None
+    retry["first_writes"] = list(writes)[:_MOST_NAMED]
+    return retry
+
+
+def _describe(call: Call) -> str:
+    for effect in call.effects:
+        if effect.method is None:
+            return mask(f"the file {effect.label}", most=100)
+        if effect.method.upper() not in READING_METHODS:
+            return short_request(effect.method, (effect.label or "")[len(effect.method) + 1 :])
+    return mask(call.tool or "an unnamed tool", most=100)
+
+
+def short_request(method: str, url: str) -> str:
+    """Write a request as its method and its path. The URL must be masked already."""
+    path = re.sub(r"^[^/?#]*//[^/?#]*", "", url).partition("?")[0]
+    return mask(f"{method} {path or '/'}", most=100)
+
+
+def retry_line(results: Sequence[Result], whole_family: bool = False) -> str:
+    """Say what a retry of these journals would repeat. In a whole family, children count by their own calls."""
+    runs = [facts for result in results if (facts := facts_of(result))]
+    writes = sum(run["retry"]["writes"] for run in runs)
+    reads = sum(run["retry"]["reads"] for run in runs)
+    unknown = sum(run["retry"]["unknown"] for run in runs)
+    absent = 0
+    if whole_family:
+        present = {run["run_id"] for run in runs}
+        absent = sum(child["run_id"] not in present for run in runs for child in run["children"])
+        unknown += absent - sum(run["retry"]["delegations"] for run in runs)
+    parts = []
+    if writes:
+        named = dict.fromkeys(text for run in runs for text in run["retry"]["first_writes"])
+        parts.append(f"{count(writes, 'write')} ({', '.join(islice(named, _MOST_NAMED))})")
+    if reads:
+        parts.append(count(reads, "read"))
+    if unknown > 0:
+        parts.append(f"{count(unknown, 'call')} that could do anything")
+    repeated = " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+    doubt = next(filter(None, map(_doubt, results)), "a relative's journal is missing" if absent else None)
+    if doubt:
+        return f"not known to be safe: {doubt}; it would repeat at least {repeated or '0 calls, by what is recorded'}"
+    is_proven = all(result.authenticity is Authenticity.VERIFIED for result in results)
+    caveat = "" if is_proven else ", by a record that is not authenticated"
+    if repeated:
+        return f"would repeat {repeated}{caveat}"
+    return "safe: no side effects" if is_proven else f"no side effects{caveat}"
+
+
+def _doubt(result: Result) -> str | None:
+    """Say why a journal may not show all that its run did."""
+    facts = facts_of(result)
+    if result.has(rules.ROLLBACK.code):
+        return "the checkpoint shows that the journal was cut or rewritten"
+    if facts is None or result.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+        return "a journal has an error" if result.kind else "evidence is missing or cannot be read"
+    if facts["status"] == "incomplete" or result.has(rules.CHANGED.code):
+        return "the run has not ended" if facts["terminal"] is None else "the record is not whole"
+    if facts["side_effects"] == "unknown" or not facts["retry"]["complete"]:
+        return "an outcome is unknown"
+    if result.has(rules.MISSING.code, rules.LINK.code):
+        return "a relative's journal is missing"
+    return None

@@ -1,0 +1,107 @@
+"""Finds the one cause that a package's view leads with, and words it as a reply to the person who sent it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from auditctl.kinds.package import rules
+from auditctl.kinds.package.turns import SUCCESSFUL
+from auditctl.model.report import Finding, Result, Verdict
+from auditctl.model.rules import DECLARED, cause_words
+from auditctl.validators import times
+from auditctl.wording import listing
+
+if TYPE_CHECKING:
+    from auditctl.kinds.package.schema import TurnFacts
+
+
+class Explanation(NamedTuple):
+    """How a turn ended, in words for the user: what happened, what to try, and what to send if that does not help."""
+
+    happened: str
+    to_try: str
+    to_send: str = "The server's log bundle from that time."
+
+
+_NARROWER = "Ask for less in one message, or choose a model that handles tools better."
+_PROXY = "Check the provider's status page, and any proxy between the server and the provider."
+_EXPLANATIONS = {
+    "llm_stream_timeout": Explanation(
+        "the model's stream timed out", f"{_PROXY} If the model is slow, raise llm.timeout_s."
+    ),
+    "llm_stream_interrupted": Explanation("the model's stream broke off", f"{_PROXY} Then send the message again."),
+    "no_progress": Explanation(
+        "the agent made no progress", _NARROWER, "The errors that the tools showed in that turn."
+    ),
+    "max_turns": Explanation("the agent used up its replies", _NARROWER, "What you asked for, in general terms."),
+    "open": Explanation(
+        "the turn had not ended at the export",
+        "If the session was still working, let it finish. Otherwise send the message again.",
+        "A new export once the turn has ended, or the server's log if the server had stopped.",
+    ),
+}
+_FAILED = Explanation("the turn ended with an error", "Check the model's key and quota, and send the message again.")
+_TURN_RULES = (rules.STREAM_FAILURE, rules.TURN_STALLED, rules.TURN_FAILED, rules.TURN_OPEN)
+
+
+def last_failed(turns: Sequence[TurnFacts]) -> TurnFacts | None:
+    """Return the last turn that failed, or else the last that has not ended."""
+    troubled = [turn for turn in turns if turn["outcome"] not in (*SUCCESSFUL, "cancelled")]
+    return max(troubled, key=lambda turn: (turn["outcome"] != "open", turn["index"]), default=None)
+
+
+def explanation(turn: TurnFacts) -> Explanation:
+    """Say in words how a turn ended that did not succeed."""
+    return _EXPLANATIONS.get(turn["outcome"], _FAILED)
+
+
+def lead_and_consequences(turn: TurnFacts | None, result: Result) -> tuple[Finding | None, list[Finding]]:
+    """Return the finding about how a turn ended, and the other findings about that turn and what it left behind."""
+    if turn is None:
+        return None, []
+    own = [finding for finding in result.findings if finding.message.startswith(f"turn {turn['index']} ")]
+    lead = next((finding for finding in own if finding.code in {rule.code for rule in _TURN_RULES}), None)
+    left_behind = [
+        finding
+        for finding in result.findings
+        if finding.code == rules.STEPS_RUNNING.code
+        or (finding.code.startswith("projection/") and not set(turn["auto_runs"]).isdisjoint(finding.message.split()))
+    ]
+    return lead, [finding for finding in (*own, *left_behind) if lead and finding is not lead]
+
+
+def reply(turns: Sequence[TurnFacts], result: Result) -> list[tuple[str, list[str]]]:
+    """Return what happened, what to try and what to send next."""
+    happened, to_try, to_send = [], [], []
+    is_edited = result.verdict is Verdict.INVALID or result.has(rules.STALE_DIAGNOSIS.code)
+    if is_edited:
+        happened.append("The package is not as it was exported, so what follows is unverified.")
+        to_send.append("A new export, exactly as it is downloaded: not unpacked, edited or zipped again.")
+    turn = last_failed(turns)
+    lead, _ = lead_and_consequences(turn, result)
+    if turn:
+        words = explanation(turn)
+        when = "" if turn["started_at"] is None else f", which began at {times.format_milliseconds(turn['started_at'])}"
+        happened.append(f"In turn {turn['index']} of {len(turns)}{when}, {words.happened}.")
+        if lead:
+            happened.append(f"The record says: {lead.message}.")
+        to_try.append(words.to_try)
+        to_send.append(words.to_send)
+    elif turns:
+        happened.append(f"No turn failed, out of {len(turns):,}.")
+    others = dict.fromkeys(
+        cause_words(DECLARED[finding.code], finding.subject)
+        for finding in result.findings
+        if finding.is_cause
+        and finding is not lead
+        and finding.code.startswith(("package/", "projection/"))
+        and finding.code in DECLARED
+    )
+    if others:
+        happened.append(f"The package also shows that {listing(others, 5)}.")
+    return [
+        ("What happened", happened or ["The session has no turn."]),
+        ("What to try", to_try or ["Nothing in the package points to a setting to change."]),
+        ("What to send next", to_send or ["What you expected to happen, and at what time it did not."]),
+    ]
