@@ -30,6 +30,8 @@ def inspect(
     policy: StrPath | None = None,
     checkpoint: StrPath | None = None,
     baseline: StrPath | None = None,
+    seal: StrPath | None = None,
+    seal_keys: StrPath | Iterable[StrPath] = (),
     allow: str | Iterable[str] = (),
     strict: bool = False,
     kinds: str | Iterable[str] = (),
@@ -56,6 +58,8 @@ def inspect(
         trust=_path(trust),
         signers=_several(signers),
         baseline=_path(baseline),
+        seal=_path(seal),
+        seal_keys=_several(seal_keys),
         run_id=run_id,
         tenant=tenant,
         project=project,
@@ -74,7 +78,13 @@ def inspect(
         jobs=jobs,
     )
     context = load_settings(options)
-    return carry_out(plan(_several(paths), context), context)
+    named = _several(paths)
+    if seal is None:
+        return carry_out(plan(named, context), context)
+    from auditctl.seals.run import carry_out_witnessed, witnessing
+
+    context, opened = witnessing(named, context)
+    return carry_out_witnessed(named[0], plan(named, context), context, opened).report
 
 
 def _several(value: StrPath | Iterable[StrPath]) -> list[str]:

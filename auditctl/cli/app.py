@@ -26,6 +26,7 @@ COMMANDS: dict[tuple[str, ...], str] = {
     ("inspect",): "reports",
     ("merge",): "reports",
     ("diff",): "diff",
+    ("seal",): "seal",
     ("explain",): "reference",
     ("schema",): "reference",
     **{("journal", name): "run" for name in ("calls", "timeline", "tree")},

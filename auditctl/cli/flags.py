@@ -192,6 +192,16 @@ SEARCH: Flags = {
         option("--jobs", "N", "Use this many workers. The default is one for each usable core.", min=1),
     ),
 }
+SEAL_KEYS: Flags = {
+    "seal_keys": (
+        Texts,
+        option("--seal-key", "FILE", "Trust seals by this Ed25519 or P-256 public key, in PEM or OpenSSH form."),
+    ),
+}
+SEAL: Flags = {
+    "seal": (Text, option("--seal", "FILE", "Hold the one PATH to this seal. Its files must be as they were sealed.")),
+    **SEAL_KEYS,
+}
 CHECKPOINT: Flags = {
     "checkpoint": (
         Text,
@@ -224,11 +234,13 @@ DETAILS: Flags = {
         option("--details", None, "Show every file in full, with each journal's effects and permissions."),
     ),
 }
-WHOLE_SET: Flags = {
+BACKEND: Flags = {
     "backend": (
         _Backend | None,
         option("--backend", "MODE", "Treat each PATH as a portfolio backend, shared or local, whatever it holds."),
     ),
+}
+SHARD: Flags = {
     "shard": (
         Text,
         option(

@@ -16,6 +16,13 @@ _MOST_DRAWN = 50  # an HTML report of up to this many files draws their timeline
 
 def inspect_paths(paths: list[str] | None, context: Context, output: Output, replaceable: str | None = None) -> Report:
     """Inspect the paths with a progress bar, after making sure that the output would overwrite none of them."""
+    if context.options.seal is not None:
+        from auditctl.seals.run import carry_out_witnessed, witnessing
+
+        context, seal = witnessing(paths or [], context)
+        work = checked_plan(paths, context, output)
+        with progress_bar() as progress:
+            return carry_out_witnessed(work.name, work, context._replace(compact=True), seal, progress).report
     work = checked_plan(paths, context, output, replaceable)
     # The further facts would show in a table or in JSON too, so they are gathered only for a page by itself.
     is_page = output.format is Format.HTML and not output.reports

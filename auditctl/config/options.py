@@ -13,6 +13,7 @@ class Options(NamedTuple):
     public_keys: Sequence[str] = ()
     hmac_key_files: Sequence[str] = ()
     fingerprints: Sequence[str] = ()
+    seal_keys: Sequence[str] = ()
     trust: str | None = None
     signers: Sequence[str] = ()
     run_id: str | None = None
@@ -23,6 +24,7 @@ class Options(NamedTuple):
     policy: str | None = None
     checkpoint: str | None = None
     baseline: str | None = None
+    seal: str | None = None
     allow: Sequence[str] = ()
     strict: bool = False
     now: str | None = None
@@ -47,5 +49,5 @@ class Options(NamedTuple):
     @property
     def settings_paths(self) -> list[str]:
         """The paths of the files that the options name to configure the run."""
-        named = (self.trust, self.policy, self.checkpoint, self.baseline)
-        return [*self.public_keys, *self.hmac_key_files, *self.files_from, *filter(None, named)]
+        named = (self.trust, self.policy, self.checkpoint, self.baseline, self.seal)
+        return [*self.public_keys, *self.hmac_key_files, *self.seal_keys, *self.files_from, *filter(None, named)]

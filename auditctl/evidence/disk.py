@@ -5,14 +5,16 @@ from __future__ import annotations
 import io
 import os
 import stat
-from collections.abc import Mapping
-from typing import IO
+from collections.abc import Mapping, Sequence
+from typing import IO, TYPE_CHECKING
 
 from auditctl.evidence.pipes import Piped, standard_input
 from auditctl.evidence.source import Form, Source, refusal
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 
+if TYPE_CHECKING:
+    from auditctl.evidence.witness import Reading
 _BUFFER = 1 << 16  # most journals then take one read
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 # Without O_NONBLOCK, opening a pipe that replaced a file since it was listed would wait for ever.
@@ -52,6 +54,10 @@ class Disk:
     def source(self, path: str, form: Form, follow: bool = False) -> OnDisk:
         """Return the source at a path whose form is known."""
         return OnDisk(path, form, self, follow)
+
+    def take_readings(self) -> Sequence[Reading]:
+        """Return the digests of what was read since this was last asked. Only a disk for seals notes any."""
+        return ()
 
 
 class OnDisk(Source):

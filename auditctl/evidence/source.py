@@ -65,6 +65,10 @@ class Source(ABC):
         """Return the file that this one leads to, if the caller named a link. Any other source is itself."""
         return self
 
+    def unwitnessed(self) -> Source:
+        """Return this file for a glance on which no result will rest, so that a seal takes no notice of it."""
+        return self
+
     def may_be_directory(self) -> bool:
         """For a link, whether it may lead to a directory. Where its target is out of reach, its name decides."""
         return "." not in self.name.lstrip(".")

@@ -160,14 +160,19 @@ def empty_directory(path: str, context: Context) -> Result:
 def _amended(result: Result, amendments: Amendments) -> Result:
     if amendments.is_distrusted(result):
         changed = replace(result, authenticity=Authenticity.FAILED, signer=None)
+    elif id(result) in amendments.vouched:
+        signed = tuple(finding for finding in result.findings if finding.code != rules.UNSIGNED.code)
+        changed = replace(
+            result, authenticity=Authenticity.SEALED, signer=amendments.vouched[id(result)], findings=signed
+        )
     else:
         changed = result
     added = amendments.findings_for(result)
-    if added is None:
+    if added is None or not added.listed:
         return changed
     # A share may have made such a finding already, from fewer files than the whole set has.
     codes = {finding.code for finding in added.listed}
-    kept = tuple(finding for finding in result.findings if finding.code not in codes)
+    kept = tuple(finding for finding in changed.findings if finding.code not in codes)
     findings = (*kept, *added.listed)
     return replace(changed, findings=findings, omitted=result.omitted | added.omitted)
 

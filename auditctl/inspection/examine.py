@@ -86,7 +86,7 @@ def _why_signature_is_needed(name: str, context: Context) -> str | None:
         return "a key, an identity or a trust file was given"
     name = split_name(name).bare
     for other in registry.KINDS.values():
-        if context.trust.keys and other.signed_ending and name.endswith(other.signed_ending):
+        if context.trust.has_evidence_keys and other.signed_ending and name.endswith(other.signed_ending):
             return f"it is named like a {other.name}, and the trust file has keys"
     return None
 

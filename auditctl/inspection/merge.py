@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from auditctl.config.context import Context
 from auditctl.evidence import limits
 from auditctl.evidence.pipes import require_one_reader
 from auditctl.inspection.across import Coverage, complete, empty_directory, nothing, report_unanswered, unanswered
 from auditctl.inspection.examine import as_refusal, conclude, refused
-from auditctl.inspection.rejudge import rejudge
+from auditctl.inspection.rejudge import check_seal_key, rejudge
 from auditctl.inspection.search import locate
 from auditctl.kinds.registry import find_rule
 from auditctl.model import rules
@@ -18,7 +19,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.reader import read_report
-from auditctl.model.report import Report, Result, Shard, Verdict
+from auditctl.model.report import Authenticity, HeldTo, Report, Result, Shard, Verdict
 from auditctl.wording import listing
 
 
@@ -53,7 +54,20 @@ def merge(paths: Sequence[str], context: Context) -> Report:
     if shards:  # a flag that the shares were given stands, even if `merge` is not given it again
         flags = [flag for flag in shards[0].unanswered if flag not in context.trust.identities]
         report_unanswered(unanswered(results, flags), amendments.on_file(paths[0], None))
-    return complete(results, context, _coverage(reports), amendments=amendments, name=paths[0])
+    if len({report.seal for report in reports}) > 1:
+        raise UsageError("the reports were not all held to one seal in the same way, so they cannot be merged")
+    seal = reports[0].seal if reports else None
+    if seal:
+        if seal.verified and not check_seal_key(seal, context.trust, amendments.on_file(paths[0], None)):
+            results = [
+                replace(one, authenticity=Authenticity.UNSIGNED, signer=None)
+                if one.authenticity is Authenticity.SEALED
+                else one
+                for one in results
+            ]
+            seal = seal._replace(verified=False, signer=None)
+        amendments.held_to.append(HeldTo("seal", f"as in {paths[0]}", seal.sha256, str(seal)))
+    return replace(complete(results, context, _coverage(reports), amendments=amendments, name=paths[0]), seal=seal)
 
 
 def _coverage(reports: Sequence[Report]) -> Coverage:

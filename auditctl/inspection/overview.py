@@ -83,6 +83,8 @@ def view_of(result: Result) -> View:
             view = view._replace(headline="signed, but not understood; a newer release may have written it")
         view = view._replace(headline="; ".join((view.headline, *_unmet_demands(result))))
     is_sound = result.verdict in (Verdict.PASS, Verdict.ATTENTION)
+    if result.authenticity is Authenticity.SEALED:
+        return view._replace(headline=f"sealed; {view.headline}")
     return view._replace(only_consistent=is_sound and not detector.signed)
 
 
@@ -109,7 +111,7 @@ def _unmet_demands(result: Result) -> list[str]:
     """A kind's headline is about the evidence. This adds what the caller demanded beyond that and did not get."""
     deciding = result.deciding()
     unmet = ["a signature was asked for"] if any(finding.code == rules.UNSIGNED.code for finding in deciding) else []
-    if broken := _in_words(finding for finding in deciding if finding.code.startswith("policy/")):
+    if broken := _in_words(finding for finding in deciding if finding.code.startswith(("policy/", "seal/"))):
         unmet.append(broken)
     return unmet
 

@@ -17,11 +17,15 @@ from auditctl.kinds import registry
 from auditctl.kinds.base import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.validators.pointers import dig_text
+from auditctl.model.seals import SEAL_PREDICATE
+from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import ABSENT
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
+
+
+A_SEAL = Foreign("a seal, not evidence", "Inspect what it seals, and give it with --seal.")
 
 
 class Unparsed(Unreadable):
@@ -99,6 +103,8 @@ def _document(source: Source) -> Detector | Foreign:
         return claimants[0]
     if (dig_text(value, "schema") or "").startswith("auditctl."):
         return Foreign("auditctl's own output, not evidence", "Give a report to `merge`, a checkpoint to --checkpoint.")
+    if dig(value, "dsseEnvelope") or dig(value, "payloadType") or dig(value, "predicateType") == SEAL_PREDICATE:
+        return A_SEAL
     for detector in registry.KINDS.values():
         if near_miss := detector.near_miss(value):
             return near_miss

@@ -15,6 +15,7 @@ from auditctl.model import rules
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity, Finding, Location, Result, Verdict
 from auditctl.model.rules import is_waivable
+from auditctl.model.seals import SealOutcome
 from auditctl.validators.quoting import quote
 
 
@@ -25,7 +26,8 @@ def rejudge(result: Result, context: Context) -> Result:
     if detector is None:
         return _with_findings(result, result.findings, context)
     out = Findings()
-    if not detector.signed and result.verdict is not Verdict.UNREADABLE:
+    is_vouched_for = detector.signed or result.authenticity is Authenticity.SEALED
+    if not is_vouched_for and result.verdict is not Verdict.UNREADABLE:
         check_downgrade(result.path.rpartition("/")[2], context, out)
     if signing := detector.kind.signing(result.facts):
         _check_identities(signing, context.trust, out)
@@ -75,3 +77,10 @@ def _check_key(signing: Signing, signer: str | None, trust: Trust, out: Findings
         return True
     out.add(signing.untrusted, f"it was verified under the key {key_id[:16]}..., which is not one of those given here")
     return False
+
+
+def check_seal_key(seal: SealOutcome, trust: Trust, out: Findings) -> bool:
+    """Report if the trust file revokes or has retired the key of a stored seal, and return True if it does neither."""
+    with suppress(ValueError, OverflowError):
+        with_standing(Key("seal", b""), seal.key_id or "", trust.stored).judge(seal.sealed_at, out)
+    return not out.errors

@@ -16,6 +16,7 @@ from auditctl.inspection.search import Exclusions, Target, is_searchable, locate
 from auditctl.inspection.targets import Inspected, Progress, inspect_targets
 from auditctl.kinds import registry
 from auditctl.model import rules
+from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Report, Result, Shard
 from auditctl.validators.digests import sha256_hex
@@ -64,6 +65,7 @@ class Gathered(NamedTuple):
     coverage: Coverage
     # The directories in which no evidence was met.
     empty: list[str]
+    parts: list[Inspected]  # what came of each target
 
 
 def gather(work: Plan, context: Context, progress: Progress | None = None) -> Gathered:
@@ -75,20 +77,27 @@ def gather(work: Plan, context: Context, progress: Progress | None = None) -> Ga
         [result for part in parts for result in part.results],
         _coverage(work, parts, context),
         [path for path in work.directories if path not in fruitful],
+        parts,
     )
 
 
 def carry_out(work: Plan, context: Context, progress: Progress | None = None) -> Report:
     """Inspect the planned targets, or this run's share of them, and return the report."""
     if share := _parse_share(context.options.shard):
-        results, coverage, empty = gather(work._replace(targets=_take_share(work.targets, *share)), context, progress)
+        results, coverage, empty, _ = gather(
+            work._replace(targets=_take_share(work.targets, *share)), context, progress
+        )
         listed = "\0".join(sorted(target.source.path for target in work.targets)).encode("utf-8", "surrogateescape")
         return complete(results, context, coverage, Shard(*share, sha256_hex(listed), tuple(empty)))
-    results, coverage, empty = gather(work, context, progress)
-    results += [empty_directory(path, context) for path in empty]
+    return conclude_run(work, gather(work, context, progress), context)
+
+
+def conclude_run(work: Plan, gathered: Gathered, context: Context, amendments: Amendments | None = None) -> Report:
+    """Return the report of a whole run, which never passes if it met no evidence."""
+    results = gathered.results + [empty_directory(path, context) for path in gathered.empty]
     if not results:
         results.append(nothing(work.name, "no path is left to inspect", context))
-    return complete(results, context, coverage, name=work.name)
+    return complete(results, context, gathered.coverage, amendments=amendments, name=work.name)
 
 
 def _counts(result: Result) -> bool:

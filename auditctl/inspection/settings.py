@@ -30,6 +30,8 @@ def load_settings(options: Options) -> Context:
         options = options._replace(policy=os.environ.get(POLICY_VARIABLE) or None)
     options = options._replace(files_from=list(dict.fromkeys(options.files_from)))
     require_one_reader(options._replace(trust=store.named_path(options.trust)).settings_paths)
+    if options.seal_keys and options.seal is None:
+        raise UsageError("--seal-key verifies a seal, so it needs --seal")
     trust = _load_trust(options)
     for code in sorted(options.allow):
         registry.check_waivable(code)
@@ -61,12 +63,23 @@ def flagged_keys(options: Options) -> list[Key]:
         *(Key("ed25519", material.public_key(value, registry.key_file_objection)) for value in options.public_keys),
         *(Key("hmac", material.hmac_secret(path)) for path in options.hmac_key_files),
         *(Key("lamport", material.fingerprint(value)) for value in options.fingerprints),
+        *map(_seal_key, options.seal_keys),
     ]
+
+
+def _seal_key(path: str) -> Key:
+    from auditctl.config.trust import sealkeys
+
+    return Key("seal", sealkeys.read_public_key(path))
 
 
 def _load_trust(options: Options) -> Trust:
     flagged = flagged_keys(options)
-    keys_named = bool(flagged or options.signers) or store.named_path(options.trust) is not None
+    keys_named = (
+        any(key.algorithm != "seal" for key in flagged)
+        or bool(options.signers)
+        or store.named_path(options.trust) is not None
+    )
     explicit = keys_named or any(value is not None for value in (options.run_id, options.tenant, options.project))
     path, stored = store.load(options.trust)
     names = [key.name or "" for key in stored]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.inspection.examine import as_refusal, conclude, examine, refused
-from auditctl.inspection.recognise import Unparsed, holds_evidence, recognise, shows_a_kind
+from auditctl.inspection.recognise import A_SEAL, Unparsed, holds_evidence, recognise, shows_a_kind
 from auditctl.inspection.search import LINKED_FOLDER, Exclusions, Target
 from auditctl.kinds import registry
 from auditctl.kinds.base import Detector, Foreign
@@ -18,6 +18,7 @@ from auditctl.parallel.workers import spread
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
+    from auditctl.evidence.witness import Reading
 
 Progress = Callable[[int, int], None]  # is told how many targets are done, and how many there are
 _WORTH_PACKING = 5000  # targets
@@ -29,6 +30,8 @@ class Inspected(NamedTuple):
     results: Sequence[Result] = ()
     skipped: Sequence[Skipped] = ()
     used_globs: Collection[str] = ()  # the `--exclude` globs that matched a member
+    readings: Sequence[Reading] = ()  # of the files that were read for it, if a seal needs them
+    is_seal: bool = False
 
 
 def inspect_targets(targets: Sequence[Target], context: Context, progress: Progress | None = None) -> list[Inspected]:
@@ -52,6 +55,15 @@ def inspect_target(target: Target, context: Context, progress: Progress | None =
     """Inspect one target. Whatever goes wrong with it becomes a finding, unless a search may skip it."""
     if target.origin and not context.searched:
         context = context._replace(searched=True)
+    if context.disk is None or target.source.archived:
+        return _inspect_safely(target, context, progress)
+    context.disk.take_readings()  # those of the search belong to no result
+    inspected = _inspect_safely(target, context, progress)
+    readings = context.disk.take_readings()
+    return inspected._replace(readings=readings) if readings else inspected
+
+
+def _inspect_safely(target: Target, context: Context, progress: Progress | None) -> Inspected:
     try:
         return _inspect(target, context, progress)
     except Exception as error:
@@ -101,7 +113,7 @@ def _pass_over(target: Target, foreign: Foreign, context: Context) -> Inspected:
     elif context.options.kinds and not is_clutter:
         refusal = unexpected(foreign.description, context.options.kinds)
     elif target.origin:
-        return Inspected(skipped=[Skipped(target.source.path, foreign.reason)])
+        return Inspected(skipped=[Skipped(target.source.path, foreign.reason)], is_seal=foreign == A_SEAL)
     else:
         refusal = Unreadable(rules.UNKNOWN_KIND, foreign.description, advice=foreign.advice)
     return Inspected([refused(target.source, refusal, context)])

@@ -267,6 +267,14 @@ class Detector(ABC):
         """Return the check for a companion that is met by itself."""
         raise NotImplementedError
 
+    def may_grow(self, name: str) -> bool:
+        """Whether the producer appends to a companion of this name. An empty name stands for the evidence itself."""
+        return False
+
+    def is_never_sealed(self, path: str) -> bool:
+        """Whether a path is that of a lock, which comes and goes, or of a secret that the producer keeps."""
+        return False
+
     def is_private_key(self, name: str) -> bool:
         """Whether the producer keeps its private key under this file name, given in lower case."""
         return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from auditctl.evidence.names import split_name
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
     from auditctl.validators.shapes import Record
 
 KINDS = {value.name: value for value in list(globals().values()) if isinstance(value, Detector)}
+
+
+_SEAL_RULES = "auditctl.model.sealrules"
 
 
 def first_detector(test: Callable[[Detector], bool]) -> Detector | None:
@@ -82,14 +86,17 @@ def policy_sections(names: Collection[str] | None = None) -> dict[str, Record]:
 
 def all_rules() -> list[Rule]:
     """Return every rule: first those of no kind, then those of each kind in turn."""
+    import_module(_SEAL_RULES)
     for detector in KINDS.values():
         detector.load()
-    order = ["input", "trust", "policy", *KINDS]
+    order = ["input", "trust", "policy", "seal", *KINDS]
     return sorted(DECLARED.values(), key=lambda rule: (order.index(rule.code.partition("/")[0]), rule.code))
 
 
 def find_rule(code: str) -> Rule | None:
     """Return the rule with this code, loading no more kinds than it takes to find it."""
+    if code.startswith("seal/"):
+        import_module(_SEAL_RULES)
     owner = KINDS.get(code.partition("/")[0])
     for detector in [owner] if owner else KINDS.values():
         if code not in DECLARED:

@@ -18,6 +18,7 @@ class Amendments:
         self._by_result: dict[int, Findings] = {}
         self._distrusted: set[int] = set()
         self.by_file: dict[tuple[str, str | None], Findings] = {}
+        self.vouched: dict[int, str | None] = {}  # the signer of the seal, for each result that one vouches for
         self.unused: list[Unused] = []
         self.held_to: list[HeldTo] = []
 
@@ -34,6 +35,10 @@ class Amendments:
     def distrust(self, result: Result) -> None:
         """Record that the result's signature can no longer be relied on."""
         self._distrusted.add(id(result))
+
+    def vouch(self, result: Result, signer: str | None) -> None:
+        """Record that a verified seal covers every file of a result of an unsigned kind."""
+        self.vouched[id(result)] = signer
 
     def findings_for(self, result: Result) -> Findings | None:
         """Return what was collected for a result, if anything was."""

@@ -22,6 +22,7 @@ from auditctl.model.report import (
     Verdict,
 )
 from auditctl.model.rules import Rule, is_waivable
+from auditctl.model.seals import SealOutcome
 from auditctl.validators.masking import mask, mask_json
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import (
@@ -77,6 +78,14 @@ _REPORT = record(
     policy_sha256=Maybe(STRING),
     checkpoint_sha256=Maybe(STRING),
     baseline_sha256=Maybe(STRING),
+    seal=Maybe(
+        record(
+            sha256=STRING,
+            verified=BOOLEAN,
+            **each(Nullable(STRING), "signer sealed_at key_id"),
+            **each(integer(0, _LARGEST), "subjects unchanged grown changed missing"),
+        )
+    ),
     not_inspected=Maybe(Array(record(path=STRING, reason=STRING))),
     unused=Maybe(Array(record(what=STRING, entry=STRING))),
     results=Array(_RESULT),
@@ -102,7 +111,11 @@ def read_report(document: Any, find_rule: RuleFinder) -> Report:
         tuple(Skipped(item["path"], item["reason"]) for item in document.get("not_inspected") or ()),
         tuple(Unused(item["what"], item["entry"]) for item in document.get("unused") or ()),
         document.get("baseline_sha256"),
+        seal=SealOutcome(*map(document["seal"].get, SealOutcome._fields)) if document.get("seal") else None,
     )
+    is_sealed = any(result.authenticity is Authenticity.SEALED for result in report.results)
+    if is_sealed and not (report.seal and report.seal.verified):
+        raise _edited("a result is marked as sealed, and the report has no verified seal")
     if report.shard and report.shard.results not in (None, len(report.results)):
         raise _edited(f"the share had {report.shard.results:,} results, and this report has {len(report.results):,}")
     stated = [item["verdict"] for item in (document, *document["results"])]

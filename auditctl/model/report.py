@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from auditctl.model.seals import SealOutcome
+
 SCHEMA = "auditctl.report.v1"
 MATCH = "match"  # the one fact that a filter adds to a result of any kind
 MOST_NOT_INSPECTED = 1000
@@ -59,6 +61,7 @@ class Authenticity(StrEnum):
     FAILED = "failed"
     NO_KEY = "no-key"
     UNSIGNED = "unsigned"
+    SEALED = "sealed"  # the kind is unsigned, but a verified seal vouches for the file
 
 
 _RANKS = {verdict: rank for rank, verdict in enumerate(Verdict)}
@@ -254,6 +257,7 @@ class Report:
     baseline_sha256: str | None = None
     # The further members of the JSON with which one command answers its question, such as `groups`.
     answers: dict[str, Any] = field(default_factory=dict)
+    seal: SealOutcome | None = None
     # These two are only for people to read.
     held_to: tuple[HeldTo, ...] = field(default=(), compare=False)
     checked_at_ms: float | None = field(default=None, compare=False)
@@ -297,6 +301,7 @@ class Report:
             "policy_sha256": self.policy_sha256,
             "checkpoint_sha256": self.checkpoint_sha256,
             "baseline_sha256": self.baseline_sha256,
+            "seal": self.seal and self.seal._asdict(),
             "causes": [{**cause._asdict(), "level": cause.level.value} for cause in self.causes],
             **self.answers,
             "results": [result.to_json() for result in self.results],

@@ -65,6 +65,16 @@ def _added_members() -> dict[str, Any]:
             "The answer of `diff`. It is null if either file is invalid or unreadable.",
             items=_object("What differs, and its value in each file.", what=text, a={}, b={}),
         ),
+        "seal": _object(
+            "How the evidence held to the seal, if there was one.",
+            sha256=_digest("The SHA-256 of the seal's file."),
+            signer=_nullable("string", "The name, in the trust file, of the key that verified it."),
+            sealed_at=_nullable("string", "The time by the signer's clock. It is null if the seal is not sound."),
+            **{name: {"type": "integer"} for name in ("subjects", "unchanged", "grown", "changed", "missing")},
+            verified={"description": "A trusted key in good standing signed it.", "type": "boolean"},
+            key_id=_digest("The SHA-256 of that key's DER form."),
+        )
+        | {"type": ["object", "null"]},
         "baseline_sha256": _digest("The SHA-256 of the baseline, if there was one."),
     }
 

@@ -7,7 +7,7 @@ import pytest
 
 from auditctl.inspection import run as inspection_run
 from tests.harness import FIXTURES, SIGNED, save
-from tests.producers import capsule, catalog, journal
+from tests.producers import capsule, catalog, journal, seal
 from tests.tools import manual
 
 ONCE = capsule.with_lamport(capsule.digested(capsule.content()))
@@ -23,6 +23,7 @@ USUAL = {
     "explain": "journal/empty",
     "schema": "",
     "diff": "failed.jsonl fixtures/run.jsonl",
+    "seal": "failed.jsonl --statement --output statement.json",
     "policy init": "failed.jsonl",
     "trust retire": "demo --trust keys.toml --at 2027-01-01",
     "trust remove": "demo --trust keys.toml",
@@ -102,6 +103,11 @@ SCENARIOS = {
     "journal list --show-text": "{} --details |",
     "journal list --storage": "{} --details |",
     "projection reduce --baseline": "{} --tenant a | report.json",
+    "--seal": "{} | report.json",
+    "--seal-key": "{} | desk.pub",
+    "--signing-key": "failed.jsonl --output statement.json | desk.key",
+    "--statement": "failed.jsonl --output statement.json |",
+    "seal --output": "failed.jsonl --statement | written",
     "explain --format": "{} | json",
     "schema --format": "{} | sarif",
     "trust add --format": f"{{}} --public-key {journal.OTHER_KEY} | json",
@@ -120,7 +126,7 @@ SCENARIOS = {
     # A key of another algorithm is applied too: it replaces the trust file's, and is refused if it is none.
     "capsule challenge --public-key": "{} | fixtures/capsule.key",
 }
-for name in ("journal calls", "journal timeline", "journal tree", "journal checkpoint", "diff", "policy init"):
+for name in ("journal calls", "journal timeline", "journal tree", "journal checkpoint", "diff", "policy init", "seal"):
     SCENARIOS[f"{name} --hmac-key-file"] = "{} | absent.key"
     SCENARIOS[f"{name} --fingerprint"] = "{} | none"
 
@@ -141,6 +147,8 @@ def outcome(auditctl, monkeypatch):
     save("warns.toml", "version = 1\n" + WARNS)
     save("secret.toml", 'version = 1\n[[key]]\nname = "s"\nhmac_key_file = "fixtures/capsule.key"\n')
     save("list.txt", JOURNAL)
+    save("desk.key", seal.private(seal.P256))
+    save("desk.pub", seal.public(seal.P256))
     save("excluded.txt", "POST /api/notes/{sContainerId}\n")
     save("openapi.json", catalog.openapi(catalog.catalog()))
     auditctl("journal", "checkpoint", "fixtures/run.jsonl", "fixtures/family", *SIGNED, "--output", "seen.json")
@@ -158,6 +166,7 @@ def outcome(auditctl, monkeypatch):
     def run(line):
         save("keys.toml", f'version = 1\n[[key]]\nname = "demo"\ned25519 = "{journal.KEY}"\n')
         jobs.clear()
+        Path("statement.json").unlink(missing_ok=True)
         ran = auditctl(*line.split())
         assert ran.code != 70, ran.err
         assert "No such option" not in ran.err

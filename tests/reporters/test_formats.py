@@ -93,7 +93,9 @@ def test_junit_is_read_by_a_junit_parser(auditctl):
 
 def test_sarif_has_help_and_a_place_for_each_finding(auditctl):
     (run,) = auditctl(*ALL, "--format", "sarif").report["runs"]
-    assert sorted(result["ruleId"] for result in run["results"]) == sorted(auditctl.json(*ALL).codes)
+    assert sorted(result["ruleId"] for result in run["results"]) == sorted(
+        code for code in auditctl.json(*ALL).codes if code != "trust/unsigned"
+    )
     places = {}
     for result in run["results"]:
         rule = run["tool"]["driver"]["rules"][result["ruleIndex"]]

@@ -2,7 +2,19 @@
 
 from typing import Annotated
 
-from auditctl.cli.flags import CHECKPOINT, DETAILS, JOURNALS, REPORT, SEARCH, WHOLE_SET, Paths, ReportOutput, argument
+from auditctl.cli.flags import (
+    BACKEND,
+    CHECKPOINT,
+    DETAILS,
+    JOURNALS,
+    REPORT,
+    SEAL,
+    SEARCH,
+    SHARD,
+    Paths,
+    ReportOutput,
+    argument,
+)
 from auditctl.cli.output import complain
 from auditctl.cli.printing import print_report
 from auditctl.cli.protection import protect
@@ -13,7 +25,7 @@ from auditctl.model.views import Layout
 
 
 def inspect_command(
-    options: Annotated[Options, DETAILS | WHOLE_SET | REPORT | SEARCH | JOURNALS],
+    options: Annotated[Options, DETAILS | BACKEND | SHARD | SEAL | REPORT | SEARCH | JOURNALS],
     output: ReportOutput,
     paths: Paths = None,
 ) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from auditctl.cli.flags import (
     KEYS,
+    SEAL_KEYS,
     TRUST_FILE,
     Plain,
     PlainFormat,
@@ -32,7 +33,7 @@ Name = Annotated[str, argument("NAME", "The name under which reports show the ke
 
 def add_command(
     name: Name,
-    options: Annotated[Options, KEYS],
+    options: Annotated[Options, KEYS | SEAL_KEYS],
     not_after: Annotated[
         Text,
         option(
@@ -50,7 +51,7 @@ def add_command(
     """
     keys = settings.flagged_keys(options)
     if len(keys) != 1:
-        raise UsageError("give exactly one of --public-key, --hmac-key-file and --fingerprint")
+        raise UsageError("give exactly one of --public-key, --hmac-key-file, --fingerprint and --seal-key")
     if not name.strip() or not name.isprintable():
         raise UsageError("NAME must be printable text")
     key, path = keys[0], store.named_path(options.trust) or store.default_path()
@@ -192,6 +193,10 @@ def _retirement(text: str, flag: str) -> datetime | date:
 def _public_form(key: Key) -> str:
     if key.algorithm == "hmac":
         return key.file or ""
+    if key.algorithm == "seal":
+        from auditctl.config.trust import sealkeys
+
+        return sealkeys.one_line(key.material)
     if key.algorithm == "lamport":
         return f"sha256:{key.material.hex()}"
     return key.material.hex()
@@ -224,6 +229,8 @@ def _as_json(key: Key) -> dict[str, Any]:
 
 
 def _abridged(key: Key) -> str:
+    if key.algorithm == "seal":
+        return f"{key.id[:16]}..."
     return f"in {key.file}" if key.algorithm == "hmac" else _public_form(key)[:-48] + "..."
 
 

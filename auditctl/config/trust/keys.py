@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from auditctl.model import rules
 from auditctl.model.findings import Findings
 from auditctl.validators import times
+from auditctl.validators.digests import sha256_hex
 
-Algorithm = Literal["ed25519", "hmac", "lamport"]
+Algorithm = Literal["ed25519", "hmac", "lamport", "seal"]
 
 
 def secret_id(secret: bytes) -> str:
@@ -38,6 +39,8 @@ class Key:
     @property
     def id(self) -> str:
         """What tells this key from others without giving a secret away, in hex."""
+        if self.algorithm == "seal" and self.material:
+            return sha256_hex(self.material)
         return secret_id(self.material) if self.algorithm == "hmac" and self.material else self.material.hex()
 
     def is_about(self, algorithm: Algorithm, key_id: str) -> bool:
@@ -64,6 +67,12 @@ class Trust(NamedTuple):
     files: tuple[str, ...] = ()  # the trust file, and the secrets that it names
     stored: tuple[Key, ...] = ()  # every entry of the trust file, even those that flags replace
     keys_named: bool = False  # the caller gave keys or named a trust file, rather than only having the default one
+    sealing_key: bytes | None = None  # the Ed25519 public key of a seal that is being made
+
+    @property
+    def has_evidence_keys(self) -> bool:
+        """Whether any key for evidence is loaded, as opposed to a key for seals."""
+        return any(key.algorithm != "seal" for key in self.keys)
 
     @property
     def identities(self) -> dict[str, str]:

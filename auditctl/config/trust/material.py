@@ -52,9 +52,13 @@ def public_key(value: str, objection: Callable[[str, str], str | None]) -> bytes
     raise UsageError(f"{value} {problem}. Give the key itself, as 64 hex digits.")
 
 
+def unescaped(text: str) -> str:
+    """Undo the escapes with which CI variables and JSON tools write a key's line ends."""
+    return re.sub(r"\\++(?:r\\++n|[nr])", "\n", text).replace("\\/", "/")
+
+
 def _keys_in(text: str, path: str) -> set[bytes]:
-    # CI variables and JSON tools put a key in quotes, and write its line ends as escapes.
-    text = re.sub(r"\\+[nr]", "\n", text).replace("\\/", "/")
+    text = unescaped(text)
     whole = "".join(text.split()).strip("\"'\\")
     if re.fullmatch(r"[0-9a-fA-F]{64}", whole):
         return {bytes.fromhex(whole)}

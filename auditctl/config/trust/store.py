@@ -64,6 +64,7 @@ def parse(data: bytes, path: str) -> list[Key]:
         ed25519=Omissible(Pattern("64 hex digits", "[0-9a-fA-F]{64}")),
         hmac_key_file=Omissible(TEXT),
         lamport=Omissible(Pattern("'sha256:' and 64 hex digits", "sha256:[0-9a-fA-F]{64}")),
+        seal=Omissible(TEXT),
         secret_id=Omissible(HEX_256),
         revoked_ids=Omissible(Array(HEX_256)),
         revoked=Omissible(BOOLEAN),
@@ -80,13 +81,19 @@ def parse(data: bytes, path: str) -> list[Key]:
             entry.get("revoked", False),
             last_nanosecond(entry["not_after"]) if "not_after" in entry else None,
         )
-        if len(entry.keys() & {"ed25519", "hmac_key_file", "lamport"}) != 1:
-            raise UsageError(f"{what}: the key '{name}' must have exactly one of ed25519, hmac_key_file and lamport")
+        if len(entry.keys() & {"ed25519", "hmac_key_file", "lamport", "seal"}) != 1:
+            raise UsageError(
+                f"{what}: the key '{name}' must have exactly one of ed25519, hmac_key_file, lamport and seal"
+            )
         if any(key.name == name for key in keys):
             raise UsageError(f"{what}: two keys are named '{name}'")
         try:
             if "ed25519" in entry:
                 keys.append(Key("ed25519", material.checked_public_key(bytes.fromhex(entry["ed25519"])), *standing))
+            elif "seal" in entry:
+                from auditctl.config.trust import sealkeys
+
+                keys.append(Key("seal", sealkeys.public_key(entry["seal"], "its member seal"), *standing))
             elif "lamport" in entry:
                 keys.append(Key("lamport", material.fingerprint(entry["lamport"]), *standing))
             else:

@@ -35,6 +35,9 @@ class _CapsuleDetector(Detector):
             return Foreign("a bare resume packet", "Export a capsule with `cce-engine migrate prepare`.")
         return None
 
+    def is_never_sealed(self, path: str) -> bool:
+        return f"/{path}".endswith("/secrets/signing.key")
+
 
 def _version(value: Any) -> str:
     return dig_text(value, "schema_version") or ""

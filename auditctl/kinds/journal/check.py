@@ -134,6 +134,8 @@ def _check(
     run, fault = replayed
     sound = len(run.timestamps)
     identity = _identity(source, run, restored)
+    if context.trust.sealing_key:
+        _refuse_own_witness(restored, key, context.trust.sealing_key)
     if fault:
         from auditctl.kinds.journal.diagnosis import describe
 
@@ -175,6 +177,15 @@ def _check(
         invocation=invocation,
     )
     return Outcome(journal, authenticity, key.name if key else None)
+
+
+def _refuse_own_witness(restored: Restored, key: Key | None, sealing_key: bytes) -> None:
+    if key is None and restored.lines:
+        key = signatures.find_key(restored.lines, [Key("ed25519", sealing_key)])[0]
+    if key and key.material == sealing_key:
+        from auditctl.model.sealrules import OWN_KEY
+
+        raise Unreadable(OWN_KEY, "the signing key also signed this journal")
 
 
 def _identity(source: Source, run: Run, restored: Restored) -> Identity | None:

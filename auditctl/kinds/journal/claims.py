@@ -121,7 +121,7 @@ def _index(invocations: Source) -> dict[str | None, str]:
     hashes: dict[str | None, str] = {}
     for _, entry in sorted(invocations.children().items()):
         name = companion_name(entry)
-        if name and name.ending == "jsonl" and entry.form is Form.FILE and (run := named_run(entry)):
+        if name and name.ending == "jsonl" and entry.form is Form.FILE and (run := named_run(entry.unwitnessed())):
             hashes.setdefault(run.run_id, name.digest)
         entry.release()
     return hashes

@@ -114,6 +114,9 @@ class _JournalDetector(Detector):
 
         return CompanionChecker()
 
+    def may_grow(self, name: str) -> bool:
+        return not name or split_name(name).bare.endswith(".jsonl")
+
     def is_private_key(self, name: str) -> bool:
         return name == "audit-signing.key"
 

@@ -73,6 +73,10 @@ class _BackendDetector(Detector):
     def guards_member(self, member: str) -> bool:
         return self.reads_member(member) or member.partition("/")[0] in ("leases", ".locks", STORE_FILE + ".lock")
 
+    def is_never_sealed(self, path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return name.endswith(".json.lock") or (folder.rpartition("/")[2] == ".locks" and name.endswith(".lock"))
+
 
 PORTFOLIO = _PortfolioDetector()
 BACKEND = _BackendDetector()

@@ -1,13 +1,14 @@
 """Time and memory on large, sound evidence. Name some PARTS to run only those. Exits 1 if a goal is missed."""
 
+import statistics
 import sys
 import tempfile
 import time
 from itertools import chain
 from pathlib import Path
 
-from tests.harness import FIXTURES
-from tests.producers import journal, package, portfolio, projection
+from tests.harness import FIXTURES, save
+from tests.producers import journal, package, portfolio, projection, seal
 from tests.producers.common import compact
 from tests.reporters.browser import chromium
 from tests.tools.bench.measure import AUDITCTL, apart, measure
@@ -108,7 +109,21 @@ def page_goals(folder):
         yield "a dashboard of 5,000 results: seconds to open in Chromium", time.perf_counter() - began, 2
 
 
-PARTS = {"files": goals, "fleet": fleet_goals, "page": page_goals}
+def seal_goals(folder):
+    apart(write_journals, folder / "sealed", 1000)
+    key, public = save(folder / "key", seal.private(seal.ED25519)), save(folder / "key.pub", seal.public(seal.ED25519))
+    ratios = {"sealing": [], "checking the seal of": []}
+    for turn in range(7):
+        made = folder / f"seal-{turn}.json"
+        plain = measure(*AUDITCTL, "inspect", folder / "sealed", *SIGNED)
+        commands = ("seal", "--signing-key", key, "--output", made), ("inspect", "--seal", made, "--seal-key", public)
+        for own, command in zip(ratios.values(), commands, strict=True):
+            own.append(measure(*AUDITCTL, *command, folder / "sealed", *SIGNED).seconds / plain.seconds)
+    for what, own in ratios.items():
+        yield f"{what} 1,000 journals, times a plain inspect, as the median of 7", statistics.median(own), 1.15
+
+
+PARTS = {"seal": seal_goals, "files": goals, "fleet": fleet_goals, "page": page_goals}
 
 
 if __name__ == "__main__":

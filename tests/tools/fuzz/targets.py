@@ -15,6 +15,7 @@ import zipfile
 from functools import cache, partial
 from pathlib import Path
 
+from auditctl import api
 from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.config.policy import Policy
@@ -35,10 +36,12 @@ from auditctl.model.report import Report
 from auditctl.model.views import Layout
 from auditctl.reporters import jsonout, table
 from auditctl.reporters.canvas import Terminal
-from tests.harness import A_SECRET, context
+from auditctl.seals.envelope import signed_bundle
+from auditctl.seals.statement import Statement, Subject, write_statement
+from tests.harness import A_SECRET, context, save
 from tests.inspection.test_search import NAME, tarred
-from tests.producers import capsule, catalog, fixtures, journal, package, portfolio, projection, receipt, routing
-from tests.producers.common import NOON, compact
+from tests.producers import capsule, catalog, fixtures, journal, package, portfolio, projection, receipt, routing, seal
+from tests.producers.common import NOON, compact, sha
 from tests.tools.fuzz.edits import Choices, edit_bytes, edit_json
 
 DEMANDS = {
@@ -338,6 +341,25 @@ def report(choices):
     path.write_bytes(compact(edit_json(choices.pick(stored_results()), choices)))
     with contextlib.suppress(UsageError):
         return merge.merge([str(path)] * 2, Context()).results
+    return []
+
+
+STATEMENT = json.loads(
+    write_statement(Statement([Subject("a.json", sha(FILES["routing.json"]), 9)], "2027-01-15T12:00:00Z", "pass"))
+)
+
+
+@target
+def seal_(choices):
+    """A statement that is edited and signed anew, or an edited envelope."""
+    folder = Path(scratch().name)
+    save(folder / "sealed/a.json", FILES["routing.json"])
+    data = signed_bundle(compact(edit_json(STATEMENT, choices)), seal.ED25519)
+    if choices.below(3) == 0:
+        data = edit_bytes(data, choices) if choices.below(2) else compact(edit_json(json.loads(data), choices))
+    files = {"seal": save(folder / "seal", data), "seal_keys": save(folder / "key", seal.public(seal.ED25519))}
+    with contextlib.suppress(UsageError):
+        return api.inspect(folder / choices.pick(["sealed", "sealed/a.json"]), **files).results
     return []
 
 
