@@ -114,8 +114,14 @@ REPORT: Flags = {
     **KEYS,
     "signers": (Texts, option("--signer", "NAME", "Count only this key of the trust file.")),
     "run_id": (Text, option("--run-id", "UUID", "Require a journal to be the record of this run.")),
-    "tenant": (Text, option("--tenant", "ID", "Require a capsule to belong to this tenant.")),
-    "project": (Text, option("--project", "ID", "Require a capsule to belong to this project.")),
+    "tenant": (
+        Text,
+        option("--tenant", "ID", "Require a capsule, proof or continuity receipt to belong to this tenant."),
+    ),
+    "project": (
+        Text,
+        option("--project", "ID", "Require a capsule, proof or continuity receipt to belong to this project."),
+    ),
     "policy": (
         Text,
         option(

@@ -49,6 +49,7 @@ def complete(
     `name` is the path under which to report a finding about the whole run, if no file of settings is to blame.
     """
     coverage, out = coverage or Coverage(), amendments or Amendments(context.collector)
+    out.all_results = results
     for detector in KINDS.values():
         own = [result for result in results if result.kind == detector.name]
         if own or detector.is_expected(context):

@@ -16,6 +16,7 @@ from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity, Finding, Location, Result, Verdict
 from auditctl.model.rules import is_waivable
 from auditctl.model.seals import SealOutcome
+from auditctl.validators import times
 from auditctl.validators.quoting import quote
 
 
@@ -31,7 +32,7 @@ def rejudge(result: Result, context: Context) -> Result:
         check_downgrade(result.path.rpartition("/")[2], context, out)
     if signing := detector.kind.signing(result.facts):
         _check_identities(signing, context.trust, out)
-        if result.authenticity is Authenticity.VERIFIED and not _check_key(signing, result.signer, context.trust, out):
+        if result.authenticity is Authenticity.VERIFIED and not _check_key(signing, result.signer, context, out):
             result = replace(result, authenticity=Authenticity.FAILED, signer=None)
     remade = {rule.code for rule in detector.kind.whole_set_rules}
     findings = [finding for finding in result.findings if finding.code not in remade]
@@ -59,9 +60,9 @@ def _check_identities(signing: Signing, trust: Trust, out: Findings) -> None:
                 out.add(rule, f"{flag} asks for {quote(wanted)}, and the stored report has {quote(found)}")
 
 
-def _check_key(signing: Signing, signer: str | None, trust: Trust, out: Findings) -> bool:
+def _check_key(signing: Signing, signer: str | None, context: Context, out: Findings) -> bool:
     """Report a signer that is revoked, retired or not among the caller's keys. Return False for the last of these."""
-    key_id = signing.key_id
+    key_id, trust = signing.key_id, context.trust
     if key_id is None:  # 0.1.0 recorded only the name of a secret
         named = (key for key in trust.stored if key.name == signer and key.algorithm == signing.algorithm)
         key_id = next((key.id or next(iter(key.earlier_ids), None) for key in named), None)
@@ -73,6 +74,8 @@ def _check_key(signing: Signing, signer: str | None, trust: Trust, out: Findings
     standing = with_standing(Key(signing.algorithm, b""), key_id, trust.stored)
     with suppress(ValueError, OverflowError):  # a date that cannot be parsed is reported by the kind itself
         standing.judge(signing.dated, out)
+    if signing.undated and standing.not_after is not None and standing.not_after < context.now_ms * times.MILLISECOND:
+        out.add(signing.undated, f"the key '{standing.name}' was retired at {times.iso(standing.not_after)}")
     if not trust.keys_named or standing.revoked or any(key.id == key_id for key in trust.candidates(signing.algorithm)):
         return True
     out.add(signing.untrusted, f"it was verified under the key {key_id[:16]}..., which is not one of those given here")

@@ -94,7 +94,7 @@ def _inspect(target: Target, context: Context, progress: Progress | None) -> Ins
     if not target.detector and not target.unopened and (owner := registry.companion_of(source)):
         # A companion whose evidence is there has no findings: it is judged together with that evidence.
         result = examine(source, owner, owner.load_companion_checker(), context).result
-        return Inspected([result] if result.findings else [])
+        return Inspected([result] if any(found.code != rules.UNSIGNED.code for found in result.findings) else [])
     found = target.unopened or target.detector or recognise(source)
     if isinstance(found, Foreign):
         return _pass_over(target, found, context)

@@ -61,6 +61,8 @@ class Signing(NamedTuple):
     untrusted: Rule
     # For each identity flag that the kind answers, the rule for a mismatch and the value that the evidence has.
     identities: Mapping[str, tuple[Rule, str | None]] = {}
+    # For a kind that has no date, the rule for a key that has been retired since.
+    undated: Rule | None = None
 
 
 class Compared(NamedTuple, Generic[Model]):

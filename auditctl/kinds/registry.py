@@ -19,10 +19,13 @@ from auditctl.kinds.journal.detect import JOURNAL
 from auditctl.kinds.projection.detect import PROJECTION
 from auditctl.kinds.package.detect import PACKAGE
 from auditctl.kinds.capsule.detect import CAPSULE
+from auditctl.kinds.proof.detect import PROOF
+from auditctl.kinds.continuity.detect import CONTINUITY
 from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.portfolio.detect import PORTFOLIO, BACKEND
 from auditctl.kinds.receipt.detect import RECEIPT
 from auditctl.kinds.routing.detect import ROUTING
+from auditctl.kinds.attestation.detect import ATTESTATION
 # ruff: enable[F401]
 # isort: on
 

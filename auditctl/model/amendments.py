@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from auditctl.model.findings import Findings
 from auditctl.model.report import HeldTo, Result, Unused
@@ -19,6 +19,7 @@ class Amendments:
         self._distrusted: set[int] = set()
         self.by_file: dict[tuple[str, str | None], Findings] = {}
         self.vouched: dict[int, str | None] = {}  # the signer of the seal, for each result that one vouches for
+        self.all_results: Sequence[Result] = ()  # of every kind, for a check that spans kinds
         self.unused: list[Unused] = []
         self.held_to: list[HeldTo] = []
 

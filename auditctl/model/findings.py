@@ -128,10 +128,13 @@ class Findings:
             self.add_fault(rule, fault)
         return sound
 
-    def add_fault(self, rule: Rule, fault: Fault, at: Path | None = None) -> None:
-        """Add a finding for one fault of a shape, at the fault's own path unless `at` is given."""
+    def add_fault(self, rule: Rule, fault: Fault, at: Path | None = None, *, is_novelty: bool = False) -> None:
+        """Add a finding for one fault of a shape, at the fault's own path unless `at` is given.
+
+        `is_novelty` says that a later release could explain it, even where the fault itself does not look so.
+        """
         unlisted = self._store.counts[rule] - self._store.excused.get(rule, 0) >= MOST_OF_A_CODE
-        if fault.is_novelty:
+        if is_novelty or fault.is_novelty:
             self._store.novelties += 1
         self.add(rule, "" if unlisted else fault.message, fault.path if at is None else at)
 

@@ -2,7 +2,20 @@
 
 from pathlib import Path
 
-from tests.producers import capsule, catalog, fleet, journal, package, portfolio, projection, receipt, routing
+from tests.producers import (
+    attestation,
+    capsule,
+    catalog,
+    continuity,
+    fleet,
+    journal,
+    package,
+    portfolio,
+    projection,
+    proof,
+    receipt,
+    routing,
+)
 from tests.producers.common import pretty
 
 FOLDER = Path(__file__).parents[2] / "fixtures"
@@ -27,6 +40,9 @@ def files():
     documents = {
         "projection.json": projection.repaired().exported(),
         "capsule.json": capsule.signed(doubtful),
+        "proof.json": proof.signed(proof.content()),
+        "continuity.json": continuity.signed(continuity.content(gaps=["unit-tests"], is_current=False)),
+        "attestation.json": attestation.signed(attestation.content("execution-proven")),
         "catalog.json": actions,
         "catalog-next.json": wider,
         "portfolio.json": portfolio.export(*units),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.config.trust.keys import Trust
 from auditctl.evidence.source import Source
@@ -10,11 +10,11 @@ from auditctl.kinds.capsule import form, rules
 from auditctl.kinds.capsule.challenge import run_challenge
 from auditctl.kinds.capsule.consistency import check_consistency
 from auditctl.kinds.capsule.shape import VERSIONS
-from auditctl.kinds.capsule.signature import Signed, check_signature
 from auditctl.kinds.shared.documents import note_mark
+from auditctl.kinds.shared.engine.form import is_strict
+from auditctl.kinds.shared.engine.signature import Signed, check_signature, is_well_formed
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
-from auditctl.model.report import Authenticity
 from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import quote
 
@@ -37,18 +37,24 @@ def check_capsule(source: Source, trust: Trust, out: Findings, newer: Capsule | 
     version = VERSIONS.get(document["schema_version"])
     if version is None:
         message = f"expected {' or '.join(VERSIONS)}, found {quote(document['schema_version'])}"
-        raise Unreadable(rules.UNSUPPORTED_VERSION, message)
-    note_mark(parsed.mark, rules.ENCODING, out)
-    if not form.is_strict(parsed, out):
-        return Capsule(document, Signed(Authenticity.FAILED))
+        raise Unreadable(rules.ENGINE.unsupported_version, message)
+    note_mark(parsed.mark, rules.ENGINE.encoding, out)
+    if not is_strict(parsed, rules.ENGINE, out, form.short_of_reasoning):
+        return Capsule(document, Signed())
     form.check_shape(document, version, out)
     form.check_reasoning(document, out)
     check_consistency(document, version, trust, out)
-    capsule = Capsule(document, check_signature(document, trust, out))
+    _note_packet_signature(document.get("resume_packet"), out.within("resume_packet", "signature"))
+    capsule = Capsule(document, check_signature(document, "created_at", trust, rules.ENGINE, out))
     if out.errors:
         return capsule
     compared = newer.document if newer and _is_comparable(capsule, newer, out) else None
     return capsule._replace(challenge=run_challenge(document, compared, out))
+
+
+def _note_packet_signature(packet: Any, out: Findings) -> None:
+    if type(packet) is dict and "signature" in packet and is_well_formed(packet["signature"], rules.ENGINE, out):
+        out.add(rules.PACKET_SIGNATURE_UNCHECKED, "the packet's own signature was not verified", ())
 
 
 def _is_comparable(own: Capsule, newer: Capsule, out: Findings) -> bool:

@@ -6,12 +6,13 @@ from typing import Any
 
 from auditctl.config.trust.keys import Trust
 from auditctl.kinds.capsule import rules
+from auditctl.kinds.shared.engine.form import check_digest, check_identity
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
-from auditctl.validators.digests import mismatch, rfc8785_digest, without
-from auditctl.validators.pointers import Json, dig, dig_text
+from auditctl.validators.digests import without
+from auditctl.validators.pointers import Json, dig
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import ABSENT, DIGEST, STRING, Array, Nullable, record
+from auditctl.validators.shapes import ABSENT, STRING, Array, Nullable, record
 
 _PACKET = "resume_packet"
 _NAME = Nullable(STRING)
@@ -29,12 +30,9 @@ def check_consistency(capsule: Json, version: int, trust: Trust, out: Findings) 
                 _agree(capsule, rules.PACKET_IDENTITY, (_PACKET, key), (key,), out)
             _check_controls(packet, out.within(_PACKET))
         body = without(packet, "packet_digest", "signature")
-        _check_digest(rules.PACKET_DIGEST, packet, "packet_digest", body, out.within(_PACKET))
-    _check_digest(rules.CONTENT_DIGEST, capsule, "content_digest", without(capsule, "content_digest", "signature"), out)
-    for rule, key, wanted in ((rules.TENANT, "tenant_id", trust.tenant), (rules.PROJECT, "project_id", trust.project)):
-        found = dig_text(capsule, key)
-        if wanted is not None and found is not None and found != wanted:
-            out.add(rule, f"expected the {key} {quote(wanted)}, found {quote(found)}", (key,))
+        check_digest(rules.PACKET_DIGEST, packet, "packet_digest", body, out.within(_PACKET))
+    check_digest(rules.CONTENT_DIGEST, capsule, "content_digest", without(capsule, "content_digest", "signature"), out)
+    check_identity(capsule, trust, rules.ENGINE, out)
 
 
 def _member(capsule: Json, path: tuple[str, ...]) -> Any:
@@ -57,9 +55,4 @@ def _check_controls(packet: Json, out: Findings) -> None:
         if late := next((index for index in range(1, len(order)) if order[index] < order[index - 1]), None):
             message = "this control sorts before the one ahead of it, by entity_type and then node_id"
             out.add(rules.CONTROL_ORDER, message, ("mandatory_control", late))
-    _check_digest(rules.AUTHORITY_DIGEST, packet, "authority_set_digest", controls, out)
-
-
-def _check_digest(rule: Rule, holder: Json, name: str, content: Any, out: Findings) -> None:
-    if DIGEST.holds(holder.get(name)) and (wrong := mismatch(name, rfc8785_digest(content), holder[name])):
-        out.add(rule, wrong, (name,))
+    check_digest(rules.AUTHORITY_DIGEST, packet, "authority_set_digest", controls, out)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.kinds.base import Detector, Foreign, Kind
+from auditctl.kinds.base import Foreign, Kind
+from auditctl.kinds.shared.engine.detection import EngineDetector, version_of
 from auditctl.validators.pointers import dig, dig_text
 
 
-class _CapsuleDetector(Detector):
+class _CapsuleDetector(EngineDetector):
     name = "capsule"
-    producer = "causal-continuity-engine"
-    signed = True
-    identity_flags = ("--tenant", "--project")
     peculiar = ({"capsule_id", "resume_packet"}, {"observable_state", "resume_packet"})
     labels = ("cce.capsule.",)
 
@@ -22,7 +20,7 @@ class _CapsuleDetector(Detector):
         return CapsuleKind()
 
     def claims_json(self, value: Any) -> bool:
-        return _version(value).startswith("cce.capsule.")
+        return version_of(value).startswith("cce.capsule.")
 
     def near_miss(self, value: Any) -> Foreign | None:
         if self.claims_json(dig(value, "capsule")):
@@ -31,16 +29,9 @@ class _CapsuleDetector(Detector):
             return Foreign(
                 "the output of `cce-engine migrate prepare`", "Inspect the file that its member 'path' names."
             )
-        if _version(value).startswith("cce.resume."):
+        if version_of(value).startswith("cce.resume."):
             return Foreign("a bare resume packet", "Export a capsule with `cce-engine migrate prepare`.")
         return None
-
-    def is_never_sealed(self, path: str) -> bool:
-        return f"/{path}".endswith("/secrets/signing.key")
-
-
-def _version(value: Any) -> str:
-    return dig_text(value, "schema_version") or ""
 
 
 CAPSULE = _CapsuleDetector()

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from auditctl.kinds.capsule.check import Capsule
-from auditctl.kinds.capsule.signature import Signed
+from auditctl.kinds.shared.engine.form import length
+from auditctl.kinds.shared.engine.signature import signature_facts
 from auditctl.validators.pointers import dig, dig_text
 
 if TYPE_CHECKING:
-    from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSignature, CapsuleSource
+    from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSource
 
 
 def capsule_facts(capsule: Capsule) -> CapsuleFacts:
@@ -29,15 +30,15 @@ def capsule_facts(capsule: Capsule) -> CapsuleFacts:
         "event_seq": _integer(dig(packet, "project_state_basis", "event_seq")),
         "control_basis_digest": dig_text(packet, "project_state_basis", "control_basis_digest"),
         "autonomy_level": _integer(dig(packet, "trust", "autonomy_level")),
-        "signature": _signature(document.get("signature"), capsule.signed),
+        "signature": signature_facts(document.get("signature"), capsule.signed),
         "packet_signed": "signature" in packet if type(packet) is dict else None,
         "counts": {
-            "assumptions": _length(dig(state, "active_assumptions")),
-            "open_invalidations": _length(dig(state, "open_invalidations")),
-            "open_tasks": _length(dig(packet, "open_work", "tasks")),
-            "blockers": _length(dig(packet, "open_work", "blockers")),
-            "omissions": _length(dig(packet, "omissions")),
-            "mandatory_controls": _length(dig(packet, "mandatory_control")),
+            "assumptions": length(dig(state, "active_assumptions")),
+            "open_invalidations": length(dig(state, "open_invalidations")),
+            "open_tasks": length(dig(packet, "open_work", "tasks")),
+            "blockers": length(dig(packet, "open_work", "blockers")),
+            "omissions": length(dig(packet, "omissions")),
+            "mandatory_controls": length(dig(packet, "mandatory_control")),
         },
         "challenge": capsule.challenge,
     }
@@ -53,21 +54,5 @@ def _source(source: Any) -> CapsuleSource | None:
     }
 
 
-def _signature(signature: Any, signed: Signed) -> CapsuleSignature | None:
-    if type(signature) is not dict:
-        return None
-    return {
-        "algorithm": dig_text(signature, "algorithm"),
-        "key_id": dig_text(signature, "key_id"),
-        "fingerprint": signed.fingerprint,
-        "message_sha256": signed.message_sha256,
-        "verified_by": signed.verified_by,
-    }
-
-
 def _integer(value: Any) -> int | None:
     return value if type(value) is int else None
-
-
-def _length(value: Any) -> int | None:
-    return len(value) if type(value) is list else None

@@ -1,5 +1,8 @@
 """What can be found in a capsule."""
 
+from __future__ import annotations
+
+from auditctl.kinds.shared.engine.rules import EngineRules
 from auditctl.model.rules import Rules
 
 _rules = Rules("capsule")
@@ -8,17 +11,9 @@ _EDITED = "It was changed after it was exported. Do not import it; get the origi
 _SETTLE = "Confirm or retire the assumption in the project, then export again."
 _MOVED_ON = "The project has moved on since this capsule. Migrate with the newer one."
 
-ENCODING = _rules.encoding()
-UNSUPPORTED_VERSION = _rules.unsupported_version()
-DUPLICATE_KEY = _rules.duplicate_key()
-NUMBER = _rules.error("number", "A number overflows a double, or an integer is not exactly one.", _EXPORT)
-UNICODE = _rules.error("unicode", "A string or name holds half a surrogate pair, or a noncharacter.", _EXPORT)
+ENGINE = EngineRules("capsule", "capsule", "Export a new one with `cce-engine migrate prepare`.")
 
-MISSING_FIELD = _rules.error("missing-field", "A member that the format requires is absent.", _EXPORT)
-UNKNOWN_FIELD = _rules.error("unknown-field", "An object has a member that the format does not list.", _EXPORT)
-IDENTIFIER = _rules.error("identifier", "An identifier does not have the required form.", _EXPORT)
-TIMESTAMP = _rules.error("timestamp", "A time does not have the required form, or is not a real date.", _EXPORT)
-VALUE = _rules.error("value", "A member has the wrong type or value.", _EXPORT)
+
 DUPLICATE_ID = _rules.error("duplicate-id", "A list whose items must be unique repeats one.", _EXPORT)
 PACKET_VERSION = _rules.error("packet-version", "The packet's version does not go with the capsule's.", _EXPORT)
 PACKET_SCOPE = _rules.error("packet-scope", "The resume packet covers only a part of the project.", _EXPORT)
@@ -36,43 +31,7 @@ AUTHORITY_DIGEST = _rules.error(
 )
 PACKET_DIGEST = _rules.error("packet-digest", "The resume packet does not match its recorded digest.", _EDITED)
 CONTENT_DIGEST = _rules.error("content-digest", "The capsule does not match its recorded digest.", _EDITED)
-TENANT = _rules.error(
-    "tenant", "The capsule does not belong to the tenant that --tenant names.", "Check which file was sent."
-)
-PROJECT = _rules.error(
-    "project", "The capsule does not belong to the project that --project names.", "Check which file was sent."
-)
 
-SIGNATURE_MISSING = _rules.error(
-    "signature-missing", "The capsule has no signature, although the engine signs every export.", _EDITED
-)
-ALGORITHM = _rules.error("algorithm", "A signature names no algorithm that the engine has.", _EDITED)
-SIGNATURE_SHAPE = _rules.error(
-    "signature-shape", "A signature does not have the form that its algorithm requires.", _EDITED
-)
-SIGNATURE = _rules.error(
-    "signature",
-    "The signature does not hold: the content was changed, or another key made it.",
-    "For HMAC, check that the key file is this project's .cce/secrets/signing.key, byte for byte. If it is, do not "
-    "import the capsule.",
-)
-FINGERPRINT = _rules.error("fingerprint", "A Lamport key does not have the fingerprint that it claims.", _EDITED)
-UNTRUSTED_KEY = _rules.error(
-    "untrusted-key",
-    "The Lamport key is not one whose fingerprint you gave. Anyone can make such a key.",
-    "Each capsule has a key of its own. Ask the issuer for this capsule's fingerprint, by another route.",
-)
-KEY_REUSE = _rules.error(
-    "key-reuse",
-    "One Lamport key signed two different capsules, which gives away enough of it to forge more.",
-    "Trust neither capsule. Revoke the fingerprint, and ask for a new export.",
-)
-NO_KEY = _rules.unproven(
-    "no-key",
-    "No key of the capsule's algorithm was given, so nobody vouches for it.",
-    "For HMAC, pass the project's .cce/secrets/signing.key with --hmac-key-file. For Lamport, pass the fingerprint "
-    "that the issuer sent you with --fingerprint.",
-)
 PACKET_SIGNATURE_UNCHECKED = _rules.note(
     "packet-signature-unchecked",
     "The packet has a signature of its own, which neither the engine nor auditctl verifies.",
@@ -108,5 +67,3 @@ AGAINST_IDENTITY = _rules.error(
 AGAINST_OLDER = _rules.warning(
     "against-older", "The capsule given with --against is the older one.", "Swap the two files, unless you meant this."
 )
-
-POLICY_AGE = Rules("policy").attention("age", "The capsule is older than the policy allows.", "Export a new capsule.")

@@ -2,6 +2,8 @@
 
 from typing import Annotated, NotRequired, TypedDict
 
+from auditctl.kinds.shared.engine.schema import EngineSignature
+
 
 class CapsuleSource(TypedDict):
     """The session from which a capsule was exported."""
@@ -9,16 +11,6 @@ class CapsuleSource(TypedDict):
     session_id: str | None
     model: str | None
     runtime: str | None
-
-
-class CapsuleSignature(TypedDict):
-    """How a capsule is signed. The last three members let `merge` hold it to keys, and see that one signed twice."""
-
-    algorithm: str | None
-    key_id: Annotated[str | None, "A label outside the signed bytes. It proves nothing."]
-    fingerprint: Annotated[str | None, "The fingerprint of a Lamport key, as computed from the key."]
-    message_sha256: Annotated[str | None, "The digest of what a Lamport key signed."]
-    verified_by: Annotated[str | None, "The id of the trusted key that verified it. An id gives no secret away."]
 
 
 class CapsuleCounts(TypedDict):
@@ -79,7 +71,7 @@ class CapsuleFacts(TypedDict):
     event_seq: Annotated[int | None, "The sequence number of that event."]
     control_basis_digest: Annotated[str | None, "The digest of the project's control state at that time."]
     autonomy_level: Annotated[int | None, "The level of autonomy that the project grants, from 0 to 3."]
-    signature: Annotated[CapsuleSignature | None, "How it is signed."]
+    signature: Annotated[EngineSignature | None, "How it is signed."]
     packet_signed: Annotated[bool | None, "Whether its resume packet has a signature of its own."]
     counts: Annotated[CapsuleCounts, "How many items of each sort it holds."]
     challenge: Annotated[Challenge | None, "What it leaves unresolved. Null if it has an error."]

@@ -6,12 +6,12 @@ import re
 from functools import cache
 from itertools import pairwise
 
+from auditctl.kinds.shared.engine.form import ID, STAMP
 from auditctl.validators import times
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import (
     ANY,
     DIGEST,
-    HEX_256,
     NULL,
     NUMBER,
     OBJECT,
@@ -36,12 +36,6 @@ from auditctl.validators.shapes import (
 from auditctl.validators.shapes import NOT_BLANK as TEXT
 
 VERSIONS = {"cce.capsule.v1": 1, "cce.capsule.v2": 2}
-HMAC, LAMPORT = "hmac-sha256", "lamport-sha256/1"
-
-
-def _is_stamp(text: str) -> bool:
-    has_form = re.fullmatch(rf"[1-9]\d{{3}}-\d\d-\d\dT{times.CLOCK}\.\d{{6}}Z", text, re.ASCII)
-    return bool(has_form) and times.is_date(text[:10])
 
 
 def _is_time(text: str) -> bool:
@@ -53,9 +47,7 @@ def _ascends(ids: list[str]) -> bool:
     return all(one < other for one, other in pairwise(ids))
 
 
-ID = Pattern("an id: 1 to 128 letters, digits or ._~-", "[A-Za-z0-9][A-Za-z0-9._~-]{0,127}", "identifier")
 CAPSULE_ID = Pattern("'cap_' and 24 hex digits", "cap_[0-9a-f]{24}", "identifier")
-STAMP = text_that("a time in UTC with six fraction digits", _is_stamp, "timestamp")
 _TIME = text_that("a date and time with Z or an offset", _is_time, "timestamp")
 _UNIT = number(0, 1)
 _LABEL = Nullable(STRING)
@@ -73,16 +65,6 @@ _TASKS = Chosen("an array", lambda ids: _OUT_OF_ORDER if _TASK_IDS.holds(ids) an
 _SCOPES = closed(kind=OneOf("global", "tasks")), closed(kind=ANY, task_ids=_TASKS)
 _CONFIRMATION = closed(**each(ID, "proposal_id confirmation_event_id decision_event_id"), authority_version=integer(1))
 
-SIGNATURES = {
-    HMAC: closed(key_id=TEXT, algorithm=ANY, value=HEX_256),
-    LAMPORT: closed(
-        key_id=TEXT,
-        algorithm=ANY,
-        fingerprint=DIGEST,
-        public_key=Array(Array(HEX_256, 2, 2), 256, 256),
-        value=Array(HEX_256, 256, 256),
-    ),
-}
 # The lists whose items are unique, and the member by which they are, if they hold objects.
 UNIQUE = {
     ("observable_state", "active_assumptions"): "node_id",

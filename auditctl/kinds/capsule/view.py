@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.capsule import challenge as costs
-from auditctl.kinds.capsule.shape import HMAC
+from auditctl.kinds.shared.engine.signature import voucher
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Fields, Table, View, faults, first_rows
 from auditctl.wording import count, shorten
 
 if TYPE_CHECKING:
-    from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSignature, Challenge
+    from auditctl.kinds.capsule.schema import CapsuleFacts, Challenge
 
 
 def view_capsule(facts: CapsuleFacts, result: Result) -> View:
@@ -50,7 +50,7 @@ def _fields(facts: CapsuleFacts, result: Result) -> list[tuple[str, str | None]]
         autonomy.append("an import limits the agent to level 1")
     return [
         *rows,
-        ("Vouched by", _voucher(facts["signature"], result)),
+        ("Vouched by", voucher(facts["signature"], result)),
         ("Holds", ", ".join(count(number, noun) for noun, number in held.items() if number)),
         ("Autonomy", "; ".join(autonomy)),
     ]
@@ -63,18 +63,6 @@ def _shown(text: str | None, label: str, aside: str | None) -> str | None:
     if not aside:
         return shorten(text, 130)
     return f"{shorten(text, 130)} ({label}{shorten(aside, 130)})"
-
-
-def _voucher(signature: CapsuleSignature | None, result: Result) -> str:
-    if signature is None or result.authenticity is Authenticity.FAILED:
-        return "nobody: its signature cannot be relied on"
-    by_secret = signature["algorithm"] == HMAC
-    if result.authenticity is Authenticity.NO_KEY:
-        return f"nobody yet: no {'HMAC secret' if by_secret else 'Lamport fingerprint'} was given"
-    name = f" '{result.signer}'" if result.signer else ""
-    if by_secret:
-        return f"a holder of the HMAC secret{name}; whoever can verify can also sign"
-    return f"the holder of the one-time Lamport key{name} {(signature['fingerprint'] or '')[:23]}..."
 
 
 def _unresolved(challenge: Challenge) -> Table:

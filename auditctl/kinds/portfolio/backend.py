@@ -19,7 +19,7 @@ from auditctl.kinds.shared.documents import check_members
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import utf16_order
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.shapes import OneOf, record
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def _check_state(
     entries: dict[str, Source], now_ms: float, out: Findings
 ) -> tuple[StoreFacts | None, LedgerFacts | None]:
     in_store, in_ledger = out.within(member=STORE_FILE), out.within(member=LEDGER_FILE)
-    stored, store, accounts = load(entries.get(STORE_FILE), STORE_FILE, STORE_BYTES), None, None
+    stored, store = load(entries.get(STORE_FILE), STORE_FILE, STORE_BYTES), None
     if stored is None:
         if LEDGER_FILE in entries:
             in_ledger.add(rules.LEDGER_ORPHAN, f"there is no {STORE_FILE} beside it, so it was not read")
@@ -101,8 +101,13 @@ def _check_state(
     if check_json(stored, rules.STORE_CORRUPT, in_store):
         check_members(stored.parsed, rules.DUPLICATE_KEY, in_store)
         store = check_store(stored.value, now_ms, in_store)
-    ledger = load(entries.get(LEDGER_FILE), LEDGER_FILE, LEDGER_BYTES)
-    if ledger and check_json(ledger, rules.LEDGER_CORRUPT, in_ledger):
-        check_members(ledger.parsed, rules.DUPLICATE_KEY, in_ledger)
-        accounts = check_ledger(ledger.value, store, in_ledger)
-    return store_facts(store, now_ms), accounts
+    return store_facts(store, now_ms), check_ledger_file(entries.get(LEDGER_FILE), LEDGER_FILE, store, out)
+
+
+def check_ledger_file(file: Source | None, name: str, store: Json | None, out: Findings) -> LedgerFacts | None:
+    """Check the ledger that lies beside a store, if there is one."""
+    ledger, out = load(file, name, LEDGER_BYTES), out.within(member=name)
+    if ledger is None or not check_json(ledger, rules.LEDGER_CORRUPT, out):
+        return None
+    check_members(ledger.parsed, rules.DUPLICATE_KEY, out)
+    return check_ledger(ledger.value, store, out)

@@ -10,8 +10,8 @@ from auditctl.evidence.jsontext import first_line_value
 from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
 from auditctl.kinds.portfolio import rules, shape
-from auditctl.kinds.portfolio.backend import STORE_BYTES
-from auditctl.kinds.portfolio.detect import portfolio_form
+from auditctl.kinds.portfolio.backend import STORE_BYTES, check_ledger_file
+from auditctl.kinds.portfolio.detect import LEDGER_ENDING, portfolio_form
 from auditctl.kinds.portfolio.ledger import check_ledger
 from auditctl.kinds.portfolio.retention import check_retention, entries_of_file
 from auditctl.kinds.portfolio.store import check_store, store_facts
@@ -51,7 +51,11 @@ def check_portfolio(source: Source, context: Context, out: Findings) -> Portfoli
     document = _read_document(source, form, out)
     if form == "export":
         return _check_export(document, context, out)
-    facts["store"] = store_facts(check_store(document, context.now_ms, out), context.now_ms)
+    store = check_store(document, context.now_ms, out)
+    facts["store"] = store_facts(store, context.now_ms)
+    if context.searched and (folder := source.parent()):
+        name = source.name + LEDGER_ENDING
+        facts["ledger"] = check_ledger_file(folder.child(name), name, store, out)
     return facts
 
 

@@ -7,12 +7,14 @@ from typing import Any
 
 from auditctl.config.options import Options
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Detector, Foreign, Kind
+from auditctl.kinds.base import Checker, Detector, Foreign, Kind
 from auditctl.kinds.shared.agentic_security import PRODUCER, SCHEMA_PREFIX, schema_name
+from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import dig
 
 MARKER_FILE = ".agentic-security-backend.json"
 STORE_FILE = "portfolio-store.json"
+LEDGER_ENDING = ".ledger.json"
 LEDGER_FILE = "portfolio-store.json.ledger.json"
 _FORMS = {"portfolio-state-export": "export", "portfolio-store": "store", "retention-log": "retention-log"}
 
@@ -42,6 +44,23 @@ class _PortfolioDetector(Detector):
     def resembles(self, value: Any) -> bool:
         # A plan has a planId too, but its units are a list.
         return super().resembles(value) or (type(dig(value, "units")) is dict and "planId" in value)
+
+    def is_companion(self, source: Source) -> bool:
+        if not source.name.endswith(LEDGER_ENDING) or (folder := source.parent()) is None:
+            return False
+        store = folder.child(source.name.removesuffix(LEDGER_ENDING))
+        try:
+            return store is not None and portfolio_form(store.unwitnessed().json().value) == "store"
+        except (Unreadable, MemoryError):
+            return False  # the search meets the store too, and reports it
+        finally:
+            if store:
+                store.release()
+
+    def load_companion_checker(self) -> Checker[Any, Any]:
+        from auditctl.kinds.portfolio.kind import LedgerCompanion
+
+        return LedgerCompanion()
 
 
 class _BackendDetector(Detector):

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome
+from auditctl.kinds.base import Checker, Kind, Outcome
 from auditctl.kinds.portfolio.backend import check_backend
 from auditctl.kinds.portfolio.check import check_portfolio
 from auditctl.kinds.portfolio.view import view_backend, view_portfolio
+from auditctl.model import rules as general
+from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
@@ -54,3 +56,16 @@ class BackendKind(Kind["BackendFacts", "BackendFacts"]):
 
     def view(self, facts: BackendFacts, result: Result) -> View:
         return view_backend(facts, result)
+
+
+class LedgerCompanion(Checker[str, dict[str, object]]):
+    """In a search, the ledger beside a store has no result, because it is judged with that store."""
+
+    def check(self, source: Source, context: Context, out: Findings) -> Outcome[str]:
+        if not context.searched:
+            advice = "Inspect the directory that holds it."
+            raise Unreadable(general.UNKNOWN_KIND, "the ledger of a portfolio store", advice=advice)
+        return Outcome(source.name)
+
+    def facts(self, model: str, options: Options) -> dict[str, object]:
+        return {}

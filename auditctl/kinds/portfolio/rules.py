@@ -31,7 +31,11 @@ RESULT = _rules.error("result", "A verified unit has no result, or another unit 
 DEPENDENCIES = _rules.error(
     "dependencies", "A result's dependencies are malformed, or do not match their digest.", _RESCAN
 )
-PLAN_ID = _rules.error("plan-id", "The units are not those of the plan: one was added or removed.", _EDITED)
+PLAN_ID = _rules.error(
+    "plan-id",
+    "The units are not those of the plan: one was added or removed, or the plan listed a task type twice.",
+    _EDITED,
+)
 HISTORY = _rules.error("history", "A unit's events do not lead to the state that it has.", _RESCAN)
 UNIT_BLOCKED = _rules.attention("unit-blocked", "A unit is blocked.", "Remove the cause and unblock it, or cancel it.")
 UNIT_FAILED = _rules.attention(
@@ -46,6 +50,11 @@ LEASE_EXPIRED = _rules.attention(
 )
 UNFINISHED = _rules.attention(
     "unfinished", "Some units are still pending, leased or running.", "Let the workers finish, and inspect it again."
+)
+EVENT_LIMIT = _rules.attention(
+    "event-limit",
+    "A unit has the most events that the scanner allows, so it can neither finish nor be leased again.",
+    "Plan the work again in a new store. Heartbeats reach the limit in about 33 minutes, so make the task smaller.",
 )
 UNIT_CANCELED = _rules.warning(
     "unit-canceled", "A unit was canceled, so its repository is not fully scanned.", "Check that this was intended."

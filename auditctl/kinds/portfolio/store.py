@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from auditctl.kinds.portfolio import rules, shape
-from auditctl.kinds.portfolio.units import check_unit, has_expired, report_standing, work_of
+from auditctl.kinds.portfolio.units import check_unit, has_expired, is_at_event_limit, report_standing, work_of
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import utf16_order
 from auditctl.validators.digests import short_digest
@@ -34,8 +34,14 @@ def check_store(store: Any, now_ms: float, out: Findings) -> Json | None:
             check_unit(key, unit, inside)
             report_standing(unit, now_ms, inside)
     states = Counter(unit["state"] for unit in units)
+    is_stuck = all(is_at_event_limit(unit) for unit in units if unit["state"] in _UNFINISHED)
     if waiting := tally({state: states[state] for state in _UNFINISHED}):
-        out.add(rules.UNFINISHED, f"of {count(len(units), 'unit')}: {waiting}", ("units",))
+        out.add(
+            rules.UNFINISHED,
+            f"of {count(len(units), 'unit')}: {waiting}",
+            ("units",),
+            advice=rules.EVENT_LIMIT.advice if is_stuck else "",
+        )
     if not store["units"]:
         out.add(rules.EMPTY, "there is no unit", ("units",))
     if store.get("synthetic") is True:
@@ -44,7 +50,11 @@ def check_store(store: Any, now_ms: float, out: Findings) -> Json | None:
         return None
     expected = "pplan:" + short_digest([{"id": unit["id"], **work_of(unit)} for unit in _by_id(units)])
     if store.get("planId") != expected:
-        out.add(rules.PLAN_ID, f"these units make the plan '{expected}', not {quote(store.get('planId'))}", ("planId",))
+        message = (
+            f"these units make the plan '{expected}', not {quote(store.get('planId'))}: a unit was added or removed, "
+            "or the plan listed a task type twice"
+        )
+        out.add(rules.PLAN_ID, message, ("planId",))
     sound: Json = store
     return sound
 

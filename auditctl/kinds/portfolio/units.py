@@ -11,6 +11,8 @@ from auditctl.validators.pointers import Json, Path, dig
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import DIGEST, NUMBER
 
+_MOST_EVENTS = 400
+
 
 def work_of(unit: Json) -> Json:
     """What a unit's id is made from."""
@@ -60,12 +62,20 @@ def has_expired(lease: Json | None, now_ms: float) -> bool:
     return NUMBER.holds(expires_at) and expires_at <= now_ms
 
 
+def is_at_event_limit(unit: Json) -> bool:
+    """Whether an unfinished unit has so many events that the scanner will add no more."""
+    return unit["state"] in ("pending", *shape.IN_WORK) and len(unit["events"]) >= _MOST_EVENTS
+
+
 def report_standing(unit: Json, now_ms: float, out: Findings) -> None:
     """Report a unit that is blocked, has failed or was canceled, or whose lease has run out."""
     state, lease = unit["state"], unit["lease"]
-    if state in ("pending", "verified") and lease is None:
+    is_stuck = is_at_event_limit(unit)
+    if state in ("pending", "verified") and lease is None and not is_stuck:
         return
     name = f"{unit['taskType']} of {quote(unit['repository'])}"
+    if is_stuck:
+        out.add(rules.EVENT_LIMIT, f"{name} is {state}, and has {len(unit['events']):,} events", ())
     if state == "blocked":
         out.add(rules.UNIT_BLOCKED, f"{name} is blocked, for the reason {quote(unit['blockedReason'], 300)}", ())
     elif state == "failed":
@@ -75,5 +85,8 @@ def report_standing(unit: Json, now_ms: float, out: Findings) -> None:
     if has_expired(lease, now_ms):
         ran_out = times.format_milliseconds(lease["expiresAt"])
         out.add(
-            rules.LEASE_EXPIRED, f"the lease of {quote(lease.get('holder'))} on {name} ran out at {ran_out}", ("lease",)
+            rules.LEASE_EXPIRED,
+            f"the lease of {quote(lease.get('holder'))} on {name} ran out at {ran_out}",
+            ("lease",),
+            advice=rules.EVENT_LIMIT.advice if is_stuck else "",
         )

@@ -34,7 +34,10 @@ def check_decision(decision: Json, form: Literal["decision", "route"], out: Find
             )
             out.add(rules.CANDIDATE, f"{quote(candidate['model'])} {how}", ("candidates", index))
     wanted = dig(selected, "model"), dig(selected, "modelVersion")
-    chosen = next((one for one in candidates if (one["model"], one["modelVersion"]) == wanted), None)
+    offers = [one for one in candidates if (one["model"], one["modelVersion"]) == wanted]
+    if decision["status"] == "routed":  # one model may be offered at two endpoints, of which only one is accepted
+        offers.sort(key=lambda offer: not offer["accepted"])
+    chosen = next(iter(offers), None)
     if unmet := [demand for demand, holds in _demands(decision, chosen).items() if not holds]:
         out.add(rules.SELECTION, f"a decision that is {status} needs: {'; '.join(unmet)}", ("selected",))
     if status == "routed":
@@ -165,6 +168,15 @@ def _report_status(decision: Json, out: Findings) -> None:
 def check_route(route: Json, out: Findings) -> None:
     """Report a route that tells its caller something other than its decision, which must have its shape."""
     status, selected = route["decision"]["status"], dig(route, "decision", "selected", "model")
+    if "route" in route and "model" not in route:  # under drift, the caller is told its route in this member
+        told_model = dig(route, "route", "model")
+        faithful = route["route"] is None if status == "blocked" else same_json(told_model, selected)
+        if not faithful:
+            message = (
+                f"the decision is {status} with the model {quote(selected)}, but the route has {quote(told_model)}"
+            )
+            out.add(rules.ROUTE, message, ("route",))
+        return
     if status == "blocked":
         faithful = route.get("model") is None and route.get("blocked") is True
     else:

@@ -40,7 +40,21 @@ from auditctl.seals.envelope import signed_bundle
 from auditctl.seals.statement import Statement, Subject, write_statement
 from tests.harness import A_SECRET, context, save
 from tests.inspection.test_search import NAME, tarred
-from tests.producers import capsule, catalog, fixtures, journal, package, portfolio, projection, receipt, routing, seal
+from tests.producers import (
+    attestation,
+    capsule,
+    catalog,
+    continuity,
+    fixtures,
+    journal,
+    package,
+    portfolio,
+    projection,
+    proof,
+    receipt,
+    routing,
+    seal,
+)
 from tests.producers.common import NOON, compact, sha
 from tests.tools.fuzz.edits import Choices, edit_bytes, edit_json
 
@@ -48,6 +62,8 @@ DEMANDS = {
     "journal": {"status": [], "allow_tools": [], "allow_hosts": [], "max_total_tokens": 1, "max_denied_calls": 0},
     "projection": {"claims": [], "max_open_material_findings": 0},
     "capsule": {"max_age_days": 0},
+    "proof": {"max_age_days": 0, "verifiers": ["a"], "intents": [], "task": "a", "min_grade": "A"},
+    "continuity": {"max_age_days": 0, "verifiers": ["a"], "ref": "a"},
     "catalog": {"user_only": ["*"]},
 }
 CONTEXT = context(policy=Policy(sections=DEMANDS), now_ms=NOON, show_text=True, details=True, timeline=True)
@@ -231,6 +247,33 @@ def capsule_(choices):
         return inspected({**ONCE, "signature": edit_json(ONCE["signature"], choices)})
     words = "thinking signature note tasks task_ids confirmed uncertain".split()  # noqa: SIM905
     return inspected(again(edit_json(choices.pick(CAPSULES), choices, words), capsule.digested, capsule.with_hmac))
+
+
+PROOFS = [proof.signed(proof.content(version, failing)) for version in (1, 2) for failing in ((), ["unit-tests"])]
+
+
+@target
+def proof_(choices):
+    if choices.below(4) == 0:
+        return inspected(edit_json(proof.statement(choices.pick(PROOFS)), choices))
+    words = ["mutation", "determinism", "bound", "stable", "results", "deny", "stale", "skipped", "self_asserted"]
+    return inspected(again(edit_json(choices.pick(PROOFS), choices, words), proof.signed))
+
+
+RECEIPTS = [continuity.signed(continuity.content(1)), continuity.signed(continuity.content(2, ["a"], False))]
+
+
+@target
+def continuity_(choices):
+    if choices.below(4) == 0:
+        return inspected(edit_json(continuity.check(choices.pick(RECEIPTS)), choices))
+    return inspected(again(edit_json(choices.pick(RECEIPTS), choices, ["severity", "critical"]), continuity.signed))
+
+
+@target
+def attestation_(choices):
+    document = edit_json(attestation.signed(attestation.content("execution-proven")), choices, ["proof-failed"])
+    return inspected(again(document, attestation.signed) if choices.below(2) else document)
 
 
 ACTIONS = catalog.catalog()

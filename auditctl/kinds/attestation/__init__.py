@@ -1,0 +1,1 @@
+"""Signed findings of agentic-security, each in a file of its own."""
