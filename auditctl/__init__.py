@@ -10,7 +10,7 @@ from auditctl.model.report import Authenticity, Finding, Level, Location, Report
 if TYPE_CHECKING:
     from auditctl.api import inspect
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Authenticity", "Finding", "Level", "Location", "Report", "Result", "Shard", "Verdict", "inspect"]
 
 

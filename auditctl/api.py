@@ -47,7 +47,9 @@ def inspect(
     """Inspect files and directories as `auditctl inspect` does. Each argument is the flag of that name.
 
     Bad evidence gives findings, never an exception. What the command calls a usage error raises ValueError.
-    With `jobs` above 1 the process forks, which is safe only while it has no other threads.
+
+    With `jobs` above 1, workers are started by `multiprocessing`. On Linux they are forked, which is safe only while
+    the process has no other threads. Elsewhere the calling script needs an `if __name__ == "__main__":` guard.
     """
     if signatures not in ("all", "last") or backend not in (None, "shared", "local") or jobs < 1:
         raise UsageError("signatures is 'all' or 'last', backend is 'shared' or 'local', and jobs is 1 or more")

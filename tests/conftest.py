@@ -1,9 +1,11 @@
 import os
 import shlex
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from auditctl.parallel import processes, workers
 from tests.harness import PROGRAM, Command
 
 settings.register_profile(
@@ -18,7 +20,8 @@ def alone(tmp_path, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in ("AUDITCTL_TRUST", "AUDITCTL_POLICY", "COLUMNS", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("HOME", str(home))
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / ".config"))
     monkeypatch.chdir(tmp_path)
 
@@ -28,9 +31,21 @@ def auditctl(capsysbinary):
     return Command(capsysbinary)
 
 
+@pytest.fixture(params=["fork", "spawn"])
+def start_method(request, monkeypatch):
+    """Each way of starting workers that this system has, and for equally small jobs."""
+    if request.param == "fork" and not processes.CAN_FORK:
+        pytest.skip("workers are forked only on Linux")
+    monkeypatch.setattr(processes, "CAN_FORK", request.param == "fork")
+    monkeypatch.setattr(workers, "_WORTH_SPAWNING", workers._WORTH_FORKING)
+    return request.param
+
+
 @pytest.fixture
 def on_path(tmp_path_factory, monkeypatch):
     """For shell scripts: `auditctl` and `python` are this interpreter's."""
+    if sys.platform == "win32":
+        pytest.skip("it needs a POSIX shell")
     folder = tmp_path_factory.mktemp("bin")
     for name, command in (("auditctl", PROGRAM), ("python", PROGRAM[:1])):
         (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')

@@ -129,6 +129,10 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs the files, links or signals of POSIX")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux")
+
+
 def vectors(name):
     path = ROOT.parent / "shared/corpus/vectors" / name
     if not path.exists():

@@ -12,7 +12,7 @@ import typer
 
 from auditctl import __version__
 from auditctl.cli.flags import Flags
-from auditctl.cli.repeats import StrictCommand
+from auditctl.cli.parsing import StrictCommand
 from auditctl.kinds.registry import KINDS
 
 ABOUT = """Inspect the audit evidence that AI-agent runtimes leave on disk.

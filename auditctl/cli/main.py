@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,11 @@ def main() -> NoReturn:
     """Run the command line, and end the process with its exit code."""
     # Parsing makes millions of objects and no cycles; the default thresholds would spend a third of the time on them.
     gc.set_threshold(200_000, 50, 100)
+    if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+        # A console takes UTF-8 already. Redirected output would be in a code page, which lacks most characters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     code = run(sys.argv[1:])
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with suppress(OSError, ValueError):

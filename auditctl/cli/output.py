@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import stat
 import sys
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO
 
+from auditctl.evidence import paths
 from auditctl.model.errors import Failure, UsageError
 from auditctl.reporters.inert import inert
 from auditctl.validators.masking import mask
+
+_PATIENCE = (0.05, 0.2, 0.75)  # the seconds to wait before each further try at a file that is in use
 
 
 def complain(message: str, hint: str = "") -> None:
@@ -66,6 +71,8 @@ def write(data: bytes | Iterable[bytes], path: str | None = None, *, replace: bo
     except BrokenPipeError:
         pass
     except OSError as error:
+        if paths.IS_WINDOWS and error.errno == errno.EINVAL:  # its word for a pipe that is closed
+            return
         raise Failure(f"cannot write to {path or 'standard output'}: {error.strerror}") from None
 
 
@@ -101,12 +108,25 @@ def write_atomically(pieces: Iterable[bytes], path: str, mode: int = 0o666, *, r
             os.fsync(file.fileno())
         if not replace:
             open(target, "xb").close()  # it takes the name, or fails if another process has taken it meanwhile
-        os.replace(partial, target)
+        _replace(partial, target)
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
     finally:
         with suppress(OSError):
             os.unlink(partial)
+
+
+def _replace(new: str, old: str) -> None:
+    """Windows replaces no file that a program has open, and a virus scanner opens each new file for a moment."""
+    if not paths.IS_WINDOWS:
+        os.replace(new, old)
+        return
+    for seconds in (0, *_PATIENCE):
+        time.sleep(seconds)
+        with suppress(PermissionError):
+            os.replace(new, old)
+            return
+    raise PermissionError(errno.EACCES, "it is read-only, or another program has it open; it was left as it was")
 
 
 def _copy_access(old: str, new: str) -> None:

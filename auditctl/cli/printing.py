@@ -118,6 +118,10 @@ def _terminal(stream: TextIO | None) -> Terminal:
     is_live = stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
     is_forced = stream is not None and bool(os.environ.get("FORCE_COLOR"))
     colour = (is_live or is_forced) and not os.environ.get("NO_COLOR")
+    if colour and not is_forced and sys.platform == "win32":
+        from rich.console import detect_legacy_windows
+
+        colour = not detect_legacy_windows()  # the old console would print the escape sequences as text
     width = 80
     if is_live or "COLUMNS" in os.environ:
         width = max(shutil.get_terminal_size().columns, 40)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from auditctl.cli.flags import Output
 from auditctl.cli.output import descriptor_of
 from auditctl.evidence.disk import open_named
+from auditctl.evidence.paths import identity, real_path
 from auditctl.evidence.source import Source
 from auditctl.inspection.search import Target
 from auditctl.kinds import registry
@@ -25,8 +26,8 @@ def protect(
     `replaceable` is one of the named files that `--output` is meant to replace.
     """
     paths = [path for _, path in output.destinations()]
-    files = [os.path.normcase(os.path.realpath(path)) for path in paths if path and descriptor_of(path) is None]
-    files = [file for file in files if os.path.isfile(file) or not os.path.exists(file)]
+    named_files = [path for path in paths if path and descriptor_of(path) is None]
+    files = [identity(path) for path in named_files if os.path.isfile(path) or not os.path.exists(path)]
     if len(set(files)) < len(files) or list(map(descriptor_of, paths)).count(1) > 1:
         raise UsageError("two reports would go to one place; give --output and each --report a file of its own")
     _protect("--output", paths[0], [path for path in named if path != replaceable], targets)
@@ -35,9 +36,9 @@ def protect(
 
 
 def _protect(flag: str, output: str | None, named: Sequence[str | None], targets: Sequence[Target]) -> None:
-    if output is None or output == "-":
+    if output is None or output == "-" or os.path.normcase(output) == os.devnull:
         return
-    place = os.path.realpath(output)
+    place = real_path(output)
     is_open = descriptor_of(output) is not None
     if not is_open and (not output or os.path.isdir(place) or not os.path.isdir(os.path.dirname(place))):
         raise UsageError(f"{flag} needs a file in a directory that exists, and '{output}' is not one")
@@ -55,8 +56,8 @@ def _protect(flag: str, output: str | None, named: Sequence[str | None], targets
 
 
 def _is_guarded(place: str, directory: Source, detector: Detector) -> bool:
-    steps = os.path.relpath(place, os.path.realpath(directory.path)).split(os.sep)
-    return steps[0] != os.pardir and detector.guards_member("/".join(steps))
+    member, root = identity(place), identity(directory.path).rstrip("/") + "/"
+    return f"{member}/".startswith(root) and detector.guards_member(member[len(root) :])
 
 
 def _same(place: str, path: str) -> bool:
@@ -69,7 +70,7 @@ def _same(place: str, path: str) -> bool:
 def _is_a_project_file(place: str) -> bool:
     """Evidence can lead to files that nobody named, such as its companions, so those are protected by their names."""
     source = open_named(place)
-    return bool(registry.is_private_key(place) or registry.named_by(source) or registry.companion_of(source))
+    return bool(registry.is_never_sealed(place) or registry.named_by(source) or registry.companion_of(source))
 
 
 def _is_our_own(place: str) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from auditctl.evidence.paths import portable
 from auditctl.model.errors import UsageError
 from auditctl.validators.quoting import quote
 
@@ -17,7 +18,7 @@ def matches_any(name: str, globs: Iterable[str]) -> bool:
 
 def path_matches(path: str, glob: str) -> bool:
     """Whether a glob fits a path as it is reported, with or without a leading `./` or a final `/` on either."""
-    path, glob = (text.rstrip("/") or text for text in (path, glob))
+    path, glob = (text.rstrip("/") or text for text in (path, portable(glob)))
     plain = path.removeprefix("./")
     return (
         fnmatchcase(path, glob) or fnmatchcase(plain, glob) or (glob.startswith("./") and fnmatchcase(plain, glob[2:]))

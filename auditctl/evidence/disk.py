@@ -5,9 +5,11 @@ from __future__ import annotations
 import io
 import os
 import stat
+import sys
 from collections.abc import Mapping, Sequence
 from typing import IO, TYPE_CHECKING
 
+from auditctl.evidence.paths import portable, real_path
 from auditctl.evidence.pipes import Piped, standard_input
 from auditctl.evidence.source import Form, Source, refusal
 from auditctl.model import rules
@@ -16,32 +18,35 @@ from auditctl.model.errors import Unreadable
 if TYPE_CHECKING:
     from auditctl.evidence.witness import Reading
 _BUFFER = 1 << 16  # most journals then take one read
+_JUNCTION = 0xA0000003  # the tag of a link to a directory on Windows, which otherwise looks like the directory itself
+_LOCKS = "/proc/locks"
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 # Without O_NONBLOCK, opening a pipe that replaced a file since it was listed would wait for ever.
 _READ = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
-def _form(mode: int) -> Form:
-    if stat.S_ISREG(mode):
+def _form(status: os.stat_result) -> Form:
+    if stat.S_ISREG(status.st_mode):
         return Form.FILE
-    if stat.S_ISDIR(mode):
-        return Form.DIRECTORY
-    return Form.LINK if stat.S_ISLNK(mode) else Form.OTHER
+    if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", None) == _JUNCTION:
+        return Form.LINK
+    return Form.DIRECTORY if stat.S_ISDIR(status.st_mode) else Form.OTHER
 
 
 def open_named(path: str, disk: Disk | None = None, *, follow: bool = True) -> Source:
     """Return the source for a path that the user gave. A link is followed, and a pipe is read."""
     if path == "-":
         return standard_input()
+    path = portable(path)
     try:
-        mode = os.stat(path if follow else path.rstrip("/") or path, follow_symlinks=follow).st_mode
-        if stat.S_ISFIFO(mode) and follow:
+        status = os.stat(path if follow else path.rstrip("/") or path, follow_symlinks=follow)
+        if stat.S_ISFIFO(status.st_mode) and follow:
             return Piped(path, open(path, "rb"))
     except OSError as error:
         raise refusal(error) from None
     except ValueError:
         raise Unreadable(rules.MISSING, "no file can have this name") from None
-    return (disk or Disk()).source(path, _form(mode), follow)
+    return (disk or Disk()).source(path, _form(status), follow)
 
 
 class Disk:
@@ -96,7 +101,7 @@ class OnDisk(Source):
 
     def resolved(self) -> Source:
         if self._follow and os.path.islink(self.path):
-            return self._disk.source(os.path.realpath(self.path), self.form)
+            return self._disk.source(real_path(self.path), self.form)
         return self
 
     def may_be_directory(self) -> bool:
@@ -127,7 +132,7 @@ class OnDisk(Source):
     def child(self, name: str) -> Source | None:
         path = self._inside(name)
         try:
-            return self._disk.source(path, _form(os.lstat(path).st_mode))
+            return self._disk.source(path, _form(os.lstat(path)))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -148,16 +153,20 @@ class OnDisk(Source):
     def writable(self) -> bool:
         return os.access(self.path, os.W_OK)
 
-    def locked(self) -> bool:
+    def locked(self) -> bool | None:
+        if sys.platform != "linux":
+            return None
         status = self._status()
         try:
-            with open("/proc/locks") as locks:
+            with open(_LOCKS) as locks:
                 held = {word for line in locks if "->" not in line for word in line.split()}
         except OSError:
-            return False
+            return None
         return bool(status and f"{os.major(status.st_dev):02x}:{os.minor(status.st_dev):02x}:{status.st_ino}" in held)
 
     def exposure(self) -> str | None:
+        if sys.platform != "linux":  # elsewhere, an access control list can let others in whatever the mode says
+            return "its owner and its permissions could not be checked, because auditctl reads those only on Linux"
         path, owners = os.path.abspath(self.path), set()
         for what, forbidden in (("the file", 0o077), ("its directory", 0o077), ("the directory above", 0o022)):
             try:
@@ -181,7 +190,7 @@ def _listed(entry: os.DirEntry[str]) -> Form:
     if entry.is_file(follow_symlinks=False):
         return Form.FILE
     if entry.is_dir(follow_symlinks=False):
-        return Form.DIRECTORY
+        return _form(entry.stat(follow_symlinks=False)) if sys.platform == "win32" else Form.DIRECTORY
     return Form.LINK if entry.is_symlink() else Form.OTHER
 
 

@@ -18,6 +18,8 @@ from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.wording import size
 
+_INVALID_NAME = 123  # Windows answers so for a name with a wildcard in it
+
 
 class Form(Enum):
     """What sort of thing is at a path. Each value is the phrase that messages use for it."""
@@ -98,8 +100,8 @@ class Source(ABC):
         """Whether the user who runs auditctl could write to it."""
         return False
 
-    def locked(self) -> bool:
-        """Whether a running process holds a lock on it. No lock is taken to find out."""
+    def locked(self) -> bool | None:
+        """Whether a running process holds a lock on it, or None if the system does not say. No lock is taken."""
         return False
 
     def exposure(self) -> str | None:
@@ -222,7 +224,7 @@ def take(stream: IO[bytes], most: int) -> bytes:
 
 def refusal(error: OSError) -> Unreadable:
     """Turn an error of the operating system into the reason why a file was not inspected."""
-    if isinstance(error, FileNotFoundError | NotADirectoryError):
+    if isinstance(error, FileNotFoundError | NotADirectoryError) or getattr(error, "winerror", None) == _INVALID_NAME:
         return Unreadable(rules.MISSING, "there is no such file or directory")
     return Unreadable(rules.ACCESS, f"it cannot be read: {(error.strerror or 'input/output error').lower()}")
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence import limits
+from auditctl.evidence.paths import portable
 from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.settings import read_setting, setting_text
 from auditctl.inspection.across import Coverage, complete, empty_directory, nothing
@@ -39,7 +40,7 @@ def plan(paths: Sequence[str], context: Context) -> Plan:
     targets: list[Target] = []
     directories: dict[str, None] = {}
     exclusions = Exclusions(context)
-    for path in chain(paths, *map(_listed, lists)):
+    for path in map(portable, chain(paths, *map(_listed, lists))):
         if exclusions.leave_out(path):
             continue
         target = locate(path, context)

@@ -11,6 +11,7 @@ from auditctl.evidence.compression import not_read
 from auditctl.evidence.disk import open_named
 from auditctl.evidence.memory import InMemory
 from auditctl.evidence.names import is_sidecar, split_name
+from auditctl.evidence.paths import portable
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds import registry
 from auditctl.kinds.base import Detector, Foreign
@@ -68,7 +69,7 @@ def locate(path: str, context: Context) -> Target:
         # A kind that takes the path on the caller's word also judges a link or an absent path itself.
         return Target(open_named(path, context.disk, follow=forced is None), forced)
     except Unreadable as refusal:
-        return Target(InMemory(path, Form.ABSENT), forced, refusal=None if forced else refusal)
+        return Target(InMemory(portable(path), Form.ABSENT), forced, refusal=None if forced else refusal)
 
 
 def is_searchable(target: Target) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.config.context import Context
@@ -14,6 +15,7 @@ from auditctl.kinds.base import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.model.report import Result, Skipped
+from auditctl.parallel import processes
 from auditctl.parallel.workers import spread
 
 if TYPE_CHECKING:
@@ -39,16 +41,22 @@ def inspect_targets(targets: Sequence[Target], context: Context, progress: Progr
     if len(targets) == 1:
         # If it is an archive, the progress to show is that of its members.
         return [inspect_target(targets[0], context, progress)]
+    work = partial(_inspect_one_of_many, context, context.compact and len(targets) > _WORTH_PACKING)
+    return spread(work, targets, _weight, context.jobs, progress)
 
-    def work(index: int, jobs: int) -> Inspected:
-        inspected = inspect_target(targets[index], context._replace(jobs=jobs))
-        if context.compact and len(targets) > _WORTH_PACKING:
-            from auditctl.model.packed import packed
 
-            return inspected._replace(results=tuple(map(packed, inspected.results)))
-        return inspected
+def _inspect_one_of_many(context: Context, pack: bool, target: Target, jobs: int) -> Inspected:
+    inspected = inspect_target(target, context._replace(jobs=jobs))
+    if pack:
+        from auditctl.model.packed import packed
 
-    return spread(work, [target.source.stored_size() for target in targets], context.jobs, progress)
+        return inspected._replace(results=tuple(map(packed, inspected.results)))
+    return inspected
+
+
+def _weight(target: Target) -> int | None:
+    # The members of an archive are in this process's memory, which only a forked worker shares.
+    return None if target.source.archived and not processes.CAN_FORK else target.source.stored_size()
 
 
 def inspect_target(target: Target, context: Context, progress: Progress | None = None) -> Inspected:
@@ -79,7 +87,7 @@ def _as_foreign(target: Target, refusal: Unreadable) -> Foreign | None:
     """Say what a file is that a search could not read, if nothing suggests that it is evidence."""
     if not target.origin:
         return None
-    if refusal.rule is rules.COMPRESSION and not registry.named_by(target.source):
+    if refusal.rule == rules.COMPRESSION and not registry.named_by(target.source):
         return Foreign(f"a file that is not read: {refusal.message}", reason="compression")
     is_unparsed = refusal.rule in (rules.SYNTAX, rules.EMPTY, rules.LIMIT)
     if isinstance(refusal, Unparsed) or (target.lenient and is_unparsed and not shows_a_kind(target.source)):

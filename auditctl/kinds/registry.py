@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from auditctl.evidence.names import split_name
+from auditctl.evidence.paths import portable
 from auditctl.kinds.base import Detector
 from auditctl.model.errors import UsageError
 from auditctl.model.rules import DECLARED, Rule
@@ -68,8 +69,13 @@ def companion_of(source: Source) -> Detector | None:
 
 def is_private_key(path: str) -> bool:
     """Whether the path has a name under which some producer keeps its private key."""
-    name = path.lower().rpartition("/")[2]
+    name = path.lower().replace("\\", "/").rpartition("/")[2]  # an archive made on Windows may keep its separators
     return any(detector.is_private_key(name) for detector in KINDS.values())
+
+
+def is_never_sealed(path: str) -> bool:
+    """Whether the path is that of a producer's key, secret or lock."""
+    return is_private_key(path) or any(detector.is_never_sealed(portable(path).lower()) for detector in KINDS.values())
 
 
 def key_file_objection(name: str, text: str) -> str | None:

@@ -19,12 +19,15 @@ class Unreadable(Exception):
     def __init__(
         self, rule: Rule, message: str, *, line: int | None = None, member: str | None = None, advice: str = ""
     ) -> None:
-        super().__init__(message)
+        super().__init__(rule, message)  # with the same arguments, so that it can be pickled for a worker
         self.rule = rule
         self.message = message
         self.line = line
         self.member = member
         self.advice = advice
+
+    def __str__(self) -> str:
+        return self.message
 
 
 def describe_bug(error: BaseException) -> str:

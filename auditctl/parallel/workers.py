@@ -1,51 +1,65 @@
-"""Spreads work over forked processes. A worker inherits the work and returns plain results, in a fixed order."""
+"""Spreads work over several processes, and returns the results in a fixed order."""
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import IO, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from auditctl.model.errors import Failure
+from auditctl.parallel import processes
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+Item = TypeVar("Item")
 T = TypeVar("T")
 
-_FILE_COST = 20_000  # what opening and reporting a file costs, as bytes of evidence
+# Work is measured in bytes of evidence.
+_FILE_COST = 20_000  # of opening and reporting a file
 _WORTH_FORKING = 2_000_000
+_WORTH_SPAWNING = 10_000_000
 _BATCH_BYTES = 500_000
+_MOST_SPAWNED = 60  # Windows can wait for no more pipes at once
 _WORKER_DIED = "a worker died, perhaps for lack of memory, so there is no report; try fewer --jobs"
 
 
 def spread(
-    work: Callable[[int, int], T],
-    weights: Sequence[int | None],
+    work: Callable[[Item, int], T],
+    items: Sequence[Item],
+    weigh: Callable[[Item], int | None],
     jobs: int,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[T]:
-    """Return `work(index, jobs)` for each item, in order, where `jobs` is how many cores that call may use.
+    """Return `work(item, jobs)` for each item, in order, where `jobs` is how many cores that call may use.
 
-    An item's weight is its size in bytes. One without a weight is a pipe, which only this process can read.
+    `weigh` gives an item's size in bytes, or None if only this process can read it. Where processes cannot be forked,
+    the work and the other items are pickled.
     """
     done: dict[int, T] = {}
 
     def collect(indices: list[int], values: list[T]) -> None:
         done.update(zip(indices, values, strict=True))
         if progress:
-            progress(len(done), len(weights))
+            progress(len(done), len(items))
 
+    costs = _shareable(list(map(weigh, items))) if jobs > 1 else {}
+    if sum(costs.values()) >= (_WORTH_FORKING if processes.CAN_FORK else _WORTH_SPAWNING):
+        _in_workers(work, {index: items[index] for index in costs}, _batches(costs), jobs, collect)
+    for index, item in enumerate(items):
+        if index not in done:
+            collect([index], [work(item, jobs)])
+    return [done[index] for index in range(len(items))]
+
+
+def _shareable(weights: list[int | None]) -> dict[int, int]:
+    """Return the cost of each item that a worker should take."""
     costs = {index: weight + _FILE_COST for index, weight in enumerate(weights) if weight is not None}
     total = sum(costs.values())
     # An item that outweighs all the others together is better served by every core in turn.
-    costs = {index: cost for index, cost in costs.items() if cost * 4 <= total * 3}
-    if jobs > 1 and sum(costs.values()) >= _WORTH_FORKING and hasattr(os, "fork"):
-        _in_workers(work, _batches(costs), jobs, collect)
-    for index in range(len(weights)):
-        if index not in done:
-            collect([index], [work(index, jobs)])
-    return [done[index] for index in range(len(weights))]
+    return {index: cost for index, cost in costs.items() if cost * 4 <= total * 3}
 
 
 def _batches(costs: dict[int, int]) -> list[list[int]]:
@@ -60,62 +74,55 @@ def _batches(costs: dict[int, int]) -> list[list[int]]:
     return batches
 
 
-class _Worker(NamedTuple):
-    """The parent's ends of a worker's two pipes."""
-
-    orders: IO[bytes]
-    answers: IO[bytes]
-
-
 def _in_workers(
-    work: Callable[[int, int], T], batches: list[list[int]], jobs: int, collect: Callable[[list[int], list[T]], None]
+    work: Callable[[Item, int], T],
+    items: Mapping[int, Item],
+    batches: list[list[int]],
+    jobs: int,
+    collect: Callable[[list[int], list[T]], None],
 ) -> None:
-    """A worker is given a batch's number, answers with its results, and ends when the parent's pipe closes."""
-    import pickle
-    import selectors
+    """Give each worker one batch at a time. If none can be started, the work is left to the caller."""
+    from multiprocessing.connection import Pipe, wait
+    from pickle import UnpicklingError
 
-    from auditctl.parallel.forks import helpers
+    waiting = iter(batches)
+    workers: list[Any] = []  # this process's end of each worker's pipe, whose class depends on the system
+    busy: dict[Any, list[int]] = {}
 
-    workers: list[_Worker] = []
-    waiting = iter(range(len(batches)))
+    def assign(worker: Connection) -> None:
+        if batch := next(waiting, None):
+            worker.send(batch)
+            busy[worker] = batch
 
-    def serve(orders: IO[bytes], answers: IO[bytes]) -> None:
-        for worker in workers:
-            worker.orders.close()
-            worker.answers.close()
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))  # pickling facts of 512 levels needs it
-        for line in orders:
-            answer = pickle.dumps([work(index, 1) for index in batches[int(line)]])
-            answers.write(b"%d\n%b" % (len(answer), answer))
-            answers.flush()
-
-    def assign(worker: _Worker) -> None:
-        if (number := next(waiting, None)) is not None:
-            worker.orders.write(b"%d\n" % number)
-            selector.register(worker.answers, selectors.EVENT_READ, (worker, number))
-
-    with selectors.DefaultSelector() as selector, ExitStack() as pipes, helpers() as start:
-        with suppress(OSError):  # if no worker can be started, the caller does the work
-            for _ in range(min(jobs, len(batches))):
-                their_orders, orders = _pipe(pipes, buffering=0)
-                answers, their_answers = _pipe(pipes, buffering=-1)
-                workers.append(_Worker(orders, answers))
-                start(partial(serve, their_orders, their_answers))
-                their_orders.close()
-                their_answers.close()
-                assign(workers[-1])
-        while selector.get_map():
-            for ready, _ in selector.select():
-                worker, number = selector.unregister(ready.fileobj).data
-                try:
-                    answer = worker.answers.read(int(worker.answers.readline()))
+    with ExitStack() as pipes, processes.helpers() as start:
+        with suppress(OSError):
+            for _ in range(min(jobs, len(batches), jobs if processes.CAN_FORK else _MOST_SPAWNED)):
+                ours, theirs = Pipe()
+                pipes.enter_context(ours)
+                with theirs:
+                    inherited = (work, items, [*workers, ours]) if processes.CAN_FORK else None
+                    start(partial(_serve, theirs, inherited))
+                workers.append(ours)
+        try:
+            for worker in workers:
+                if not processes.CAN_FORK:
+                    worker.send((work, items, []))
+                assign(worker)
+            while busy:
+                ready: list[Any] = wait(list(busy))
+                for worker in ready:
+                    batch, values = busy.pop(worker), worker.recv()
                     assign(worker)
-                    values = pickle.loads(answer)
-                except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-                    raise Failure(_WORKER_DIED) from None
-                collect(batches[number], values)
+                    collect(batch, values)
+        except (EOFError, OSError, UnpicklingError):
+            raise Failure(_WORKER_DIED) from None
 
 
-def _pipe(pipes: ExitStack, buffering: int) -> tuple[IO[bytes], IO[bytes]]:
-    reading, writing = os.pipe()
-    return pipes.enter_context(open(reading, "rb")), pipes.enter_context(open(writing, "wb", buffering))
+def _serve(parent: Any, inherited: tuple[Any, Any, list[Any]] | None) -> None:
+    """Answer each batch with its results, until the parent's end of the pipe closes."""
+    work, items, parents_ends = inherited or parent.recv()
+    for end in parents_ends:
+        end.close()  # otherwise this process would not notice that the parent has gone
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 4000))  # pickling facts of 512 levels needs it
+    while True:
+        parent.send([work(items[index], 1) for index in parent.recv()])

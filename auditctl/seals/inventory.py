@@ -10,13 +10,14 @@ from unicodedata import normalize
 
 from auditctl.config.context import Context
 from auditctl.evidence.names import is_sidecar
+from auditctl.evidence.paths import portable
 from auditctl.evidence.source import Form, Source
 from auditctl.evidence.witness import Reading
 from auditctl.inspection.run import Plan
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.targets import Inspected
 from auditctl.kinds.base import Detector
-from auditctl.kinds.registry import KINDS, companion_of, is_private_key
+from auditctl.kinds.registry import companion_of, is_never_sealed
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.report import Result
 
@@ -71,13 +72,13 @@ class Inventory:
     def _list(self, path: str, work: Plan) -> None:
         excluded = set(work.exclusions.paths)
         root = locate(path, self._context).source
-        pending = [] if path in excluded else [root]
+        pending = [] if portable(path) in excluded else [root]
         while pending:
             source = pending.pop()
             if source.form is Form.DIRECTORY:
                 with suppress(Unreadable):  # the search has reported it
                     pending += [child for child in source.children().values() if child.path not in excluded]
-            elif source.form is not Form.ABSENT and not _is_never_sealed(source.path):
+            elif source.form is not Form.ABSENT and not is_sidecar(source.path) and not is_never_sealed(source.path):
                 name = self.name_of(source.path)
                 if name in self.files:
                     raise UsageError(f"two files are named {name} but for the form of an accent; rename one of them")
@@ -131,9 +132,3 @@ def is_member(name: str, folder: str, detector: Detector) -> bool:
     """Whether the check of a directory that is one piece of evidence reads the file of this name."""
     prefix = "" if folder == "." else folder + "/"
     return name.startswith(prefix) and detector.reads_member(name.removeprefix(prefix))
-
-
-def _is_never_sealed(path: str) -> bool:
-    return (
-        is_private_key(path) or is_sidecar(path) or any(detector.is_never_sealed(path) for detector in KINDS.values())
-    )

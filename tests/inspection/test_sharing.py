@@ -1,7 +1,6 @@
 """Workers, shares and merging: however the work is split, the report is that of one run."""
 
 import os
-import pty
 import shlex
 import subprocess
 import sys
@@ -9,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import FIXTURES, NOW, PROGRAM, SIGNED, needs, save
-from tests.producers import capsule, fixtures, journal
+from tests.harness import FIXTURES, NOW, PROGRAM, SIGNED, needs, posix_only, save
+from tests.producers import capsule, fixtures, journal, seal
 from tests.producers.common import edited
 
 POLICY = "--policy", "policy.toml"
@@ -32,10 +31,23 @@ def archive(auditctl, tmp_path):
     return "inspect", "in", *SIGNED, *NOW, *POLICY, *SEEN, "--format", "json"
 
 
-def test_the_number_of_workers_never_changes_a_report(auditctl, archive):
-    alone = auditctl(*archive, "--jobs", 1)
+def test_the_number_of_workers_never_changes_a_report(auditctl, archive, start_method):
+    save("in/packed.json.zst", b"not read")  # its refusal is made by the search, and is sent to a worker
+    save("baseline.json", auditctl(*archive).out)
+    command = *archive, "--baseline", "baseline.json"
+    alone = auditctl(*command, "--jobs", 1)
     assert {"capsule/key-reuse", "journal/missing", "policy/required"} < set(alone.codes)
-    assert [auditctl(*archive, "--jobs", jobs) for jobs in (2, 7)] == [alone, alone]
+    assert [auditctl(*command, "--jobs", jobs) for jobs in (2, 3)] == [alone, alone]
+
+
+def test_workers_hold_files_to_a_seal_as_one_process_does(auditctl, archive, start_method):
+    signing = "--signing-key", save("key", seal.private(seal.ED25519)), "--output", "seal"
+    auditctl("seal", "in", *signing, "--jobs", 2)
+    save("in/routing.json", "{}")
+    command = *archive, "--seal", "seal", "--seal-key", save("pub", seal.public(seal.ED25519))
+    alone = auditctl(*command, "--jobs", 1)
+    assert alone.report["seal"]["changed"] == 1
+    assert auditctl(*command, "--jobs", 2) == alone
 
 
 @needs("parallel")
@@ -65,37 +77,46 @@ def test_merge_refuses_a_report_whose_verdict_was_edited(auditctl):
     assert auditctl("merge", save("report.json", report.replace('"invalid"', '"pass"'))).code == 4
 
 
-def with_mishap(statement, *arguments):
+def with_mishap(statement, *arguments, start_method="spawn"):
     """The command, in which the statement runs before a journal of the folder `many` is checked."""
     program = f"""if True:
         import os, signal, time
         from auditctl.cli.main import main
         from auditctl.kinds.journal import kind
-        real, parent = kind.check_journal, os.getpid()
+        from auditctl.parallel import processes, workers
+        processes.CAN_FORK, workers._WORTH_SPAWNING = {start_method == "fork"}, workers._WORTH_FORKING
+        real = kind.check_journal
         def altered(source, *rest):
             if "many" in source.path:
                 {statement}
             return real(source, *rest)
         kind.check_journal = altered
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
-        main()"""
-    return [sys.executable, "-c", program, *arguments]
+        if __name__ == "__main__":
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+            main()"""
+    return [sys.executable, save("program/mishap.py", program).resolve(), *arguments]
 
 
 @pytest.mark.parametrize(
     ("statement", "exit_code"),
     [
-        ("os.kill(os.getpid(), signal.SIGKILL)", 70),
+        ("os.kill(os.getpid(), 9)", 70),
         ("os._exit(0)", 70),
-        ("os.killpg(parent, signal.SIGINT); time.sleep(60)", 130),
+        pytest.param("os.killpg(0, signal.SIGINT); time.sleep(60)", 130, marks=posix_only),
     ],
 )
-def test_a_dead_worker_or_ctrl_c_leaves_no_verdict_and_no_half_file(archive, statement, exit_code):
+def test_a_dead_worker_or_ctrl_c_leaves_no_verdict_and_no_half_file(archive, start_method, statement, exit_code):
     save("out/report.json", "earlier")
-    command = with_mishap(statement, *archive, "--jobs", "2", "--output", "out/report.json")
+    command = with_mishap(statement, *archive, "--jobs", "2", "--output", "out/report.json", start_method=start_method)
     done = subprocess.run(command, capture_output=True, start_new_session=True, timeout=50)
     assert (done.returncode, b"Traceback" in done.stderr) == (exit_code, False)
     assert [path.read_text() for path in Path("out").iterdir()] == ["earlier"]
+
+
+def test_a_spawned_worker_imports_nothing_from_the_working_directory(archive):
+    save("multiprocessing.py", "open('imported', 'w')")
+    done = subprocess.run(with_mishap("pass", *archive, "--jobs", "2"), capture_output=True, timeout=50)
+    assert (done.returncode, done.stderr, Path("imported").exists()) == (1, b"", False)
 
 
 def test_a_bug_in_one_file_stops_no_other_and_is_no_verdict(archive):
@@ -105,10 +126,11 @@ def test_a_bug_in_one_file_stops_no_other_and_is_no_verdict(archive):
     assert b'"kind": "routing"' in done.stdout
 
 
+@posix_only
 def test_progress_is_shown_on_a_terminal_only(archive):
     command, environment = with_mishap("time.sleep(0.01)", *archive, "--jobs", "1"), {**os.environ, "TERM": "xterm"}
     piped = subprocess.run(command, capture_output=True, env=environment)
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     live = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, env=environment, timeout=50)
     assert b"Inspecting" in os.read(screen, 65536)
     assert (piped.stderr, piped.stdout) == (b"", live.stdout)

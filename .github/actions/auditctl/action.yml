@@ -42,7 +42,7 @@ runs:
       shell: bash
       run: |
         python3 -m venv "$RUNNER_TEMP/auditctl"
-        "$RUNNER_TEMP/auditctl/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../../..[fast]"
+        "$RUNNER_TEMP/auditctl/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../../.."
     - name: Inspect
       id: inspect
       shell: bash

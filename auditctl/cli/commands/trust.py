@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
@@ -21,6 +21,7 @@ from auditctl.cli.printing import drawing, print_json
 from auditctl.config.options import Options
 from auditctl.config.trust import editing, store
 from auditctl.config.trust.keys import Key
+from auditctl.evidence.paths import portable
 from auditctl.evidence.settings import read_setting
 from auditctl.inspection import settings
 from auditctl.model.errors import UsageError
@@ -28,6 +29,7 @@ from auditctl.model.views import Table
 from auditctl.validators import times
 from auditctl.wording import suggestion
 
+_LOCK_SECONDS = 30
 Name = Annotated[str, argument("NAME", "The name under which reports show the key.")]
 
 
@@ -151,21 +153,20 @@ def _change(options: Options, name: str, edit: Callable[[bytes, Key], bytes]) ->
 
 @contextmanager
 def _editing(path: str) -> Iterator[None]:
-    """One editor at a time, so that an `add` cannot undo a `revoke`. The file is replaced, so its folder is locked."""
-    folder = os.path.dirname(os.path.realpath(path))
-    try:
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        handle = os.open(folder, os.O_RDONLY)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
-    try:
-        with suppress(ImportError, OSError):  # not every system can lock a directory
-            import fcntl
+    """Let one editor work at a time, so that an `add` cannot undo a `revoke`."""
+    from filelock import FileLock, Timeout
 
-            fcntl.flock(handle, fcntl.LOCK_EX)
+    real = os.path.realpath(path)
+    with ExitStack() as stack:
+        try:
+            os.makedirs(os.path.dirname(real), mode=0o700, exist_ok=True)
+            # The trust file itself is replaced, so another is locked. Its owner can still open one that root made.
+            stack.enter_context(FileLock(f"{real}.lock", timeout=_LOCK_SECONDS, mode=0o666))
+        except Timeout:
+            raise UsageError(f"another auditctl is changing {path}; try again when it has finished") from None
+        except OSError as error:
+            raise UsageError(f"cannot write {path}: {error.strerror}") from None
         yield
-    finally:
-        os.close(handle)
 
 
 def _save(data: bytes, path: str) -> None:
@@ -179,8 +180,8 @@ def _path_to_store(secret: str, trust_file: str) -> str:
         raise UsageError("the trust file stores the secret's path, so it must be a regular file")
     if not os.path.abspath(secret).isprintable():
         raise UsageError("the trust file is UTF-8 text, and cannot hold the name of the secret's file; rename it")
-    relative = os.path.relpath(secret, os.path.dirname(os.path.abspath(trust_file)))
-    return os.path.abspath(secret) if relative.startswith(os.pardir) else relative
+    folder = os.path.join(os.path.dirname(os.path.abspath(trust_file)), "")
+    return portable(os.path.abspath(secret).removeprefix(folder))
 
 
 def _retirement(text: str, flag: str) -> datetime | date:

@@ -243,7 +243,8 @@ def _report_run(
     source: Source, restored: Restored, run: Run, invocation: Invocation, context: Context, out: Findings
 ) -> None:
     if restored.lines:
-        outcome.report_ending(run, restored, invocation.status == "in_progress", context, out)
+        is_live = None if invocation.is_held is None else invocation.status == "in_progress"
+        outcome.report_ending(run, restored, is_live, context, out)
     else:
         out.add(rules.EMPTY, "the file has no bytes, so nothing shows what this run did")
     outcome.report_calls(run, out)

@@ -36,7 +36,7 @@ class Invocation:
         self._hash: str | None = None
         self._claim: Claim | None = None
         self._resolution: bytes | None = None
-        self._held = False
+        self.is_held: bool | None = False  # by a running runtime; None if the system does not say
 
     def facts(self) -> InvocationFacts | None:
         """Return the fact `invocation`."""
@@ -66,7 +66,7 @@ class Invocation:
                 return
             if claim := folder.file(f"{self._hash}.{ending}"):
                 self._claim = read_claim(claim)
-                self._held = not self._claim.has_result and claim.locked()
+                self.is_held = not self._claim.has_result and claim.locked()
                 claim.release()
             ending = "resolved.json"
             if resolution := folder.file(f"{self._hash}.{ending}"):
@@ -93,7 +93,7 @@ class Invocation:
         if claim.has_result and not claim.torn:
             self.status = "recorded"
         else:
-            self.status = "in_progress" if self._held else "unresolved"
+            self.status = "in_progress" if self.is_held else "unresolved"
         if claim.has_result and unfinished:
             out.add(rules.CLAIM_RESULT, "the claim has the run's result, but this journal does not show a finished run")
 

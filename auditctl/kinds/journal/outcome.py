@@ -66,8 +66,11 @@ def ending(run: Run, restored: Restored) -> Ending:
     return Ending(status, "recorded" if any(effect.kind not in INFERENCES for effect in run.effects.all) else "none")
 
 
-def report_ending(run: Run, restored: Restored, live: bool, context: Context, out: Findings) -> None:
-    """Report what is unfinished or unknown about a run. `live` means that the runtime is still working on it."""
+def report_ending(run: Run, restored: Restored, live: bool | None, context: Context, out: Findings) -> None:
+    """Report what is unfinished or unknown about a run.
+
+    `live` means that the runtime is still working on it, and is None if this system cannot tell.
+    """
     if not run.started:
         out.add(rules.NO_START, f"expected Started first, found {_first_event(run)}", line=restored.numbers[0])
     if not run.terminated:
@@ -75,6 +78,8 @@ def report_ending(run: Run, restored: Restored, live: bool, context: Context, ou
             why = "the runtime still holds this invocation, so the run is still going"
         else:
             why = "the run crashed, was interrupted, is still going or outgrew a limit, or the file was cut"
+        if live is None:
+            why += ". Whether the runtime still holds it could not be checked, because that needs Linux's /proc/locks"
         out.add(rules.NO_END, f"the last record is {name_of(run.entry['event'])}, not Terminated: {why}", line=run.line)
     elif (reason := name_of(run.terminated["reason"])) != "Completed":
         detail = reason_detail(run.terminated["reason"])

@@ -175,7 +175,8 @@ COMPANION = _rules.unreadable(
 )
 STORAGE = _rules.attention(
     "storage",
-    "The journal is not stored as privately as the runtime requires. This is checked only with --storage.",
+    "With --storage, the journal is not stored as privately as the runtime requires, or this is not Linux, so that "
+    "could not be checked.",
     "Restore the owner, and the modes 0600 for the file and 0700 for its directory. A copy is expected to fail this.",
 )
 ROLLBACK = _rules.error(
