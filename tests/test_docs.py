@@ -1,6 +1,5 @@
 """The README, the manual and the fixtures are those of today's product."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -19,34 +18,55 @@ README = (ROOT / "README.md").read_text("utf-8")
 @pytest.fixture
 def shell(on_path):
     shutil.copytree(FIXTURES, "fixtures")
-    return lambda command, **options: subprocess.run(command, shell=True, capture_output=True, text=True, **options)
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    return lambda command: subprocess.run(command, shell=True, **streams)
 
 
 def examples(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (manual.FOLDER / page).read_text("utf-8"))
 
 
-@pytest.mark.parametrize("session", re.findall(r"(?s)```console\n(.*?)```", README), ids=lambda text: text[2:50])
-def test_the_readme_shows_real_output(shell, session):
-    for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", session):
+def follow(shell, page):
+    """Runs the page's console sessions in order. A line of three dots stands for any number of lines."""
+    session = "".join(examples(page, "console"))
+    steps = re.findall(r"(?m)^\$ (.*\n(?:    [-|].*\n)*)((?:(?!\$ ).*\n)*)", session)
+    assert steps
+    for command, shown in steps:
         done = shell(command)
         pattern = "(?:.*\n)*".join(map(re.escape, re.split(r"(?m)^\.\.\.\n", shown)))
-        assert (done.stderr, bool(re.fullmatch(pattern, done.stdout))) == ("", True), done.stdout
+        assert done.returncode in (0, 1, 2), (command, done.stdout)
+        assert re.fullmatch(pattern, done.stdout), (command, done.stdout)
 
 
-def test_the_readmes_gitlab_job_gates(shell, tmp_path):
-    (command,) = re.findall(r"- (auditctl inspect .*)", README)
-    environment = {**os.environ, "AUDIT_PUBLIC_KEY": journal.KEY}
-    shutil.copy("fixtures/policy.toml", ".")
-    assert shell(command, env=environment).returncode == 4
-    journal.Journal().think().call("get_order").end().write(tmp_path)
-    assert shell(command, env=environment).returncode == 0
+@pytest.mark.parametrize("page", ["../README.md", "auditctl-triage.md"])
+def test_the_examples_show_real_output(shell, page):
+    follow(shell, page)
+
+
+@needs("cosign")
+@needs("jq")
+@needs("openssl")
+@needs("sha256sum")
+def test_the_auditors_page_can_be_followed(shell):
+    follow(shell, "auditctl-seals.md")
+
+
+def test_the_gate_guide_leads_to_a_green_job_that_a_new_fault_turns_red(shell, tmp_path):
+    follow(shell, "auditctl-gate.md")
+    (job,) = re.findall(r"- (auditctl inspect .*\n.*)", "".join(examples("auditctl-gate.md", "yaml")))
+    command = " ".join(job.split())
+    assert shell(command).returncode == 0
+    added = journal.interrupted().write(tmp_path / "runs/new")
+    assert shell(command).returncode == 2
+    added.unlink()
+    next(tmp_path.glob("runs/shop/.symbiont/governed/*.jsonl")).unlink()
+    assert "journal/missing" in shell(command).stdout
 
 
 @needs("parallel")
 def test_the_manuals_examples_run(shell):
     commands = re.findall(r"(?m)^((?:.*\\\n)*.+)", "".join(examples("auditctl.md", "sh")))
-    assert len(commands) == 10
+    assert len(commands) == 11
     assert [(command, shell(command).returncode) for command in commands] == [(command, 0) for command in commands]
 
 

@@ -21,7 +21,7 @@ from auditctl.model.typeschema import schema_of
 FOLDER = Path(__file__).parents[2] / "man"
 PAGES = sorted(FOLDER.glob("*.md"))
 GROUPS = {"report": shared.REPORT | shared.OUTPUT, "search": shared.SEARCH, "journal": shared.JOURNALS}
-DATE = "2026-12-26"
+DATE = "2026-12-27"
 
 
 def _escaped(text):
