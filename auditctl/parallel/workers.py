@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -47,6 +48,11 @@ def spread(
 
     costs = _shareable(list(map(weigh, items))) if jobs > 1 else {}
     if sum(costs.values()) >= (_WORTH_FORKING if processes.CAN_FORK else _WORTH_SPAWNING):
+        first = next(iter(costs))
+        if processes.CAN_FORK and costs[first] <= _BATCH_BYTES:
+            # What this loads and compiles is inherited, so it is done once and not in each process.
+            collect([first], [work(items[first], 1)])
+            del costs[first]
         _in_workers(work, {index: items[index] for index in costs}, _batches(costs), jobs, collect)
     for index, item in enumerate(items):
         if index not in done:
@@ -81,18 +87,19 @@ def _in_workers(
     jobs: int,
     collect: Callable[[list[int], list[T]], None],
 ) -> None:
-    """Give each worker one batch at a time. If none can be started, the work is left to the caller."""
+    """Hand the batches out as workers finish. If none can be started, the work is left to the caller."""
     from multiprocessing.connection import Pipe, wait
     from pickle import UnpicklingError
 
-    waiting = iter(batches)
+    waiting = deque(batches)
     workers: list[Any] = []  # this process's end of each worker's pipe, whose class depends on the system
-    busy: dict[Any, list[int]] = {}
+    given: dict[Any, deque[list[int]]] = {}  # the batches that each worker has still to answer
 
     def assign(worker: Connection) -> None:
-        if batch := next(waiting, None):
+        if waiting:
+            batch = waiting.popleft()
             worker.send(batch)
-            busy[worker] = batch
+            given.setdefault(worker, deque()).append(batch)
 
     with ExitStack() as pipes, processes.helpers() as start:
         with suppress(OSError):
@@ -108,11 +115,16 @@ def _in_workers(
                 if not processes.CAN_FORK:
                     worker.send((work, items, []))
                 assign(worker)
-            while busy:
-                ready: list[Any] = wait(list(busy))
+            while busy := [worker for worker in given if given[worker]]:
+                # With a second batch in hand a worker never waits, but the last ones must go to whoever is free.
+                for worker in busy:
+                    if len(given[worker]) == 1 and len(waiting) > 2 * len(workers):
+                        assign(worker)
+                ready: list[Any] = wait(busy)
                 for worker in ready:
-                    batch, values = busy.pop(worker), worker.recv()
-                    assign(worker)
+                    batch, values = given[worker].popleft(), worker.recv()
+                    if not given[worker]:
+                        assign(worker)
                     collect(batch, values)
         except (EOFError, OSError, UnpicklingError):
             raise Failure(_WORKER_DIED) from None

@@ -39,9 +39,9 @@ def _without_floats(value: Any, options: int) -> bytes | None:
         dump = orjson.dumps(value, option=options)
     except TypeError:
         return None
-    # Without its digits and signs, a float is one of these. A string that looks so only costs the slow way.
+    # Without its digits and signs, a float starts in one of these ways. A string that looks so only costs time.
     bare = dump.translate(_SEPARATORS, b"0123456789+-")
-    return None if b",.," in bare or b",e," in bare or b",.e," in bare else dump
+    return None if b",." in bare or b",e," in bare else dump
 
 
 def python_form(value: Any, *, sort: bool = True) -> bytes:
@@ -55,13 +55,18 @@ def python_form(value: Any, *, sort: bool = True) -> bytes:
         raise NotCanonical from error
 
 
+def is_plain(value: Any) -> bool:
+    """Whether a quick look shows that a value has Python's canonical form. If not, it may still have one."""
+    try:
+        return b"null" not in orjson.dumps(value)  # as which it writes NaN
+    except TypeError:
+        return False
+
+
 def has_python_form(value: Any) -> bool:
     """Whether a value can be written in Python's canonical form, which has no NaN and no lone surrogate."""
-    try:
-        if b"null" not in orjson.dumps(value):  # as which it writes NaN
-            return True
-    except TypeError:
-        pass
+    if is_plain(value):
+        return True
     try:
         python_form(value)
     except NotCanonical:

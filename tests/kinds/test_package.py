@@ -1,4 +1,5 @@
 import json
+import os
 import struct
 import zipfile
 
@@ -6,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from auditctl.kinds.package import check as package_check
 from auditctl.kinds.package.credentials import find_credential
 from auditctl.kinds.package.runtime import exception_type
-from tests.harness import A_SECRET, any_edit, assert_found, cases, check, codes, save
+from tests.harness import A_SECRET, any_edit, assert_found, cases, check, codes, linux_only, save
 from tests.producers import package, projection
 from tests.producers.common import DROP, NOON, compact, edited, sha
 from tests.producers.fixtures import write_all
@@ -299,3 +301,16 @@ ARCHIVE = zipped(FILES, zipfile.ZIP_DEFLATED)
 def test_a_changed_byte_of_the_archive_is_refused_or_changes_nothing(position, difference):
     result = check(ARCHIVE[:position] + bytes([ARCHIVE[position] ^ difference]) + ARCHIVE[position + 1 :])
     assert result.verdict in ("invalid", "unreadable") or result.facts == check(ARCHIVE).facts
+
+
+@linux_only
+@pytest.mark.parametrize("helper_dies", [False, True])
+@pytest.mark.parametrize("note", ["nothing to hide", "api_key=made-up-value"])
+def test_looking_for_credentials_on_another_core_changes_no_result(monkeypatch, note, helper_dies):
+    data = package.zipped(package.sealed(edited(package.session(), {"/session.json/note": note})))
+    alone = check(data)
+    assert ("secret" in codes(alone)) == ("api_key" in note)
+    monkeypatch.setattr(package_check, "_WORTH_A_HELPER", 0)
+    if helper_dies:
+        monkeypatch.setattr(package_check, "has_no_credential", lambda entries: os._exit(0))
+    assert check(data, jobs=2) == alone

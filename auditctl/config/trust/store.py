@@ -27,15 +27,21 @@ def default_path() -> str:
 
     It never depends on the working directory, or on a library that might move it and so drop its revocations.
     """
+    chosen = _in_folder(os.environ.get("XDG_CONFIG_HOME", ""))
+    # On Windows and macOS, a file in the usual place stays in force when the variable is set later.
     if sys.platform == "win32":
-        folder = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+        usual = _in_folder(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local"))
+        is_chosen = os.path.lexists(chosen) and not os.path.lexists(usual)
+    elif sys.platform == "darwin":
+        usual = _in_folder(os.path.expanduser("~/Library/Application Support"))
+        is_chosen = os.path.lexists(chosen)
     else:
-        usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.config"
-        chosen = os.environ.get("XDG_CONFIG_HOME", "")
-        folder = chosen if os.path.isabs(chosen) else os.path.expanduser(usual)
-        # On macOS, a file in the usual place stays in force when the variable is set later.
-        if sys.platform == "darwin" and not os.path.lexists(os.path.join(folder, "auditctl", "trust.toml")):
-            folder = os.path.expanduser(usual)
+        usual = _in_folder(os.path.expanduser("~/.config"))
+        is_chosen = os.path.isabs(os.environ.get("XDG_CONFIG_HOME", ""))
+    return chosen if is_chosen else usual
+
+
+def _in_folder(folder: str) -> str:
     return os.path.join(folder if os.path.isabs(folder) else os.devnull, "auditctl", "trust.toml")
 
 

@@ -8,7 +8,7 @@ from auditctl.evidence.source import Form, Source
 from auditctl.kinds.package import archive, contents, manifest, rules
 from auditctl.kinds.package.branches import check_branches
 from auditctl.kinds.package.detect import MANIFEST
-from auditctl.kinds.package.members import load_json, measure
+from auditctl.kinds.package.members import has_no_credential, load_json, measure
 from auditctl.kinds.package.names import safe_path
 from auditctl.kinds.package.references import check_cursors, check_references
 from auditctl.kinds.package.session import Session, read_session
@@ -16,10 +16,13 @@ from auditctl.kinds.package.turns import Turn, gather
 from auditctl.kinds.projection.check import Sound, validate
 from auditctl.kinds.projection.closure import Surroundings
 from auditctl.kinds.shared.documents import note_mark
-from auditctl.model.findings import Findings
+from auditctl.model.errors import Unreadable
+from auditctl.model.findings import Enough, Findings
+from auditctl.parallel import processes
 from auditctl.validators.pointers import dig, dig_text
 
 _MOST_UNVERIFIED_GROUPS = 100_000
+_WORTH_A_HELPER = 4_000_000  # bytes in all the members
 
 
 class Package(NamedTuple):
@@ -30,9 +33,34 @@ class Package(NamedTuple):
     unverified_turns: list[Turn] | None = None
 
 
-def check_package(source: Source, out: Findings, trust_state: str | None = None) -> Package:
-    """Check that a package and the history inside it are intact. `trust_state` replaces the history's own."""
-    session, entries = _open(source, out)
+def check_package(source: Source, out: Findings, trust_state: str | None = None, jobs: int = 1) -> Package:
+    """Check that a package and the history inside it are intact. `trust_state` replaces the history's own.
+
+    In a large zip, another core looks for credentials. Unless it finds none, the check is made again without it.
+    """
+    stored = archive.list_entries(source)
+    is_large_zip = source.form is Form.FILE and sum(entry.size for entry in stored) >= _WORTH_A_HELPER
+    if is_large_zip and jobs > 1 and processes.CAN_FORK:
+        from auditctl.parallel.aside import tested_aside
+
+        with tested_aside(lambda: has_no_credential(stored)) as is_clean:
+            try:
+                package = _check(source, stored, out, trust_state, scan=False)
+            except (Unreadable, Enough):
+                if is_clean():
+                    raise
+            else:
+                if is_clean():
+                    return package
+                del package  # so that two copies are never held
+        out.clear()
+    return _check(source, stored, out, trust_state, scan=True)
+
+
+def _check(
+    source: Source, stored: list[archive.Stored], out: Findings, trust_state: str | None, *, scan: bool
+) -> Package:
+    session, entries = _open(source, stored, out, scan=scan)
     if session is None:
         return _damaged(entries)
     check_references(session)
@@ -52,9 +80,10 @@ def _damaged(entries: dict[str, archive.Stored]) -> Package:
     return Package(unverified_turns=gather([group for group in groups if type(group) is dict]))
 
 
-def _open(source: Source, out: Findings) -> tuple[Session | None, dict[str, archive.Stored]]:
+def _open(
+    source: Source, stored: list[archive.Stored], out: Findings, *, scan: bool
+) -> tuple[Session | None, dict[str, archive.Stored]]:
     """Check the archive, the manifest and the documents, in that order, and stop after a stage that has an error."""
-    stored = archive.list_entries(source)
     named = (entry for entry in stored if safe_path(entry.name) == MANIFEST and not entry.objection)
     listing = load_json(next(named, None))
     if not listing.problem:
@@ -66,7 +95,7 @@ def _open(source: Source, out: Findings) -> tuple[Session | None, dict[str, arch
         archive.require_few(len(stored))
         out.add(rules.UNPACKED, "this is a directory, not the zip that was exported")
     entries = archive.usable_entries(stored, out)
-    members = measure(entries, out)
+    members = measure(entries, out, scan=scan)
     if not out.errors:
         manifest.check_manifest(listing, members, out)
     return None if out.errors else read_session(entries, members, out), entries

@@ -32,7 +32,7 @@ class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"]):
     """An exported OpenAI4S session. The policy's [projection] section applies to the history inside it."""
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Package]:
-        package = check_package(source, out)
+        package = check_package(source, out, jobs=context.jobs)
         if package.history:
             report_concerns(package.history, context.options.show_text)
         return Outcome(package)
@@ -102,7 +102,7 @@ class HistoryReducer(Checker[Sound, dict[str, object]]):
         self._trust_state = trust_state
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Sound]:
-        package = check_package(source, out, self._trust_state)
+        package = check_package(source, out, self._trust_state, context.jobs)
         if package.session and package.history is None:
             raise Unreadable(general.NOTHING, "the package carries no Auto Mode history", advice="Inspect it instead.")
         return Outcome(package.history)

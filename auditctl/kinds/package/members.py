@@ -45,8 +45,8 @@ def load_json(entry: Stored | None) -> Loaded:
     return Loaded(parsed.value, mark=parsed.mark)
 
 
-def measure(entries: dict[str, Stored], out: Findings) -> dict[str, Member]:
-    """Read each member once, and report those that the zip cannot deliver."""
+def measure(entries: dict[str, Stored], out: Findings, *, scan: bool) -> dict[str, Member]:
+    """Read each member once, and report those that the zip cannot deliver. With `scan`, look for credentials too."""
     members = {}
     for name, entry in entries.items():
         try:
@@ -54,5 +54,10 @@ def measure(entries: dict[str, Stored], out: Findings) -> dict[str, Member]:
         except Damaged as error:
             out.add(rules.ZIP_CORRUPT, str(error), member=entry.name)
         else:
-            members[name] = Member(len(data), sha256_hex(data), find_credential(data))
+            members[name] = Member(len(data), sha256_hex(data), find_credential(data) if scan else None)
     return members
+
+
+def has_no_credential(entries: list[Stored]) -> bool:
+    """Whether every member can be read, and none holds a credential."""
+    return not any(entry.objection or find_credential(entry.load()) for entry in entries)

@@ -11,12 +11,13 @@ from typing import Any
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import step_of
-from auditctl.validators.canonical import NotCanonical, has_python_form
+from auditctl.validators.canonical import NotCanonical, has_python_form, is_plain
 from auditctl.validators.digests import mismatch, python_digest
 from auditctl.validators.pointers import Json, Path, children, containers
 from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ARRAY, HEX_256, OBJECT, Fault, Record, Shape
 
+_AT_ONCE = 256  # records that get one quick look together
 _NO_FORM = "it holds NaN, an infinity or half a surrogate pair, which canonical JSON cannot spell"
 
 
@@ -54,9 +55,11 @@ def _kept(given: Json, fields: Record) -> Json:
 
 def _read_list(name: str, records: list[Any], history: History) -> None:
     kept, fields = history.lists[name], shape.RECORDS[name]
-    portable = fields.holds
+    portable, are_plain = fields.holds, False
     for index, given in enumerate(records):
         at = name, index
+        if index % _AT_ONCE == 0:
+            are_plain = is_plain(records[index : index + _AT_ONCE])
         if portable(given) and type(given.get("created_at", 0)) is int:
             kept.append(given)
         elif type(given) is dict:
@@ -71,7 +74,8 @@ def _read_list(name: str, records: list[Any], history: History) -> None:
             record = kept[index] = _read_payload(record, at, history)
         elif name == "findings":
             _check_times(record, at, history)
-        _check_canonical(record, at, history)
+        if not are_plain:
+            _check_canonical(record, at, history)
 
 
 def _read_other(name: str, given: Json, kept: Json, at: Path, history: History) -> None:
