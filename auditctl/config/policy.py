@@ -83,7 +83,10 @@ def load_policy(
     shape = closed(**general, **{name: Omissible(section) for name, section in sections.items()})
     if not shape.holds(document):
         # Every section is needed only to say where a misplaced key belongs.
-        homes = {key: f"under [{name}]" for name, section in sections_for(None).items() for key in section.members}
+        homes: dict[str, str] = {}
+        for name, section in sections_for(None).items():
+            for key in section.members:
+                homes[key] = f"{homes[key]} or [{name}]" if key in homes else f"under [{name}]"
         require(shape, document, what, homes | {"require_signed": "at the top, before any table"})
 
     waivers = []

@@ -81,7 +81,7 @@ def test_a_failure_of_the_run_is_no_finding():
 
 def test_only_verified_evidence_has_a_signer():
     signers = [examined(Finds(outcome=Outcome("a model", state, "runtime"))).signer for state in Authenticity]
-    assert signers == ["runtime", None, None, None]
+    assert signers == ["runtime", None, None, None, None]
 
 
 def test_a_kind_that_forgets_its_gate_or_its_finding_cannot_pass():
