@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from auditctl.kinds.registry import policy_sections
-from tests.harness import FIXTURES, NOW, ROOT, needs, save
+from tests.harness import FIXTURES, NOW, ROOT, needs, posix_only, save
 from tests.producers import fixtures, journal
 from tests.tools import manual
 
@@ -119,6 +119,7 @@ def test_the_manual_is_sound_roff():
     assert subprocess.run(["mandoc", "-T", "lint", "-W", "warning", *pages], capture_output=True).stdout == b""
 
 
+@posix_only
 def test_the_fixtures_are_the_simulators():
     stored = {
         path.relative_to(FIXTURES).as_posix(): path.read_bytes() for path in FIXTURES.rglob("*") if path.is_file()

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from hypothesis import given
 
 from auditctl.evidence import jsontext
-from tests.harness import FIXTURES, NOW, SIGNED, check, codes, save, spawn
+from tests.harness import FIXTURES, NOW, SIGNED, check, codes, linux_only, save, spawn
 from tests.producers import journal
 from tests.validators.test_canonical import VALUES
 
@@ -96,6 +96,7 @@ def test_standard_input():
     assert spawn("inspect", "-", *NOW, input=(FIXTURES / "session.zip").read_bytes()).code == 2
 
 
+@linux_only
 def test_a_file_name_need_not_be_text(auditctl):
     save(os.fsdecode(b"caf\xe9.json"), (FIXTURES / "catalog.json").read_bytes())
     for form in ("table", "json", "sarif", "junit", "github", "markdown", "html"):

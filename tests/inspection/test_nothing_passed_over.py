@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from auditctl.evidence.archives import unpack_tar
 from auditctl.evidence.disk import open_named
-from tests.harness import FIXTURES, SIGNED, needs, save
+from tests.harness import FIXTURES, SIGNED, needs, posix_only, save
 from tests.inspection.test_search import tarred
 from tests.producers import journal
 from tests.producers.common import without
@@ -52,6 +52,7 @@ def wrapped(name, data, step):
     st.sampled_from([None, "file", "folder"]),
     st.integers(1, 3),
 )
+@posix_only
 def test_a_tampered_journal_never_passes_unnamed(auditctl, name, steps, link, shares):
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         SOUND.write(Path("tree/one"))

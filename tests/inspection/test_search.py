@@ -8,7 +8,7 @@ import tarfile
 
 import pytest
 
-from tests.harness import FIXTURES, SIGNED, save
+from tests.harness import FIXTURES, SIGNED, posix_only, save
 from tests.producers import journal
 from tests.producers.package import zipped
 
@@ -30,6 +30,7 @@ def paths(ran):
     return [(result["path"], result["verdict"]) for result in ran.report["results"]]
 
 
+@posix_only
 def test_a_search_opens_only_what_may_be_evidence(auditctl, tmp_path):
     save("in/.hidden/run.JSONL.gz", gzip.compress(RUN.data()))
     for name, content in {"package.json": "{}", "notes.txt": "{", "._run.jsonl": "\0", "torn.json": "{"}.items():

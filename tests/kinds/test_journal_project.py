@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tests.harness import SIGNED, save
+from tests.harness import SIGNED, linux_only, save
 from tests.producers import journal
 
 
@@ -110,6 +110,7 @@ def test_no_checkpoint_is_made_of_unproven_evidence(auditctl):
     assert (ran.code, ran.report["schema"]) == (3, "auditctl.report.v1")
 
 
+@linux_only
 def test_storage_must_be_private(auditctl, tmp_path):
     path = journal.completed().write(tmp_path)
     for place, mode in ((path, 0o600), (path.parent, 0o700), (path.parent.parent, 0o755)):

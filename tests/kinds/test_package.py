@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from auditctl.kinds.package import check as package_check
 from auditctl.kinds.package.credentials import find_credential
 from auditctl.kinds.package.runtime import exception_type
-from tests.harness import A_SECRET, any_edit, assert_found, cases, check, codes, linux_only, save
+from tests.harness import A_SECRET, any_edit, assert_found, cases, check, codes, linux_only, posix_only, save
 from tests.producers import package, projection
 from tests.producers.common import DROP, NOON, compact, edited, sha
 from tests.producers.fixtures import write_all
@@ -242,6 +242,7 @@ def test_a_key_outside_the_manifests_digest_is_noted():
     assert "manifest-extra" in codes(check(with_manifest(verified=True)), "warning")
 
 
+@posix_only
 def test_an_unpacked_package_has_the_same_rules(auditctl, tmp_path):
     folder = write_all(tmp_path / "download", {**FILES, ".DS_Store": b"x"})
     ran = auditctl.json("inspect", ".")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.harness import A_SECRET, NOW, any_edit, assert_found, cases, check, codes, save
+from tests.harness import A_SECRET, NOW, any_edit, assert_found, cases, check, codes, posix_only, save
 from tests.producers import portfolio
 from tests.producers.common import DROP, NOON, digest, edited
 from tests.producers.fixtures import write_all
@@ -201,12 +201,14 @@ def test_a_backend_hides_none_of_its_neighbours(auditctl, backend):
     assert ran.facts["locks"] == [{"member": ".locks/a.lock", "stale": False}]
 
 
+@posix_only
 def test_no_link_in_a_backend_is_followed(auditctl, backend):
     for name in ("portfolio-store.json", "leases"):
         (backend / name).symlink_to((backend / name).rename(backend.parent / name))
     assert auditctl.json("inspect", backend, *NOW).codes == ["backend/store-corrupt", "backend/lease-corrupt"]
 
 
+@posix_only
 def test_an_unmounted_share_is_not_a_fresh_store(auditctl, tmp_path, backend):
     (tmp_path / "empty").mkdir()
     (tmp_path / "link").symlink_to(backend)

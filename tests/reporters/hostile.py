@@ -1,5 +1,8 @@
 """Evidence whose text, and whose file names, try to act in every format."""
 
+import re
+import sys
+
 from tests.harness import save
 from tests.producers import capsule, catalog, journal, portfolio, routing
 
@@ -23,5 +26,6 @@ def save_hostile():
         "::warning::.json": b"{",
     }
     for name, content in files.items():
-        save(f"in/{name}", content)
+        allowed = re.sub(r'[\x00-\x1f<>:"|?*]', "_", name) if sys.platform == "win32" else name
+        save(f"in/{allowed}", content)
     return "inspect", "in", "--show-text", "--details"
