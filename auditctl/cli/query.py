@@ -24,7 +24,7 @@ class Query:
 
     def __init__(self, options: Options, output: Output, *paths: str | None) -> None:
         self.context = load_settings(options)._replace(unsigned_is_fine=True)
-        self.paths = paths
+        self.paths, self.output = paths, output
         require_one_reader([*paths, *self.context.settings_paths])
         protect(output, (*paths, *self.context.settings_paths))
 

@@ -15,6 +15,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import (
     MOST_NOT_INSPECTED,
+    UNSOUND,
     Authenticity,
     HeldTo,
     Report,
@@ -22,7 +23,6 @@ from auditctl.model.report import (
     Shard,
     Skipped,
     Unused,
-    Verdict,
 )
 from auditctl.validators.masking import mask
 from auditctl.wording import count
@@ -127,7 +127,7 @@ def _policy_outcome(results: Sequence[Result], context: Context) -> list[HeldTo]
     unmet = unjudged = 0
     for result in results:
         unmet += any(finding.code.startswith(prefixes) for finding in result.deciding())
-        unjudged += result.verdict in (Verdict.INVALID, Verdict.UNREADABLE)
+        unjudged += result.verdict in UNSOUND
     if unmet:
         outcome = f"not met by {count(unmet, 'result')}"
     else:

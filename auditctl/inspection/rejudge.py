@@ -16,7 +16,6 @@ from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity, Finding, Location, Result, Verdict
 from auditctl.model.rules import is_waivable
 from auditctl.model.seals import SealOutcome
-from auditctl.validators import times
 from auditctl.validators.quoting import quote
 
 
@@ -74,8 +73,8 @@ def _check_key(signing: Signing, signer: str | None, context: Context, out: Find
     standing = with_standing(Key(signing.algorithm, b""), key_id, trust.stored)
     with suppress(ValueError, OverflowError):  # a date that cannot be parsed is reported by the kind itself
         standing.judge(signing.dated, out)
-    if signing.undated and standing.not_after is not None and standing.not_after < context.now_ms * times.MILLISECOND:
-        out.add(signing.undated, f"the key '{standing.name}' was retired at {times.iso(standing.not_after)}")
+    if signing.undated:
+        standing.judge_undated(signing.undated, context.now_ms, out)
     if not trust.keys_named or standing.revoked or any(key.id == key_id for key in trust.candidates(signing.algorithm)):
         return True
     out.add(signing.untrusted, f"it was verified under the key {key_id[:16]}..., which is not one of those given here")

@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from auditctl.config.drafting import Learned
 from auditctl.model.report import Authenticity
+from auditctl.validators.pointers import dig
 
 if TYPE_CHECKING:
     from auditctl.config.context import Context
@@ -180,6 +181,8 @@ class Detector(ABC):
     # Sets of JSON members that only this kind has together, and the starts of strings with which it labels itself.
     peculiar: tuple[set[str], ...] = ()
     labels: tuple[str, ...] = ()
+    # The member under which another object may hold a document of this kind.
+    wrapped_in: str | None = None
     # The names of the folders in which its producer keeps it.
     folders: tuple[str, ...] = ()
 
@@ -240,7 +243,8 @@ class Detector(ABC):
 
     def resembles(self, value: Any) -> bool:
         """Whether a JSON document that no kind claims is plainly of this one, and so is damaged."""
-        items = value[:1000] if type(value) is list else [value]
+        documents = [value, dig(value, self.wrapped_in)] if self.wrapped_in else [value]
+        items = (item for one in documents for item in (one[:1000] if type(one) is list else [one]))
         return any(type(item) is dict and members <= item.keys() for item in items for members in self.peculiar)
 
     def resembles_archive(self, names: set[str]) -> bool:

@@ -31,7 +31,9 @@ class Amendments:
 
     def on_file(self, path: str, sha256: str | None) -> Findings:
         """Return the collector for a file that the run was held to, such as the policy."""
-        return self.by_file.setdefault((path, sha256), self._collector(path, None))
+        if (path, sha256) not in self.by_file:
+            self.by_file[path, sha256] = self._collector(path, None)
+        return self.by_file[path, sha256]
 
     def distrust(self, result: Result) -> None:
         """Record that the result's signature can no longer be relied on."""

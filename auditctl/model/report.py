@@ -38,6 +38,10 @@ class Verdict(StrEnum):
         return _RANKS[self]
 
 
+# The verdicts of evidence that is broken or was not read, so that no answer may rest on it.
+UNSOUND = (Verdict.INVALID, Verdict.UNREADABLE)
+
+
 class Level(StrEnum):
     """How serious a finding is. The members are listed most serious first."""
 
@@ -219,6 +223,10 @@ class Cause(NamedTuple):
     level: Level
     results: int
 
+    def to_json(self) -> dict[str, Any]:
+        """Return the cause as the JSON report gives it."""
+        return {**self._asdict(), "level": self.level.value}
+
 
 class Skipped(NamedTuple):
     """A file that a search met and did not inspect. The reason is unknown-kind, link, compression or sidecar."""
@@ -302,7 +310,7 @@ class Report:
             "checkpoint_sha256": self.checkpoint_sha256,
             "baseline_sha256": self.baseline_sha256,
             "seal": self.seal and self.seal._asdict(),
-            "causes": [{**cause._asdict(), "level": cause.level.value} for cause in self.causes],
+            "causes": [cause.to_json() for cause in self.causes],
             **self.answers,
             "results": [result.to_json() for result in self.results],
         }

@@ -143,10 +143,11 @@ def report_schema(kinds: Mapping[str, object]) -> dict[str, Any]:
             "items": {"type": "string"},
         },
     )
+    added = _added_members()
     report = _object(
         "Later releases may add members.",
-        optional=_added_members(),
-        **_added_members(),
+        optional=added,
+        **added,
         schema={"const": SCHEMA},
         verdict=verdict,
         skipped={"description": "How many files a search met and did not inspect.", "type": "integer", "minimum": 0},

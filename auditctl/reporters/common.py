@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from auditctl.model.report import Finding, Level, Location, Result, Verdict
+from auditctl.model.report import UNSOUND, Finding, Level, Location, Result, Verdict
 from auditctl.model.rules import LOSSES
 from auditctl.model.views import Block, Fields, Page, Section, Span, Table, Timeline, Tone
 from auditctl.wording import count, duration, tally
@@ -105,7 +105,7 @@ def tone(verdict: Verdict, troubled: bool = False) -> Tone:
     """Return the tone in which a verdict is coloured."""
     if verdict is Verdict.PASS and not troubled:
         return "good"
-    return "bad" if verdict in (Verdict.INVALID, Verdict.UNREADABLE) else "doubt"
+    return "bad" if verdict in UNSOUND else "doubt"
 
 
 def finding_tone(finding: Finding) -> Tone:

@@ -57,7 +57,7 @@ def render(page: Page) -> str:
             "verdict": report.verdict.value,
             "skipped": report.skipped,
             "left_out": left_out,
-            "causes": [{**cause._asdict(), "level": cause.level.value} for cause in report.causes[:_MOST_RESULTS]],
+            "causes": [cause.to_json() for cause in report.causes[:_MOST_RESULTS]],
             **report.answers,
         },
     }

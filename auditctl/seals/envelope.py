@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import binascii
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from auditctl.config.trust import sealkeys
 from auditctl.config.trust.keys import Key
+from auditctl.config.trust.material import from_base64
 from auditctl.evidence import limits
 from auditctl.evidence.jsontext import parse_json
 from auditctl.model.errors import Unreadable, UsageError
@@ -56,19 +56,11 @@ def read_envelope(data: bytes, path: str) -> Envelope:
     problem = next((fault.message for fault in _ENVELOPE.faults(envelope)), None)
     if problem is None and next(parsed.duplicates(), None) is not None:
         problem = "it repeats a member"
-    payload = None if problem else _from_base64(envelope["payload"])
+    payload = None if problem else from_base64(envelope["payload"])
     if payload is None:
         raise UsageError(f"{path} is not a seal: {problem or 'its payload is not base64'}")
-    signatures = [_from_base64(signature["sig"]) or b"" for signature in envelope.get("signatures") or ()]
+    signatures = [from_base64(signature["sig"]) or b"" for signature in envelope.get("signatures") or ()]
     return Envelope(envelope["payloadType"], payload, signatures)
-
-
-def _from_base64(text: str) -> bytes | None:
-    text = text.replace("-", "+").replace("_", "/").rstrip("=")
-    try:
-        return binascii.a2b_base64(text + "=" * (-len(text) % 4), strict_mode=True)
-    except ValueError:
-        return None
 
 
 def signer_of(envelope: Envelope, keys: Sequence[Key]) -> Key | None:

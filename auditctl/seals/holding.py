@@ -83,7 +83,7 @@ class Holding:
         if not inventory.is_directory:
             self._subjects = self._subject_of_the_file(statement)
         self._states: dict[str, State] = {}
-        self._missing = sorted(filter(self._is_missing, self._subjects)) if inventory.is_directory else []
+        self._missing = set(filter(self._is_missing, self._subjects)) if inventory.is_directory else set()
         self.sealed: list[Result] = []  # the results whose files all match
 
     def _subject_of_the_file(self, statement: Statement) -> dict[str, Subject]:
@@ -115,7 +115,7 @@ class Holding:
                 )
             elif name not in self._missing:
                 self._compare(name, inventory.reading_of(name), False, whole.within(member=name))
-        for name in self._missing:
+        for name in sorted(self._missing):
             whole.add(rules.MISSING, f"it was sealed, and {self._why_missing(name)}", member=name)
         if not inventory.is_directory and (rest := self._total - len(self._subjects)):
             whole.add(rules.PARTIAL, f"the seal lists {count(rest, 'other file')}, which went unchecked")

@@ -11,6 +11,7 @@ from functools import cache
 
 Verifier = Callable[[bytes, bytes], bool]  # (signature, message)
 
+DER_PREFIX = bytes.fromhex("302a300506032b6570032100")  # what precedes a public key in its DER form (RFC 8410)
 _P = 2**255 - 19
 _ORDER_8 = 0x7A03AC9277FDC74EC6CC392CFA53202A0F67100D760B3CBA4FD84D3D706A17C7
 _SMALL_ORDER = frozenset(

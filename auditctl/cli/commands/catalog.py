@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated
 
-from auditctl.cli.flags import Output, ReportOptions, ReportOutput, Text, argument, option
+from auditctl.cli.flags import ReportOptions, ReportOutput, Text, argument, option
 from auditctl.cli.printing import print_report
 from auditctl.cli.query import Query, note_idle_flags, refuse_baseline
 from auditctl.inspection.search import Target
@@ -16,7 +16,7 @@ from auditctl.kinds.catalog.listing import list_actions
 from auditctl.kinds.catalog.permits import Request, parse_request, permits
 from auditctl.kinds.catalog.queries import EXCLUSIONS, OLD_CATALOG, OPENAPI, Asked, Question, SideInput
 from auditctl.model.errors import UsageError
-from auditctl.model.report import Report, Result, Verdict
+from auditctl.model.report import UNSOUND, Report, Result
 
 CatalogFile = Annotated[str, argument("CATALOG", "An action catalog. Use - for standard input.")]
 ExclusionsFile = Annotated[
@@ -30,10 +30,10 @@ ExclusionsFile = Annotated[
 class _CatalogQuery:
     """A question about one catalog, which is asked only if all its other inputs are sound."""
 
-    def __init__(self, query: Query, output: Output) -> None:
+    def __init__(self, query: Query) -> None:
         refuse_baseline(query.context.options)
         note_idle_flags(query.context.options, CATALOG)
-        self._query, self._output = query, output
+        self._query = query
         self._unsound: list[Result] = []
 
     def load(self, path: str | Target, side_input: SideInput[Model]) -> Model | None:
@@ -58,7 +58,7 @@ class _CatalogQuery:
 
     def answer(self, path: str, question: Question) -> int:
         """Print what `ask` returns."""
-        return print_report(self.ask(path, question), self._output)
+        return print_report(self.ask(path, question), self._query.output)
 
 
 def list_command(
@@ -73,7 +73,7 @@ def list_command(
     if agent_safe and user_only:
         raise UsageError("give --agent-safe or --user-only, not both")
     wanted = agent_safe if agent_safe or user_only else None
-    query = _CatalogQuery(Query(options, output, catalog), output)
+    query = _CatalogQuery(Query(options, output, catalog))
     return query.answer(catalog, lambda loaded, out: list_actions(loaded, category, wanted, out))
 
 
@@ -98,7 +98,7 @@ def permits_command(
         asked = action
     else:
         raise UsageError("give either METHOD and PATH, or --action NAME")
-    query = _CatalogQuery(Query(options, output, catalog, exclusions), output)
+    query = _CatalogQuery(Query(options, output, catalog, exclusions))
     excluded = query.load_exclusions(exclusions)
     return query.answer(catalog, lambda loaded, out: permits(loaded, asked, excluded, out))
 
@@ -110,17 +110,15 @@ def diff_command(
     output: ReportOutput,
 ) -> int:
     """Compare two catalogs, and exit 2 if an agent can reach more than before."""
-    return print_report(compare(Query(options, output, old, new), output, old, new)[0], output)
+    return print_report(compare(Query(options, output, old, new), old, new)[0], output)
 
 
-def compare(
-    opened: Query, output: Output, old: str | Target, new: str | Target
-) -> tuple[Report, list[Difference] | None]:
+def compare(opened: Query, old: str | Target, new: str | Target) -> tuple[Report, list[Difference] | None]:
     """Return the report of `catalog diff`, and its answer as a list of differences if both catalogs are sound."""
-    query = _CatalogQuery(opened, output)
+    query = _CatalogQuery(opened)
     before = query.load(old, OLD_CATALOG)
     report = query.ask(new, lambda after, out: None if before is None else diff(before, after, out))
-    if report.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+    if report.verdict in UNSOUND:
         return report, None
     return report, [
         Difference(what, names, []) if what in ("removed", "narrowed") else Difference(what, [], names)
@@ -137,7 +135,7 @@ def coverage_command(
     exclusions: ExclusionsFile = None,
 ) -> int:
     """Find routes that write but are not in the catalog, and entries that have no route."""
-    query = _CatalogQuery(Query(options, output, catalog, openapi, exclusions), output)
+    query = _CatalogQuery(Query(options, output, catalog, openapi, exclusions))
     operations = query.load(openapi, OPENAPI)
     excluded = query.load_exclusions(exclusions)
     return query.answer(

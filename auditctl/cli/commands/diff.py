@@ -16,7 +16,7 @@ from auditctl.kinds.base import Compared, Difference
 from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.journal.detect import JOURNAL
 from auditctl.model.errors import UsageError
-from auditctl.model.report import Report, Verdict
+from auditctl.model.report import UNSOUND, Report
 from auditctl.model.views import Fields, Layout, Table
 from auditctl.validators.masking import mask_json
 from auditctl.wording import listing
@@ -41,14 +41,14 @@ def diff_command(
     if kinds == [CATALOG]:
         from auditctl.cli.commands.catalog import compare
 
-        report, differences = compare(query, output, *targets)
+        report, differences = compare(query, *targets)
         return print_report(_with_differences(report, differences), output)
     if kinds and not kinds[0].comparable:
         raise UsageError(f"diff compares journals, packages and catalogs, and this is a {kinds[0].name}")
     context = query.context._replace(unsigned_is_fine=False)
     examined = [_examine(target, context) for target in targets]
     report = complete([one.result for one in examined], context)
-    if any(one.model is None or one.result.verdict in (Verdict.INVALID, Verdict.UNREADABLE) for one in examined):
+    if any(one.model is None or one.result.verdict in UNSOUND for one in examined):
         return print_report(_with_differences(report, None), output)
     differences = kinds[0].kind.differences(*(Compared(*one) for one in examined))
     report = _with_differences(report, differences)

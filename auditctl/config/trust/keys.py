@@ -55,6 +55,11 @@ class Key:
             end = times.format_milliseconds(self.not_after // times.MILLISECOND)
             out.add(rules.RETIRED, f"dated {dated}, but the key '{self.name}' was retired at {end}", line=line)
 
+    def judge_undated(self, rule: rules.Rule, now_ms: float, out: Findings) -> None:
+        """Report if this key has been retired by now, for evidence that has no date to hold against that."""
+        if self.not_after is not None and self.not_after < now_ms * times.MILLISECOND:
+            out.add(rule, f"the key '{self.name}' was retired at {times.iso(self.not_after)}")
+
 
 class Trust(NamedTuple):
     """The keys and identities of a run. `explicit` means that the caller named some, and so expects signed evidence."""

@@ -9,10 +9,9 @@ from collections.abc import Callable
 
 from auditctl.evidence.settings import read_setting, setting_text
 from auditctl.model.errors import UsageError
-from auditctl.validators.ed25519 import has_small_order
+from auditctl.validators.ed25519 import DER_PREFIX, has_small_order
 
-# The DER bytes that precede a raw Ed25519 key in its public and its private encoding (RFC 8410).
-_SPKI = bytes.fromhex("302a300506032b6570032100")
+# The DER bytes that precede a raw Ed25519 key in its private encoding (RFC 8410).
 _PKCS8 = bytes.fromhex("300506032b657004220420")
 _PEM = r"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----"
 _IN_A_LOG = r"(?i)public[ _]key[\W_]{0,4}([0-9a-f]{64})(?![0-9a-f])"
@@ -62,20 +61,21 @@ def _keys_in(text: str, path: str) -> set[bytes]:
     whole = "".join(text.split()).strip("\"'\\")
     if re.fullmatch(r"[0-9a-fA-F]{64}", whole):
         return {bytes.fromhex(whole)}
-    blobs = [_from_base64(block) for block in re.findall(_PEM, text) or [whole]]
+    blobs = [from_base64("".join(block.split())) or b"" for block in re.findall(_PEM, text) or [whole]]
     if "PRIVATE KEY-----" in text or any(_PKCS8 in blob[:17] for blob in blobs):
         raise UsageError(f"{path} holds a private key. Give the public key instead.")
-    keys = {blob.removeprefix(_SPKI) for blob in blobs if len(blob.removeprefix(_SPKI)) == 32}
+    keys = {blob.removeprefix(DER_PREFIX) for blob in blobs if len(blob.removeprefix(DER_PREFIX)) == 32}
     uncoloured = re.sub(r"\x1b\[[0-9;]*m", "", text)
     return keys | {bytes.fromhex(digits) for digits in re.findall(_IN_A_LOG, uncoloured)}
 
 
-def _from_base64(text: str) -> bytes:
-    text = "".join(text.split()).replace("-", "+").replace("_", "/").rstrip("=")
+def from_base64(text: str) -> bytes | None:
+    """Decode base64 in either alphabet, with or without its padding, or return None if it is anything else."""
+    text = text.replace("-", "+").replace("_", "/").rstrip("=")
     try:
         return binascii.a2b_base64(text + "=" * (-len(text) % 4), strict_mode=True)
     except ValueError:
-        return b""
+        return None
 
 
 def checked_public_key(key: bytes) -> bytes:

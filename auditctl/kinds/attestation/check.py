@@ -15,10 +15,9 @@ from auditctl.kinds.shared.documents import check_members, check_secrets, note_m
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity
-from auditctl.validators import times
 from auditctl.validators.canonical import rfc8785, same_json
 from auditctl.validators.digests import sha256_hex
-from auditctl.validators.ed25519 import verifier
+from auditctl.validators.ed25519 import DER_PREFIX, verifier
 from auditctl.validators.pointers import Json, Path, dig, dig_text
 from auditctl.validators.quoting import named, quote, token
 from auditctl.validators.shapes import ANY, COMMIT, HEX_256, OBJECT, STRING, Omissible, OneOf, Pattern, each, record
@@ -35,7 +34,6 @@ _SIGNATURE = record(
     canonicalisation=OneOf(_SCHEMA),
     value=Pattern("64 bytes in padded base64", "[A-Za-z0-9+/]{85}[AQgw]=="),
 )
-_DER_PREFIX = bytes.fromhex("302a300506032b6570032100")  # what precedes an Ed25519 key in its DER form
 TIERS = ("execution-proven", "proof-failed", "taint-proven", "unproven")
 
 
@@ -61,8 +59,7 @@ def check_attestation(source: Source, context: Context, out: Findings) -> Outcom
     authenticity = Authenticity.FAILED if out.errors else Authenticity.VERIFIED if key else Authenticity.NO_KEY
     if key:
         key.judge(None, out)
-        if key.not_after is not None and key.not_after < context.now_ms * times.MILLISECOND:
-            out.add(rules.UNDATED, f"the key '{key.name}' was retired at {times.iso(key.not_after)}")
+        key.judge_undated(rules.UNDATED, context.now_ms, out)
     _report_claims(document, out)
     check_secrets(document, rules.SECRET, out)
     return Outcome(Attestation(document, key), authenticity, key.name if key else None)
@@ -79,7 +76,7 @@ def _check_form(document: Json, out: Findings) -> None:
 
 
 def _fingerprint(key: Key) -> str:
-    return sha256_hex(_DER_PREFIX + key.material)
+    return sha256_hex(DER_PREFIX + key.material)
 
 
 def _check_signature(document: Json, trust: Trust, out: Findings) -> Key | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.capsule import challenge as costs
+from auditctl.kinds.shared.engine.form import shown_stamp
 from auditctl.kinds.shared.engine.signature import voucher
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Fields, Table, View, faults, first_rows
@@ -33,7 +34,7 @@ def _fields(facts: CapsuleFacts, result: Result) -> list[tuple[str, str | None]]
         ("Project", _shown(facts["project_id"], "tenant ", facts["tenant_id"])),
     ]
     if created_at := facts["created_at"]:
-        rows.append(("Created", created_at[:19].replace("T", " ") + " UTC"))
+        rows.append(("Created", shown_stamp(created_at)))
     if source := facts["source"]:
         rows.append(("From", _shown(source["model"], "runtime ", source["runtime"])))
     counts = facts["counts"]

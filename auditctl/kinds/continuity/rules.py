@@ -7,7 +7,6 @@ from auditctl.model.rules import DECIDE, Rules, name_causes
 
 _rules = Rules("continuity")
 ENGINE = EngineRules("continuity", "receipt", "Make a new one with `cce-engine check --export-receipt FILE`.")
-_NOT_DERIVED = "The engine derives this, so it did not write this receipt. Find out who else has its key."
 
 WRAPPER = _rules.error(
     "wrapper",
@@ -16,11 +15,15 @@ WRAPPER = _rules.error(
 )
 DIGEST = _rules.error("digest", "The receipt does not match its recorded digest.", ENGINE.edited)
 STATE_DIGEST = _rules.error("state-digest", "The project's state does not match its recorded digest.", ENGINE.edited)
-BASIS = _rules.error("basis", "The receipt's basis contradicts the state that it was decided on.", _NOT_DERIVED)
-PREDICATE = _rules.error("predicate", "The eight conditions do not follow from the project's state.", _NOT_DERIVED)
-PARTITION = _rules.error("partition", "The met and the unmet conditions are not those of the state.", _NOT_DERIVED)
-FLIPS = _rules.error("flips", "The conditions that would change the decision are listed wrongly.", _NOT_DERIVED)
-DECISION = _rules.error("decision", "The decision does not follow from the conditions.", _NOT_DERIVED)
+BASIS = _rules.error("basis", "The receipt's basis contradicts the state that it was decided on.", ENGINE.not_derived)
+PREDICATE = _rules.error(
+    "predicate", "The eight conditions do not follow from the project's state.", ENGINE.not_derived
+)
+PARTITION = _rules.error(
+    "partition", "The met and the unmet conditions are not those of the state.", ENGINE.not_derived
+)
+FLIPS = _rules.error("flips", "The conditions that would change the decision are listed wrongly.", ENGINE.not_derived)
+DECISION = _rules.error("decision", "The decision does not follow from the conditions.", ENGINE.not_derived)
 ISSUER = _rules.error("issuer", "What the receipt says of its issuer does not fit its signature.", ENGINE.edited)
 
 LOG_BROKEN = _rules.attention(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.continuity import rules
+from auditctl.kinds.shared.engine.form import shown_stamp
 from auditctl.kinds.shared.engine.signature import voucher
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Fields, Table, View, faults
@@ -34,7 +35,7 @@ def view_receipt(facts: ContinuityFacts, result: Result) -> View:
             ("Project", facts["project_id"] and shorten(f"{facts['project_id']} (tenant {facts['tenant_id']})", 300)),
             ("Revision", shorten(" ".join(filter(None, (facts["tracked_ref"], facts["commit"]))), 300)),
             ("Passed", listing(dict.fromkeys(facts["passed"] or ()))),
-            ("Created", facts["generated_at"] and facts["generated_at"][:19].replace("T", " ") + " UTC"),
+            ("Created", shown_stamp(facts["generated_at"])),
             ("Vouched by", voucher(facts["signature"], result)),
         ]
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from auditctl.evidence.names import split_name
 from auditctl.kinds.journal.detect import name_identity
-from auditctl.kinds.journal.results import facts_of
+from auditctl.kinds.journal.results import facts_of, run_key
 from auditctl.kinds.journal.view import moment
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Result, Verdict
@@ -46,7 +46,7 @@ def _run_of(result: Result) -> str | None:
     """Return the id by which a journal is picked. One that cannot be read still has the id in its name."""
     facts = facts_of(result)
     if facts and facts["agent_id"]:
-        return facts["run_id"] or facts["agent_id"]
+        return run_key(facts)
     return _named_run(result)
 
 

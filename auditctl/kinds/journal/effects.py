@@ -38,6 +38,11 @@ class Effect:
         self.method: str | None = None  # of a request, whose label is the method and the URL
 
     @property
+    def url(self) -> str:
+        """The masked URL of a request."""
+        return (self.label or "").removeprefix(f"{self.method} ")
+
+    @property
     def outcome(self) -> str:
         """Whether a result was recorded, in the words of the report."""
         return "result_recorded" if self.recorded else "unknown"

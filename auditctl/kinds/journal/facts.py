@@ -173,7 +173,7 @@ def _call(call: Call, with_arguments: bool) -> CallFacts:
         "requests": [
             {
                 "method": effect.method,
-                "url": (effect.label or "")[len(effect.method) + 1 :],
+                "url": effect.url,
                 "http_status": effect.http_status,
             }
             for effect in call.effects

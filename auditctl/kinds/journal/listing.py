@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from auditctl.config.globs import plain_host
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.charts import groups_table
-from auditctl.kinds.journal.results import facts_of
-from auditctl.kinds.journal.spending import Account, Grouping, groups, open_accounts, run_key
+from auditctl.kinds.journal.results import facts_of, run_key
+from auditctl.kinds.journal.spending import Account, Grouping, groups, open_accounts
 from auditctl.kinds.journal.view import moment, project_of
-from auditctl.model.report import MATCH, Report, Result, Verdict
+from auditctl.model.report import MATCH, UNSOUND, Report, Result, Verdict
 from auditctl.model.views import Fields, Layout, Table
 from auditctl.validators.times import parse_time
 from auditctl.wording import count, listing, tally
@@ -37,7 +37,7 @@ class Filters(NamedTuple):
     def match(self, result: Result) -> Literal["certain", "possible"] | None:
         """Say whether a result fits, or None if it is known not to. A damaged or unfinished journal might fit."""
         facts = facts_of(result)
-        if result.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+        if result.verdict in UNSOUND:
             return "possible"
         if facts is None:
             is_kept = result.verdict is not Verdict.PASS or result.kind is None or result.has(rules.MISSING.code)
@@ -128,7 +128,7 @@ def _runs_table(results: Sequence[Result], accounts: Mapping[str, Account], filt
 
 
 def _status(result: Result, facts: JournalFacts) -> str:
-    if result.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+    if result.verdict in UNSOUND:
         return result.verdict.upper()
     return f"{facts['status']}{'' if result.verdict is Verdict.PASS else '!'}"
 

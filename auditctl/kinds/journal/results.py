@@ -15,3 +15,8 @@ def facts_of(result: Result) -> JournalFacts | None:
     if result.kind != "journal" or "records" not in result.facts:
         return None
     return cast("JournalFacts", result.facts)
+
+
+def run_key(facts: JournalFacts) -> str:
+    """Return what all copies of a run's journal have in common. A journal of version 1 has only its agent's id."""
+    return facts["run_id"] or facts["agent_id"] or ""

@@ -11,7 +11,7 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.calls import READING_METHODS, Call
 from auditctl.kinds.journal.replay import Run
 from auditctl.kinds.journal.results import facts_of
-from auditctl.model.report import Authenticity, Result, Verdict
+from auditctl.model.report import UNSOUND, Authenticity, Result
 from auditctl.validators.masking import mask
 from auditctl.wording import count
 
@@ -58,7 +58,7 @@ def _describe(call: Call) -> str:
         if effect.method is None:
             return mask(f"the file {effect.label}", most=100)
         if effect.method.upper() not in READING_METHODS:
-            return short_request(effect.method, (effect.label or "")[len(effect.method) + 1 :])
+            return short_request(effect.method, effect.url)
     return mask(call.tool or "an unnamed tool", most=100)
 
 
@@ -103,7 +103,7 @@ def _doubt(result: Result) -> str | None:
     facts = facts_of(result)
     if result.has(rules.ROLLBACK.code):
         return "the checkpoint shows that the journal was cut or rewritten"
-    if facts is None or result.verdict in (Verdict.INVALID, Verdict.UNREADABLE):
+    if facts is None or result.verdict in UNSOUND:
         return "a journal has an error" if result.kind else "evidence is missing or cannot be read"
     if facts["status"] == "incomplete" or result.has(rules.CHANGED.code):
         return "the run has not ended" if facts["terminal"] is None else "the record is not whole"

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, cast
 
 from auditctl.config.globs import plain_host
-from auditctl.kinds.journal.results import facts_of
+from auditctl.kinds.journal.results import facts_of, run_key
 from auditctl.kinds.journal.view import project_of
 from auditctl.model.report import Result, Verdict
 from auditctl.validators.pointers import Json
@@ -56,11 +56,6 @@ class Account:
         """Add to what the run spent on a model."""
         before = self.spent.get(model, (0, 0))
         self.spent[model] = before[0] + used, before[1] + uncertain
-
-
-def run_key(facts: JournalFacts) -> str:
-    """Return what all copies of a run's journal have in common. A journal of version 1 has only its agent's id."""
-    return facts["run_id"] or facts["agent_id"] or ""
 
 
 def _facts(account: Account) -> JournalFacts:

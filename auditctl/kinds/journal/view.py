@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.effects import NOUNS
+from auditctl.kinds.journal.results import run_key
 from auditctl.kinds.journal.retry import retry_line
 from auditctl.model import rules as general
 from auditctl.model.report import Authenticity, Level, Result, Verdict
@@ -54,7 +55,7 @@ def view_journal(facts: JournalFacts, result: Result) -> View:
     identity = (
         ("Project", project) if project else ("File", ""),
         ("Agent", facts["agent_name"] or ""),
-        ("Run", (facts["run_id"] or facts["agent_id"] or "")[:8]),
+        ("Run", run_key(facts)[:8]),
     )
     signer = facts["key"] and facts["key"][:6]
     return View("; ".join(headline), blocks, facts["status"] != "completed", identity, signer)

@@ -17,6 +17,7 @@ class _ProjectionDetector(Detector):
     name = "projection"
     producer = "OpenAI4S"
     peculiar = ({"runs", "trust_state"}, {"events", "trust_state"}, {"review_runs", "repair_runs"})
+    wrapped_in = "auto_mode"
 
     def load(self) -> Kind[Any, Any]:
         from auditctl.kinds.projection.kind import ProjectionKind
@@ -25,9 +26,6 @@ class _ProjectionDetector(Detector):
 
     def claims_json(self, value: Any) -> bool:
         return is_bare_projection(value) or is_bare_projection(dig(value, "auto_mode"))
-
-    def resembles(self, value: Any) -> bool:
-        return super().resembles(value) or super().resembles(dig(value, "auto_mode"))
 
 
 PROJECTION = _ProjectionDetector()

@@ -6,12 +6,12 @@ from typing import Any
 
 from auditctl.kinds.base import Kind
 from auditctl.kinds.shared.engine.detection import PROOF_LABEL, EngineDetector, is_proof_statement, version_of
-from auditctl.validators.pointers import dig
 
 
 class _ProofDetector(EngineDetector):
     name = "proof"
     peculiar = ({"proof_digest"}, {"proof_id", "verifications"})
+    wrapped_in = "predicate"
     labels = (PROOF_LABEL,)
 
     def load(self) -> Kind[Any, Any]:
@@ -21,9 +21,6 @@ class _ProofDetector(EngineDetector):
 
     def claims_json(self, value: Any) -> bool:
         return version_of(value).startswith(PROOF_LABEL) or is_proof_statement(value)
-
-    def resembles(self, value: Any) -> bool:
-        return super().resembles(value) or super().resembles(dig(value, "predicate"))
 
 
 PROOF = _ProofDetector()

@@ -7,7 +7,6 @@ from auditctl.model.rules import DECIDE, Rules, name_causes
 
 _rules = Rules("proof")
 ENGINE = EngineRules("proof", "proof", "Make a new one with `cce-engine --json verify`.")
-_NOT_DERIVED = "The engine derives this, so it did not write this proof. Find out who else has its key."
 
 STATEMENT = _rules.error(
     "statement",
@@ -15,10 +14,12 @@ STATEMENT = _rules.error(
     "Nothing signs a statement's other members. Ask for the proof as the engine made it.",
 )
 DIGEST = _rules.error("digest", "The proof does not match its recorded digest.", ENGINE.edited)
-STATUS = _rules.error("status", "The proof's status does not follow from its verifiers' reports.", _NOT_DERIVED)
-SUMMARY = _rules.error("summary", "The proof's summary does not follow from its verifiers' reports.", _NOT_DERIVED)
+STATUS = _rules.error("status", "The proof's status does not follow from its verifiers' reports.", ENGINE.not_derived)
+SUMMARY = _rules.error(
+    "summary", "The proof's summary does not follow from its verifiers' reports.", ENGINE.not_derived
+)
 OBLIGATION = _rules.error(
-    "obligation", "The proof's tasks are not those whose obligations it has as inputs.", _NOT_DERIVED
+    "obligation", "The proof's tasks are not those whose obligations it has as inputs.", ENGINE.not_derived
 )
 FAILED = _rules.attention(
     "failed",

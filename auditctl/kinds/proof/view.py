@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from auditctl.kinds.shared.engine.form import shown_stamp
 from auditctl.kinds.shared.engine.signature import voucher
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Block, Fields, View, faults, first_rows
@@ -35,7 +36,7 @@ def view_proof(facts: ProofFacts, result: Result) -> View:
             ("Tasks", listing(facts["task_ids"] or ())),
             ("Grade", facts["grade"] and f"{facts['grade']}: {_GRADES[facts['grade']]}"),
             ("Project", facts["project_id"] and shorten(f"{facts['project_id']} (tenant {facts['tenant_id']})", 300)),
-            ("Created", facts["created_at"] and facts["created_at"][:19].replace("T", " ") + " UTC"),
+            ("Created", shown_stamp(facts["created_at"])),
             ("Vouched by", voucher(facts["signature"], result)),
         ]
     )

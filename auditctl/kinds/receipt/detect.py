@@ -31,6 +31,7 @@ class _ReceiptDetector(Detector):
     name = "receipt"
     producer = PRODUCER
     peculiar = ({"invariantId"}, {"receiptDigest"})
+    wrapped_in = "receipt"
     labels = ("agentic-security/oracle-receipt",)
 
     def load(self) -> Kind[Any, Any]:
@@ -40,9 +41,6 @@ class _ReceiptDetector(Detector):
 
     def claims_json(self, value: Any) -> bool:
         return receipt_form(value) is not None
-
-    def resembles(self, value: Any) -> bool:
-        return super().resembles(value) or super().resembles(dig(value, "receipt"))
 
 
 RECEIPT = _ReceiptDetector()

@@ -6,7 +6,6 @@ from typing import Any
 
 from auditctl.kinds.base import Detector, Kind
 from auditctl.kinds.shared.agentic_security import PRODUCER, schema_name
-from auditctl.validators.pointers import dig
 
 _FORMS = {"routing-receipt-chain": "chain", "routing-decision": "decision"}
 
@@ -22,6 +21,7 @@ class _RoutingDetector(Detector):
     name = "routing"
     producer = PRODUCER
     peculiar = ({"decisionHash"}, {"headHash", "receipts"})
+    wrapped_in = "decision"
     labels = ("agentic-security/routing-",)
 
     def load(self) -> Kind[Any, Any]:
@@ -31,9 +31,6 @@ class _RoutingDetector(Detector):
 
     def claims_json(self, value: Any) -> bool:
         return routing_form(value) is not None
-
-    def resembles(self, value: Any) -> bool:
-        return super().resembles(value) or super().resembles(dig(value, "decision"))
 
 
 ROUTING = _RoutingDetector()

@@ -115,6 +115,11 @@ def gate_age(document: Json, member: str, demands: Demands, now_ms: float, out: 
         )
 
 
+def shown_stamp(stamp: str | None) -> str | None:
+    """Write one of the engine's times for people, to the second."""
+    return stamp and stamp[:19].replace("T", " ") + " UTC"
+
+
 def texts(value: Any) -> list[str] | None:
     """Return a list of strings for the facts, or None if a damaged document has anything else there."""
     return value if type(value) is list and all(type(item) is str for item in value) else None

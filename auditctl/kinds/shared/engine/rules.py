@@ -15,6 +15,7 @@ class EngineRules:
         self.edited = edited = (
             f"It was changed after it was signed. Do not rely on it; get the original or a new {noun}."
         )
+        self.not_derived = f"The engine derives this, so it did not write this {noun}. Find out who else has its key."
         self.encoding = declare.encoding()
         self.unsupported_version = declare.unsupported_version()
         self.duplicate_key = declare.duplicate_key()
