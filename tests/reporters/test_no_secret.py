@@ -11,7 +11,7 @@ from auditctl.validators.masking import mask
 from tests.harness import A_SECRET, SIGNED, pointers, save
 from tests.producers import capsule, fixtures, journal, package, projection
 from tests.producers.common import edited
-from tests.tools.fuzz.targets import again
+from tests.producers.documents import again
 
 VALUE = "q7MadeUpValue41k9x2mZZ0011"
 PLANTS = [

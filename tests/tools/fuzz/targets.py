@@ -56,6 +56,7 @@ from tests.producers import (
     seal,
 )
 from tests.producers.common import NOON, compact, sha
+from tests.producers.documents import again, rechained
 from tests.tools.fuzz.edits import Choices, edit_bytes, edit_json
 
 DEMANDS = {
@@ -103,14 +104,6 @@ def searched(files):
     return [
         result for found in search(folder, Exclusions(CONTEXT)) for result in inspect_target(found, CONTEXT).results
     ]
-
-
-def again(document, *steps):
-    """Applies each sealing step that the edits have left possible."""
-    for step in steps:
-        with contextlib.suppress(TypeError, KeyError, AttributeError, IndexError):
-            document = step(document)
-    return document
 
 
 @target
@@ -308,12 +301,6 @@ def catalog_(choices):
 
 BUSY = portfolio.verified("a").invalidate().lease().expire().lease().renew().verify().revalidate()
 EXPORT = portfolio.export(BUSY, portfolio.Unit("b").block().unblock().lease())
-
-
-def rechained(export):
-    for unit in export["store"]["units"].values():
-        unit["events"] = portfolio.chained(unit["events"])
-    return {**export, "retentionLog": portfolio.chained(export["retentionLog"])}
 
 
 @target

@@ -1,0 +1,57 @@
+"""A sound document of each kind, and how an edited copy of it becomes a file whose digests and signatures hold."""
+
+import contextlib
+import json
+
+from tests.producers import attestation, capsule, continuity, fixtures, journal, package, portfolio, projection, proof
+from tests.producers.common import compact
+
+
+def again(document, *steps):
+    """Applies each sealing step that the edits have left possible."""
+    for step in steps:
+        with contextlib.suppress(TypeError, KeyError, AttributeError, IndexError):
+            document = step(document)
+    return document
+
+
+def rechained(export):
+    for unit in export["store"]["units"].values():
+        unit["events"] = portfolio.chained(unit["events"])
+    return {**export, "retentionLog": portfolio.chained(export["retentionLog"])}
+
+
+def _journal(run):
+    def as_file(entries):
+        return b"".join(journal.chained({"entry": entry, "run_id": run.run_id, "version": 2} for entry in entries))
+
+    return run.entries, as_file
+
+
+def _resealed(document, *steps):
+    return document, lambda edited: compact(again(edited, *steps))
+
+
+def _package(members):
+    documents = {name: value for name, value in members.items() if not isinstance(value, bytes)}
+    return documents, lambda edited: package.zipped(package.sealed({**members, **edited}))
+
+
+DOCUMENTS = {
+    "journal": _journal(journal.completed()),
+    "journal-rarer-events": _journal(journal.with_rarer_events()),
+    "journal-parent": _journal(journal.family()[0]),
+    "package": _package(package.session()),
+    "capsule": _resealed(capsule.content(), capsule.digested, capsule.with_hmac),
+    "proof": _resealed(proof.content(), proof.signed),
+    "continuity": _resealed(continuity.content(), continuity.signed),
+    "attestation": _resealed(attestation.content("execution-proven"), attestation.signed),
+    "projection": _resealed(projection.repaired().raw(), projection.resealed),
+    "portfolio": _resealed(portfolio.export(portfolio.verified("billing")), rechained, portfolio.sealed),
+    # The fixtures are edited as they stand, which reaches the members that no digest covers.
+    **{
+        name: (json.loads(data), compact)
+        for name, data in fixtures.files().items()
+        if name.endswith(".json") and "/" not in name
+    },
+}
