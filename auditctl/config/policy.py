@@ -13,7 +13,7 @@ from auditctl.model.errors import UsageError
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.masking import mask
-from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, TEXT, Array, Omissible, Record, closed, each
+from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, NOT_EMPTY, Array, Omissible, Record, closed, each
 
 VARIABLE = "AUDITCTL_POLICY"
 Demands = Mapping[str, Any]  # the keys and values of one section of a policy
@@ -76,7 +76,9 @@ def load_policy(
         "version": VERSION,
         "require_signed": Omissible(BOOLEAN),
         "waiver": Omissible(
-            Array(closed(code=TEXT, **each(Omissible(TEXT), "path subject"), reason=NOT_BLANK, expires=MOMENT))
+            Array(
+                closed(code=NOT_EMPTY, **each(Omissible(NOT_EMPTY), "path subject"), reason=NOT_BLANK, expires=MOMENT)
+            )
         ),
     }
     sections = sections_for(document.keys() - general.keys())

@@ -16,7 +16,7 @@ from auditctl.model.seals import SEAL_PREDICATE
 from auditctl.validators import times
 from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import HEX_256, STRING, TEXT, Array, Maybe, OneOf, each, integer, record, text_that
+from auditctl.validators.shapes import HEX_256, NOT_EMPTY, STRING, Array, Maybe, OneOf, each, integer, record, text_that
 
 _TYPE = "https://in-toto.io/Statement/v1"
 
@@ -54,7 +54,7 @@ def _is_time(text: str) -> bool:
 
 
 _SUBJECT = record(
-    name=TEXT,
+    name=NOT_EMPTY,
     digest=record(sha256=HEX_256),
     annotations=record(size=integer(0), **each(Maybe(STRING), "kind verdict")),
 )

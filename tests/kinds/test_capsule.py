@@ -90,6 +90,7 @@ def test_the_digests_hold_even_against_the_keys_holder(code, place, edits):
         ("signature-missing", "/signature", {"/signature": DROP}),
         ("algorithm", "/signature", {"/signature/algorithm": "none"}),
         ("signature-shape", "/signature", {"/signature/value/255": DROP}),
+        ("signature-shape", "/signature", {"/signature/key_id": " "}),
         ("fingerprint", "/signature", {"/signature/fingerprint": digest(0)}),
         ("signature", "/signature", {"/signature/value/255": "0" * 64}),
     ]

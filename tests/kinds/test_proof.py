@@ -126,3 +126,11 @@ def test_a_one_time_key_is_followed_across_kinds_and_across_shares(auditctl):
     expected = [f"{kind}/key-reuse" for kind in documents]
     assert auditctl.json("inspect", "all", *key).codes == expected
     assert auditctl.json("merge", *(f"{kind}.out" for kind in documents)).codes == expected
+
+
+@pytest.mark.parametrize("pointer", ["/action_intent/type", "/verifications/0/verifier", "/signature/key_id"])
+def test_text_that_is_only_white_space_is_refused(pointer):
+    blank = edited(proof.signed(proof.content()), {pointer: " "})
+    result = check(blank if "signature" in pointer else proof.signed(blank))
+    assert result.verdict == "invalid"
+    assert {"type", "value", "signature-shape", "shape"} & codes(result)

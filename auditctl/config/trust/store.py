@@ -62,15 +62,15 @@ def load(flag: str | None) -> tuple[str, list[Key]]:
 def parse(data: bytes, path: str) -> list[Key]:
     """Return the keys in the text of a trust file, or raise UsageError."""
     from auditctl.config.tomlfile import MOMENT, VERSION, parse_toml, require
-    from auditctl.validators.shapes import BOOLEAN, HEX_256, NOT_BLANK, TEXT, Array, Omissible, Pattern, closed
+    from auditctl.validators.shapes import BOOLEAN, HEX_256, NOT_BLANK, NOT_EMPTY, Array, Omissible, Pattern, closed
     from auditctl.validators.times import last_nanosecond
 
     entry_shape = closed(
         name=NOT_BLANK,
         ed25519=Omissible(Pattern("64 hex digits", "[0-9a-fA-F]{64}")),
-        hmac_key_file=Omissible(TEXT),
+        hmac_key_file=Omissible(NOT_EMPTY),
         lamport=Omissible(Pattern("'sha256:' and 64 hex digits", "sha256:[0-9a-fA-F]{64}")),
-        seal=Omissible(TEXT),
+        seal=Omissible(NOT_EMPTY),
         secret_id=Omissible(HEX_256),
         revoked_ids=Omissible(Array(HEX_256)),
         revoked=Omissible(BOOLEAN),

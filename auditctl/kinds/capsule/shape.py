@@ -12,6 +12,7 @@ from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import (
     ANY,
     DIGEST,
+    NOT_BLANK,
     NULL,
     NUMBER,
     OBJECT,
@@ -33,7 +34,6 @@ from auditctl.validators.shapes import (
     number,
     text_that,
 )
-from auditctl.validators.shapes import NOT_BLANK as TEXT
 
 VERSIONS = {"cce.capsule.v1": 1, "cce.capsule.v2": 2}
 
@@ -53,7 +53,7 @@ _UNIT = number(0, 1)
 _LABEL = Nullable(STRING)
 _SUMMARY = closed(
     node_id=ID,
-    entity_type=TEXT,
+    entity_type=NOT_BLANK,
     **each(_LABEL, "status criticality authority"),
     confidence=Nullable(_UNIT),
     summary=STRING,
@@ -117,19 +117,19 @@ def _packet(version: int) -> Record:
         schema_version=OneOf(f"cce.resume.v{version}", tag="packet-version"),
         packet_id=Pattern("'rsp_' and 24 hex digits", "rsp_[0-9a-f]{24}", "identifier"),
         generated_at=STAMP,
-        project_state_at=Nullable(TEXT),
+        project_state_at=Nullable(NOT_BLANK),
         project_state_basis=Nullable(
-            closed(event_seq=integer(0), control_basis_digest=DIGEST, artifact_inputs=MapOf(DIGEST, TEXT))
+            closed(event_seq=integer(0), control_basis_digest=DIGEST, artifact_inputs=MapOf(DIGEST, NOT_BLANK))
         ),
         target=OBJECT,
         mission=closed(
-            project=TEXT,
+            project=NOT_BLANK,
             objective=STRING,
             target=OBJECT,
             **each(_SUMMARIES, "pinned_control_state retired_control_state"),
         ),
         authority=closed(
-            instruction_precedence=Array(TEXT), **each(_SUMMARIES, "active_requirements active_constraints")
+            instruction_precedence=Array(NOT_BLANK), **each(_SUMMARIES, "active_requirements active_constraints")
         ),
         **each(_SUMMARIES, "accepted_decisions verified_progress"),
         invalidations=Array(invalidation),
@@ -143,15 +143,15 @@ def _packet(version: int) -> Record:
         environment=Chosen("an object or an array", lambda it: objects if type(it) is list else OBJECT),
         trust=closed(
             autonomy_level=Nullable(integer(0, 3)),
-            **each(Array(TEXT), "required_verifiers gaps"),
+            **each(Array(NOT_BLANK), "required_verifiers gaps"),
             **each(_SUMMARIES, "completed_checks failed_or_stale_checks"),
             **each(OBJECT, "policy" if version == 2 else ""),
         ),
         continuity_lineage=closed(source_session=Nullable(ID), checkpoints=Array(ID), packet_generation_time=STAMP),
-        evidence_index=Array(closed(claim_id=ID, evidence_ids=Array(TEXT))),
+        evidence_index=Array(closed(claim_id=ID, evidence_ids=Array(NOT_BLANK))),
         evidence_coverage=_UNIT,
         omissions=objects,
-        recent_context=Array(closed(node_id=ID, entity_type=TEXT, summary=STRING, score=NUMBER)),
+        recent_context=Array(closed(node_id=ID, entity_type=NOT_BLANK, summary=STRING, score=NUMBER)),
         token_estimate=integer(0),
         packet_digest=DIGEST,
         signature=Omissible(ANY),
@@ -166,7 +166,7 @@ def capsule(version: int) -> Record:
         node_id=ID,
         statement=_LABEL,
         status=OneOf("active", "supported", "uncertain"),
-        criticality=Nullable(TEXT),
+        criticality=Nullable(NOT_BLANK),
         confidence=Nullable(_UNIT),
     )
     return closed(
@@ -174,11 +174,11 @@ def capsule(version: int) -> Record:
         capsule_id=CAPSULE_ID,
         created_at=STAMP,
         **each(ID, "tenant_id project_id"),
-        source=closed(session_id=Nullable(ID), model=TEXT, runtime=TEXT),
-        target=closed(adapter=TEXT),
+        source=closed(session_id=Nullable(ID), model=NOT_BLANK, runtime=NOT_BLANK),
+        target=closed(adapter=NOT_BLANK),
         resume_packet=_packet(version),
         observable_state=closed(active_assumptions=Array(assumption), open_invalidations=Array(ID)),
-        lineage=closed(exported_from_session=Nullable(ID), event_watermark=Nullable(TEXT)),
+        lineage=closed(exported_from_session=Nullable(ID), event_watermark=Nullable(NOT_BLANK)),
         content_digest=DIGEST,
         signature=Omissible(ANY),
     )

@@ -16,10 +16,10 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import STRING, TEXT, Array, MapOf, Omissible, closed
+from auditctl.validators.shapes import NOT_EMPTY, STRING, Array, MapOf, Omissible, closed
 from auditctl.wording import count, suggestion
 
-SECTION = closed(user_only=Omissible(Array(TEXT)))
+SECTION = closed(user_only=Omissible(Array(NOT_EMPTY)))
 _REACH = MapOf(MapOf(Array(STRING)))  # the fact may come from a stored report
 
 

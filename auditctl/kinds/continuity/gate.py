@@ -12,11 +12,14 @@ from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, gate_age
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.report import Result
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import COMMIT, TEXT, Array, Omissible, closed, number
+from auditctl.validators.shapes import COMMIT, NOT_EMPTY, Array, Omissible, closed, number
 from auditctl.wording import count
 
 SECTION = closed(
-    max_age_days=Omissible(number(0)), verifiers=Omissible(Array(TEXT)), commit=Omissible(COMMIT), ref=Omissible(TEXT)
+    max_age_days=Omissible(number(0)),
+    verifiers=Omissible(Array(NOT_EMPTY)),
+    commit=Omissible(COMMIT),
+    ref=Omissible(NOT_EMPTY),
 )
 
 

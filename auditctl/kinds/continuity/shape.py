@@ -11,8 +11,8 @@ from auditctl.validators.shapes import (
     ANY,
     BOOLEAN,
     DIGEST,
+    NOT_BLANK,
     STRING,
-    TEXT,
     Array,
     Chosen,
     Nullable,
@@ -85,7 +85,7 @@ def receipt(version: str) -> Record:
         generated_at=STAMP,
         decision=OneOf("success", "neutral", "failure", "action_required", "cancelled"),
         audience=OneOf("operator"),
-        **each(TEXT, "privacy_notice trust_limit"),
+        **each(NOT_BLANK, "privacy_notice trust_limit"),
         issuer=closed(
             **each(STRING, "configured_key_id algorithm verification_mode"), independently_verifiable=BOOLEAN
         ),

@@ -10,13 +10,13 @@ from auditctl.kinds.journal.facts import tokens_of
 from auditctl.kinds.journal.outcome import STATUSES
 from auditctl.kinds.journal.replay import Run
 from auditctl.model.findings import Findings
-from auditctl.validators.shapes import BOOLEAN, TEXT, Array, MapOf, Omissible, OneOf, closed, each, integer
+from auditctl.validators.shapes import BOOLEAN, NOT_EMPTY, Array, MapOf, Omissible, OneOf, closed, each, integer
 from auditctl.wording import count, listing
 
 _DEMANDS = {
     "status": Omissible(Array(OneOf(*STATUSES))),
     "accept_reconciled": Omissible(BOOLEAN),
-    **each(Omissible(Array(TEXT)), "allow_tools deny_tools allow_hosts deny_hosts allow_methods require_approval"),
+    **each(Omissible(Array(NOT_EMPTY)), "allow_tools deny_tools allow_hosts deny_hosts allow_methods require_approval"),
     **each(Omissible(integer(0)), "max_total_tokens max_denied_calls"),
 }
 SECTION = closed(**_DEMANDS, agents=Omissible(MapOf(closed(**_DEMANDS))))

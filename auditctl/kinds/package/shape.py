@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from auditctl.validators.shapes import OBJECT, TEXT, Array, Maybe, Omissible, Record, Scalar, Shape, record
+from auditctl.validators.shapes import NOT_EMPTY, OBJECT, Array, Maybe, Omissible, Record, Scalar, Shape, record
 
 
 class Listed(NamedTuple):
@@ -46,7 +46,7 @@ IDENTITY = Scalar("a string of 1 to 512 characters", "type(x) is str and 0 < len
 _ONE = Scalar("1", "x == 1")
 _ITEMS = {"groups": record(events=Array(OBJECT)), "artifacts": record(versions=Array(OBJECT))}
 _OTHER_MEMBERS: dict[str, dict[str, Shape]] = {
-    "session.json": {"schema_version": _ONE, "source": record(project_id=TEXT, root_frame_id=TEXT)},
+    "session.json": {"schema_version": _ONE, "source": record(project_id=NOT_EMPTY, root_frame_id=NOT_EMPTY)},
     "review.json": {"auto_mode": Maybe(record(schema_version=Omissible(_ONE)))},
 }
 

@@ -11,7 +11,7 @@ from auditctl.model.findings import Findings
 from auditctl.validators import times
 from auditctl.validators.pointers import dig
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import NULL, NUMBER, STRING, TEXT, Chosen, number, record
+from auditctl.validators.shapes import NOT_EMPTY, NULL, NUMBER, STRING, Chosen, number, record
 from auditctl.wording import duration
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _LONGEST_GRANT_MS = 6 * 3600 * 1000
 _STALE_MS = 30_000
 _FENCED = {"resource": STRING, "fence": number(1, whole=True)}
-_HELD = record(**_FENCED, holder=TEXT, acquiredAt=NUMBER, expiresAt=NUMBER)
+_HELD = record(**_FENCED, holder=NOT_EMPTY, acquiredAt=NUMBER, expiresAt=NUMBER)
 _RELEASED = record(**_FENCED, holder=NULL, expiresAt=number(0, 0))
 _LEASE = Chosen("an object", lambda lease: _RELEASED if dig(lease, "holder") is None else _HELD)
 

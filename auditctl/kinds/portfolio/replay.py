@@ -10,7 +10,7 @@ from auditctl.kinds.portfolio.shape import IN_WORK
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Json, Path
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import NUMBER, TEXT
+from auditctl.validators.shapes import NOT_EMPTY, NUMBER
 
 _STALE_KEPT = 20
 
@@ -57,7 +57,7 @@ class _Replay:
         if event.get("attemptId") != expected:
             return f"expected the attemptId {quote(expected)}, found {quote(event.get('attemptId'))}"
         self.lease = {"holder": event.get("holder"), "attemptId": expected}
-        return self.renewed(event) if TEXT.holds(event.get("holder")) else "the lease has no holder"
+        return self.renewed(event) if NOT_EMPTY.holds(event.get("holder")) else "the lease has no holder"
 
     def renewed(self, event: Json) -> str | None:
         self.lease["expiresAt"] = event.get("expiresAt")

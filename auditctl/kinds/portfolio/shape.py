@@ -8,10 +8,10 @@ from auditctl.validators.shapes import (
     ARRAY,
     COMMIT,
     DIGEST,
+    NOT_EMPTY,
     NUMBER,
     OBJECT,
     STRING,
-    TEXT,
     Array,
     Chosen,
     MapOf,
@@ -36,7 +36,7 @@ _TASKS = "sast-scan sca-reachability boundary-graph invariant-scenarios verifica
 
 STORE = record(schema=OneOf(SCHEMA_PREFIX + "portfolio-store"), version=VERSION, units=OBJECT)
 UNIT = record(
-    **each(TEXT, "id repository"),
+    **each(NOT_EMPTY, "id repository"),
     commit=COMMIT,
     taskType=OneOf(*_TASKS.split()),
     requiredInputs=Array(STRING),
@@ -54,7 +54,7 @@ LEDGER = record(
     version=VERSION,
     usage=record(portfolio=record(**_AMOUNT), repositories=MapOf(record(**_AMOUNT))),
     reservations=MapOf(
-        record(**_AMOUNT, **each(TEXT, "unitId repository"), used=record(**each(number(0), "spendUsd requests")))
+        record(**_AMOUNT, **each(NOT_EMPTY, "unitId repository"), used=record(**each(number(0), "spendUsd requests")))
     ),
     settled=MapOf(STRING),
     grants=MapOf(_COUNT),
@@ -65,7 +65,7 @@ LEDGER = record(
 _ENTRY = {
     "schema": OneOf(SCHEMA_PREFIX + "retention-log"),
     "type": OneOf("delete-intent", "deleted", "delete-failed"),
-    "recordId": TEXT,
+    "recordId": NOT_EMPTY,
     "at": STRING,
 }
 _INTENT = {"class": OneOf(*LONGEST_DAYS), "contentDigest": DIGEST, **each(NUMBER, "ageDays ttlDays")}

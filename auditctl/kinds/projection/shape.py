@@ -8,6 +8,7 @@ from auditctl.validators.shapes import (
     ANY,
     BOOLEAN,
     HEX_256,
+    NOT_EMPTY,
     OBJECT,
     Array,
     MapOf,
@@ -20,7 +21,6 @@ from auditctl.validators.shapes import (
     each,
     integer,
 )
-from auditctl.validators.shapes import TEXT as ANY_TEXT
 
 MOST_ITEMS = 4096
 LONGEST_STRING = 1 << 20
@@ -67,12 +67,12 @@ def _fields(required: Mapping[str, Shape], optional: Mapping[str, Shape]) -> Rec
 
 
 def _record(required: Mapping[str, Shape], optional: Mapping[str, Shape]) -> Record:
-    return _fields({**each(TEXT, " ".join(("run_id", *SCOPE))), **required}, optional)
+    return _fields({**each(BOUNDED_TEXT, " ".join(("run_id", *SCOPE))), **required}, optional)
 
 
 # These include the bounds, so that a record which has its shape needs no second look.
-TEXT = Scalar("a non-empty string", f"type(x) is str and 0 < len(x) <= {LONGEST_STRING}")
-IDS = Array(TEXT, most=MOST_ITEMS)
+BOUNDED_TEXT = Scalar("a non-empty string", f"type(x) is str and 0 < len(x) <= {LONGEST_STRING}")
+IDS = Array(BOUNDED_TEXT, most=MOST_ITEMS)
 INT = integer(0)
 TRUST_STATE = _words(LOCAL, QUARANTINED)
 _MODE = _words("off review_only auto_fix")
@@ -87,7 +87,7 @@ SELECTION = _fields(
         "preset": _words("off autonomous"),
         "result_review_mode": _MODE,
         "approvals_reviewer": _words("user auto_review"),
-        "source": TEXT,
+        "source": BOUNDED_TEXT,
     },
 )
 RECORDS = {
@@ -96,7 +96,7 @@ RECORDS = {
         {
             "source_claimed_status": _RUN_STATUS,
             "trust_state": TRUST_STATE,
-            **each(TEXT, "candidate_id artifact_set_sha256 terminal_reason stop_reason source_terminal_reason"),
+            **each(BOUNDED_TEXT, "candidate_id artifact_set_sha256 terminal_reason stop_reason source_terminal_reason"),
             **each(IDS, "candidate_artifact_ids candidate_version_ids"),
             **_SNAPSHOTS,
             **_TIMES,
@@ -104,7 +104,7 @@ RECORDS = {
     ),
     "events": _record(
         {
-            "event_id": TEXT,
+            "event_id": BOUNDED_TEXT,
             "type": _words(
                 "auto_run_started candidate_ready auto_audit_started auto_audit_completed repair_started "
                 "repair_completed auto_run_terminal"
@@ -118,7 +118,7 @@ RECORDS = {
     "review_runs": _record(
         {
             "status": _AUDIT_STATUS,
-            **each(TEXT, "review_run_id audit_id candidate_id model_profile_id model_fingerprint"),
+            **each(BOUNDED_TEXT, "review_run_id audit_id candidate_id model_profile_id model_fingerprint"),
             "audit_request_digest": HEX_256,
             "round": INT,
             **each(integer(1), "attempt model_profile_revision"),
@@ -127,7 +127,7 @@ RECORDS = {
             "verdict": _words(
                 "pass completed_with_issues issues fail failed incomplete needs_repair review_unavailable unavailable"
             ),
-            **each(TEXT, "failure_reason public_summary"),
+            **each(BOUNDED_TEXT, "failure_reason public_summary"),
             "assessment_digest": HEX_256,
             **_SNAPSHOTS,
             **_TIMES,
@@ -137,16 +137,16 @@ RECORDS = {
         {
             "severity": _words("info minor", *MATERIAL),
             "status": _words("resolved accepted addressed_pending_review", *UNRESOLVED, INERT),
-            **each(TEXT, "finding_id review_run_id candidate_id fingerprint category claim"),
+            **each(BOUNDED_TEXT, "finding_id review_run_id candidate_id fingerprint category claim"),
             **each(INT, "created_at updated_at"),
             **each(IDS, "artifact_ids version_ids cell_ids"),
         },
         {"evidence_refs": IDS},
     ),
     "repair_runs": _record(
-        {"status": _words("started completed failed outcome_unknown", INERT), "repair_run_id": TEXT},
+        {"status": _words("started completed failed outcome_unknown", INERT), "repair_run_id": BOUNDED_TEXT},
         {
-            "verification_review_run_id": TEXT,
+            "verification_review_run_id": BOUNDED_TEXT,
             **each(IDS, "finding_ids before_version_ids after_version_ids execution_group_ids"),
             **_TIMES,
         },
@@ -154,14 +154,14 @@ RECORDS = {
     "permission_assessments": _record(
         {
             "status": _AUDIT_STATUS,
-            **each(TEXT, "assessment_id audit_id decision_id"),
+            **each(BOUNDED_TEXT, "assessment_id audit_id decision_id"),
             "policy_version": Pattern("1 to 128 letters, digits or ._:-", "[A-Za-z0-9][A-Za-z0-9._:-]{0,127}"),
             **each(HEX_256, "action_digest audit_request_digest"),
         },
         {
             "outcome": _words("deny denied shadow_deny ask unavailable failed", *ALLOWING),
             "risk": _words("low medium high critical unknown"),
-            "public_summary": TEXT,
+            "public_summary": BOUNDED_TEXT,
             "assessment_digest": HEX_256,
             **_TIMES,
         },
@@ -171,7 +171,7 @@ PAYLOAD = _fields(
     {},
     {
         **each(
-            TEXT,
+            BOUNDED_TEXT,
             """mode status phase terminal_reason stop_reason reason_code failure_kind candidate_id audit_id
             subject_kind subject_entity_kind subject_entity_id review_run_id repair_run_id assessment_id decision_id
             finding_id action_group_id verification_review_run_id policy_version model_profile_id model_fingerprint
@@ -186,6 +186,6 @@ PAYLOAD = _fields(
         ),
         **each(INT, "round attempt finding_count model_profile_revision"),
         "retryable": BOOLEAN,
-        "counts": MapOf(INT, ANY_TEXT),
+        "counts": MapOf(INT, NOT_EMPTY),
     },
 )

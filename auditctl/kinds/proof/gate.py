@@ -16,13 +16,13 @@ from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.validators.pointers import Json
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import DIGEST, TEXT, Array, MapOf, Omissible, OneOf, closed, each, number
+from auditctl.validators.shapes import DIGEST, NOT_EMPTY, Array, MapOf, Omissible, OneOf, closed, each, number
 from auditctl.wording import count, listing
 
 SECTION = closed(
     max_age_days=Omissible(number(0)),
-    **each(Omissible(Array(TEXT)), "verifiers intents"),
-    task=Omissible(TEXT),
+    **each(Omissible(Array(NOT_EMPTY)), "verifiers intents"),
+    task=Omissible(NOT_EMPTY),
     min_grade=Omissible(OneOf(*GRADES[:-1])),
     **each(Omissible(MapOf(DIGEST)), "artifacts subjects"),
 )

@@ -9,9 +9,9 @@ from auditctl.validators.shapes import (
     BOOLEAN,
     DIGEST,
     HEX_256,
+    NOT_BLANK,
     OBJECT,
     STRING,
-    TEXT,
     Array,
     Maybe,
     Nullable,
@@ -36,7 +36,7 @@ SUMMARY_LISTS = ("required", "passed", "failed", "inconclusive", "missing", "ski
 STATEMENT = closed(
     _type=OneOf("https://in-toto.io/Statement/v1"),
     predicateType=ANY,
-    subject=Array(closed(name=TEXT, digest=closed(sha256=HEX_256))),
+    subject=Array(closed(name=NOT_BLANK, digest=closed(sha256=HEX_256))),
     predicate=Scalar(
         "an object without a subject or schema_version of its own",
         "type(x) is dict and 'subject' not in x and 'schema_version' not in x",
@@ -52,7 +52,7 @@ _CONTROL = closed(
     details=STRING,
 )
 _REPORT = closed(
-    verifier=TEXT,
+    verifier=NOT_BLANK,
     result=OneOf(*RESULTS),
     source=Omissible(OneOf("executed", "verifier_authoritative", "self_asserted")),
     pinned=Omissible(BOOLEAN),
@@ -78,13 +78,13 @@ PROOF = closed(
     proof_id=Pattern("'prf_' and 24 hex digits", "prf_[0-9a-f]{24}", "identifier"),
     created_at=STAMP,
     **each(ID, "tenant_id project_id action_id"),
-    action_intent=closed(type=TEXT, statement=STRING, requirement_ids=Array(ID)),
+    action_intent=closed(type=NOT_BLANK, statement=STRING, requirement_ids=Array(ID)),
     **each(OBJECT, "actor environment"),
-    subject=Array(closed(name=TEXT, digest=DIGEST)),
-    inputs=Array(closed(name=TEXT, digest=DIGEST, kind=TEXT)),
+    subject=Array(closed(name=NOT_BLANK, digest=DIGEST)),
+    inputs=Array(closed(name=NOT_BLANK, digest=DIGEST, kind=NOT_BLANK)),
     execution=Array(
         closed(
-            **each(TEXT, "tool started_at"),
+            **each(NOT_BLANK, "tool started_at"),
             exit_code=Nullable(_INTEGER),
             **each(Nullable(DIGEST), "command_digest output_digest"),
         )
@@ -98,7 +98,7 @@ PROOF = closed(
         determinism=Omissible(OBJECT),
     ),
     status=OneOf("verified", "failed", "incomplete", "inconclusive", "draft", "stale", "invalid"),
-    verification_summary=closed(required=Array(TEXT), **dict.fromkeys(SUMMARY_LISTS[1:], _STRINGS)),
+    verification_summary=closed(required=Array(NOT_BLANK), **dict.fromkeys(SUMMARY_LISTS[1:], _STRINGS)),
     proof_digest=DIGEST,
     signature=Omissible(ANY),
 )

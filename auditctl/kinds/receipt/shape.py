@@ -9,8 +9,8 @@ from auditctl.validators.shapes import (
     BOOLEAN,
     COMMIT,
     DIGEST,
+    NOT_EMPTY,
     OBJECT,
-    TEXT,
     Array,
     Maybe,
     Nullable,
@@ -37,20 +37,20 @@ CONTROL = ("controlRan", "controlDurableEffect", "controlClean", "cleanedUp")
 RECEIPT = record(
     schema=OneOf(SCHEMA_PREFIX + "oracle-receipt"),
     issuedBy=OneOf("verifier"),
-    oracle=record(**each(TEXT, "id class version"), logicDigest=DIGEST),
+    oracle=record(**each(NOT_EMPTY, "id class version"), logicDigest=DIGEST),
     request=record(
-        **each(TEXT, "hypothesisId entry"),
+        **each(NOT_EMPTY, "hypothesisId entry"),
         commit=Nullable(COMMIT),
         **each(DIGEST, "inputsDigest filesDigest"),
         attempt=number(1, whole=True),
     ),
     environment=OBJECT,
-    run=record(status=TEXT, **each(BOOLEAN, "executed cancelled"), survivors=number(whole=True)),
+    run=record(status=NOT_EMPTY, **each(BOOLEAN, "executed cancelled"), survivors=number(whole=True)),
     observed=ANY,
     **each(DIGEST, "harnessDigest receiptDigest"),
     reportDigest=Maybe(DIGEST),
-    settled=record(outcome=TEXT, satisfied=Nullable(BOOLEAN), preconditionsHeld=BOOLEAN),
-    recordId=Nullable(TEXT),
+    settled=record(outcome=NOT_EMPTY, satisfied=Nullable(BOOLEAN), preconditionsHeld=BOOLEAN),
+    recordId=Nullable(NOT_EMPTY),
 )
 OBSERVED = record(
     preconditions=record(**dict.fromkeys((*CONTROL, "deterministic"), BOOLEAN)),
@@ -63,6 +63,6 @@ REPORT = record(
     **each(OBJECT, "invariant preconditions snapshots"),
     events=ARRAY,
     assertions=Array(
-        record(**each(TEXT, "id op evidenceId"), phase=OneOf("attack", "control"), violated=BOOLEAN, ops=ARRAY)
+        record(**each(NOT_EMPTY, "id op evidenceId"), phase=OneOf("attack", "control"), violated=BOOLEAN, ops=ARRAY)
     ),
 )

@@ -10,7 +10,7 @@ from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import Chain, seal_with_null
 from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.quoting import quote
-from auditctl.validators.shapes import ABSENT, ARRAY, NULL, TEXT, Chosen, OneOf, each, number, record
+from auditctl.validators.shapes import ABSENT, ARRAY, NOT_EMPTY, NULL, Chosen, OneOf, each, number, record
 
 if TYPE_CHECKING:
     from auditctl.kinds.routing.schema import ChainFacts
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 GENESIS = "sha256:genesis"
 _KIND = OneOf("shadow-decision", "replay", "promotion", "drift", "canary", "rollback", "control", "feedback")
 _PROPOSALS = {
-    "routed": record(model=TEXT, via=OneOf("optimized")),
-    "fallback": record(model=TEXT, via=OneOf("fallback")),
+    "routed": record(model=NOT_EMPTY, via=OneOf("optimized")),
+    "fallback": record(model=NOT_EMPTY, via=OneOf("fallback")),
     "blocked": record(model=NULL, via=NULL),
 }
 _UNKNOWN_PROPOSAL = record(status=OneOf(*_PROPOSALS))
@@ -28,7 +28,7 @@ _SHADOW = record(
     paidCalls=number(0, 0),
     proposed=Chosen("an object", lambda it: _PROPOSALS.get(dig_text(it, "status") or "", _UNKNOWN_PROPOSAL)),
 )
-_TRIAL = record(**each(TEXT, "policyCandidate policyKnownGood"))
+_TRIAL = record(**each(NOT_EMPTY, "policyCandidate policyKnownGood"))
 # A canary receipt's event, with the state that it needs, if any, and the one that it leads to.
 _EVENTS = {
     "start": (None, "canary"),

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from auditctl.validators.shapes import BOOLEAN, NUMBER, OBJECT, STRING, TEXT, Array, Nullable, OneOf, each, record
+from auditctl.validators.shapes import BOOLEAN, NOT_EMPTY, NUMBER, OBJECT, STRING, Array, Nullable, OneOf, each, record
 
 HARD = ("availability", "capability", "privacy", "context")
 
 _CANDIDATE = record(
-    model=TEXT,
+    model=NOT_EMPTY,
     modelVersion=Nullable(STRING),
     accepted=BOOLEAN,
-    rejections=Array(record(code=TEXT, constraint=OneOf(*HARD, "quality", "uncertainty", "freshness", "budget"))),
-    expectedCost=record(**each(Nullable(NUMBER), "measuredP50Usd boundUpperUsd"), basis=TEXT),
+    rejections=Array(record(code=NOT_EMPTY, constraint=OneOf(*HARD, "quality", "uncertainty", "freshness", "budget"))),
+    expectedCost=record(**each(Nullable(NUMBER), "measuredP50Usd boundUpperUsd"), basis=NOT_EMPTY),
     latencyMs=Nullable(record(p50=Nullable(NUMBER))),
 )
 DECISION = record(
     status=OneOf("routed", "fallback", "blocked"),
-    code=Nullable(TEXT),
+    code=Nullable(NOT_EMPTY),
     **each(Nullable(OBJECT), "selected fallback"),
-    alternatives=Array(record(model=TEXT)),
+    alternatives=Array(record(model=NOT_EMPTY)),
     candidates=Array(_CANDIDATE),
 )

@@ -16,7 +16,7 @@ from auditctl.validators.canonical import rfc8785
 from auditctl.validators.digests import sha256_hex, without
 from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.quoting import named
-from auditctl.validators.shapes import ANY, DIGEST, HEX_256, TEXT, Array, closed
+from auditctl.validators.shapes import ANY, DIGEST, HEX_256, NOT_BLANK, Array, closed
 from auditctl.wording import count
 
 if TYPE_CHECKING:
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 HMAC, LAMPORT = "hmac-sha256", "lamport-sha256/1"
 _SHAPES = {
-    HMAC: closed(key_id=TEXT, algorithm=ANY, value=HEX_256),
+    HMAC: closed(key_id=NOT_BLANK, algorithm=ANY, value=HEX_256),
     LAMPORT: closed(
-        key_id=TEXT,
+        key_id=NOT_BLANK,
         algorithm=ANY,
         fingerprint=DIGEST,
         public_key=Array(Array(HEX_256, 2, 2), 256, 256),
