@@ -15,7 +15,7 @@ from typing import IO
 from auditctl.evidence import paths
 from auditctl.model.errors import Failure, UsageError
 from auditctl.reporters.inert import inert
-from auditctl.validators.masking import mask
+from auditctl.text.masking import mask
 
 _PATIENCE = (0.05, 0.2, 0.75)  # the seconds to wait before each further try at a file that is in use
 

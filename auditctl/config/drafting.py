@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from auditctl.validators.masking import MASKED
-from auditctl.wording import count
+from auditctl.text.masking import MASKED
+from auditctl.text.wording import count
 
 Value = bool | int | str | list[str]
 

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from auditctl.evidence.paths import portable
 from auditctl.model.errors import UsageError
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
 
 
 def matches_any(name: str, globs: Iterable[str]) -> bool:

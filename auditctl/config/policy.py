@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from auditctl.config.globs import path_matches
 from auditctl.evidence.settings import read_setting
 from auditctl.model.errors import UsageError
+from auditctl.text.masking import mask
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
-from auditctl.validators.masking import mask
 from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, NOT_EMPTY, Array, Omissible, Record, closed, each
 
 VARIABLE = "AUDITCTL_POLICY"

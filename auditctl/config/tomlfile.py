@@ -7,9 +7,9 @@ from typing import Any
 
 from auditctl.evidence.settings import setting_text
 from auditctl.model.errors import UsageError
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
+from auditctl.text.wording import suggestion
 from auditctl.validators.shapes import Fault, OneOf, Record, Scalar, Shape
-from auditctl.wording import suggestion
 
 VERSION = Scalar("1", "type(x) is int and x == 1")
 MOMENT = Scalar("a date or time without quotes, such as 2027-01-31", "isinstance(x, {})", date)

@@ -13,7 +13,7 @@ from auditctl.evidence.source import Form, Source
 from auditctl.evidence.zips import Damaged, Entry, Zip
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.wording import size
+from auditctl.text.wording import size
 
 _LONGEST_NAME = 4096
 

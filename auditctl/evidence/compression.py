@@ -13,7 +13,7 @@ from typing import IO, Protocol
 from auditctl.evidence import limits
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.wording import size
+from auditctl.text.wording import size
 
 _READ = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
 _UNREAD = {

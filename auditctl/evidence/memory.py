@@ -9,7 +9,7 @@ from typing import IO
 from auditctl.evidence.source import Form, Source
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
 
 _DEEPEST = 256
 

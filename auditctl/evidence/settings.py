@@ -9,7 +9,7 @@ from auditctl.evidence.pipes import standard_input
 from auditctl.evidence.source import take
 from auditctl.evidence.text import to_utf8, wide_encoding
 from auditctl.model.errors import Unreadable, UsageError
-from auditctl.wording import size
+from auditctl.text.wording import size
 
 
 def read_setting(path: str, what: str, limit: int = limits.SETTINGS_BYTES) -> bytes:

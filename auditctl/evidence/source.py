@@ -16,7 +16,7 @@ from auditctl.evidence.jsontext import Parsed, parse_json
 from auditctl.evidence.names import split_name
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.wording import size
+from auditctl.text.wording import size
 
 _INVALID_NAME = 123  # Windows answers so for a name with a wildcard in it
 

@@ -12,7 +12,7 @@ from auditctl.evidence import limits
 from auditctl.evidence.source import Form, take
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.wording import size
+from auditctl.text.wording import size
 
 _BLOCK = 512
 _EXTENSIONS = (

@@ -13,8 +13,8 @@ from auditctl.evidence.disk import Disk, OnDisk
 from auditctl.evidence.source import Form, Source
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
+from auditctl.text.wording import size
 from auditctl.validators.digests import sha256_hex
-from auditctl.wording import size
 
 Likeness = Literal["grown", "line ends"]
 

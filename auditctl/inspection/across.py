@@ -24,8 +24,8 @@ from auditctl.model.report import (
     Skipped,
     Unused,
 )
-from auditctl.validators.masking import mask
-from auditctl.wording import count
+from auditctl.text.masking import mask
+from auditctl.text.wording import count
 
 
 class Coverage(NamedTuple):

@@ -18,7 +18,7 @@ from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
 from auditctl.model.report import Authenticity, Level, Result
-from auditctl.validators.masking import mask_json
+from auditctl.text.masking import mask_json
 
 
 class Examined(NamedTuple, Generic[Model]):

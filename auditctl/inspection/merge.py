@@ -20,7 +20,7 @@ from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.reader import read_report
 from auditctl.model.report import Authenticity, HeldTo, Report, Result, Shard, Verdict
-from auditctl.wording import listing
+from auditctl.text.wording import listing
 
 
 def merge(paths: Sequence[str], context: Context) -> Report:

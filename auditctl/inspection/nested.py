@@ -13,7 +13,7 @@ from auditctl.kinds import registry
 from auditctl.kinds.base import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
-from auditctl.wording import size
+from auditctl.text.wording import size
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked

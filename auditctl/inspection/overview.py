@@ -13,7 +13,7 @@ from auditctl.model.findings import NEWER_PRODUCER
 from auditctl.model.report import MATCH, Authenticity, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
 from auditctl.model.views import Block, CauseView, Layout, Page, Section, View, faults, is_drawable
-from auditctl.wording import listing
+from auditctl.text.wording import listing
 
 _MOST_IN_FULL = 500  # of more results than this, only the worst keep the blocks of their views
 

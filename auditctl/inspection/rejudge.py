@@ -16,7 +16,7 @@ from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity, Finding, Location, Result, Verdict
 from auditctl.model.rules import is_waivable
 from auditctl.model.seals import SealOutcome
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
 
 
 def rejudge(result: Result, context: Context) -> Result:

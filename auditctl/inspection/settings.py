@@ -19,9 +19,9 @@ from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.settings import read_setting
 from auditctl.kinds import registry
 from auditctl.model.errors import UsageError
+from auditctl.text.wording import suggestion
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
-from auditctl.wording import suggestion
 
 
 def load_settings(options: Options) -> Context:

@@ -11,7 +11,7 @@ from auditctl.evidence.paths import portable
 from auditctl.kinds.base import Detector
 from auditctl.model.errors import UsageError
 from auditctl.model.rules import DECLARED, Rule
-from auditctl.wording import suggestion
+from auditctl.text.wording import suggestion
 
 # To add a kind, import its detector here. Help and the manual list the kinds in this order.
 # isort: off

@@ -11,10 +11,10 @@ from functools import partial
 from auditctl.model.errors import Unreadable
 from auditctl.model.report import Finding, Level, Location
 from auditctl.model.rules import Rule
-from auditctl.validators.masking import mask
+from auditctl.text.masking import mask
+from auditctl.text.wording import shorten
 from auditctl.validators.pointers import Path, pointer
 from auditctl.validators.shapes import Fault
-from auditctl.wording import shorten
 
 MOST_OF_A_CODE = 100
 LONGEST_MESSAGE = 2000

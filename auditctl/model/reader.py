@@ -23,7 +23,7 @@ from auditctl.model.report import (
 )
 from auditctl.model.rules import Rule, is_waivable
 from auditctl.model.seals import SealOutcome
-from auditctl.validators.masking import mask, mask_json
+from auditctl.text.masking import mask, mask_json
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import (
     BOOLEAN,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from auditctl.wording import count, tally
+from auditctl.text.wording import count, tally
 
 SEAL_PREDICATE = "urn:auditctl:seal:v1"
 

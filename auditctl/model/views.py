@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from auditctl.model.report import Cause, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import Rule
-from auditctl.wording import count, listing
+from auditctl.text.wording import count, listing
 
 Tone = Literal["plain", "good", "doubt", "bad", "faint"]
 

@@ -12,7 +12,7 @@ from rich.cells import cell_len, chop_cells
 from auditctl.model.views import Block, Fields, Table, Timeline, Tree
 from auditctl.reporters.common import bar_parts, cell, extent, filled, span_text
 from auditctl.reporters.inert import inert, inert_line
-from auditctl.wording import duration
+from auditctl.text.wording import duration
 
 STYLES = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red", "plain": "bold", "faint": "dim"}
 _LONGEST_BAR = 20

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from auditctl.model.report import UNSOUND, Finding, Level, Location, Result, Verdict
 from auditctl.model.rules import LOSSES
 from auditctl.model.views import Block, Fields, Page, Section, Span, Table, Timeline, Tone
-from auditctl.wording import count, duration, tally
+from auditctl.text.wording import count, duration, tally
 
 UNSIGNED = "This format is not signed, so nothing shows who wrote the file."
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from auditctl.evidence.names import split_name
 from auditctl.model.report import Report, Skipped
-from auditctl.wording import count, listing
+from auditctl.text.wording import count, listing
 
 _MOST_NAMED = 5
 _REASONS = {

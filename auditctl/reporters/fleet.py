@@ -11,7 +11,7 @@ from auditctl.reporters import common
 from auditctl.reporters.canvas import STYLES, Canvas
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
-from auditctl.wording import count, listing, shorten, tally
+from auditctl.text.wording import count, listing, shorten, tally
 
 MANY = 20  # results; past this, the report is kept to a fixed number of lines
 _MOST_LINES = 80

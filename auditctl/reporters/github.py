@@ -10,7 +10,7 @@ from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
-from auditctl.wording import count
+from auditctl.text.wording import count
 
 _MOST_OF_A_COMMAND = 10  # GitHub shows no more errors than this for a step, and no more warnings
 

@@ -15,8 +15,8 @@ from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.reporters.rows import Rows
+from auditctl.text.wording import count, duration
 from auditctl.validators import times
-from auditctl.wording import count, duration
 
 _MOST_ROWS = 2000  # of one table or timeline, to keep the file small enough to attach
 _OPEN_ROWS = 25  # a longer table starts folded

@@ -10,7 +10,7 @@ from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markdown as safe
 from auditctl.reporters.rows import Rows
-from auditctl.wording import count, shorten
+from auditctl.text.wording import count, shorten
 
 _MOST_BYTES = (1 << 20) - 4096  # GitHub drops a job summary of over 1 MiB
 _MOST_CAUSES = 100

@@ -15,8 +15,8 @@ from auditctl.reporters.common import place
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.jsonout import dump
+from auditctl.text.wording import count
 from auditctl.validators.digests import sha256_hex
-from auditctl.wording import count
 
 _LEVELS = {Level.WARNING: "warning", Level.NOTE: "note"}
 

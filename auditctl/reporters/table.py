@@ -13,7 +13,7 @@ from auditctl.reporters.canvas import STYLES, Canvas, Terminal
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
-from auditctl.wording import shorten
+from auditctl.text.wording import shorten
 
 _MOST_OF_A_CODE = 10  # of one file; the other formats list up to 100
 _CLOSING_COMMAND = re.compile(r"(?s)(?P<advice>.*?) (?P<lead>Then,[\w ,]* run) `(?P<command>.*)`")

@@ -21,9 +21,9 @@ from auditctl.model.seals import SealOutcome
 from auditctl.seals.envelope import PAYLOAD_TYPE, read_envelope, signer_of
 from auditctl.seals.inventory import Basis, Inventory, is_member, seal_name
 from auditctl.seals.statement import Statement, Subject, Unsound, read_statement
+from auditctl.text.quoting import named, quote
+from auditctl.text.wording import count
 from auditctl.validators.digests import sha256_hex
-from auditctl.validators.quoting import named, quote
-from auditctl.wording import count
 
 State = Literal["unchanged", "grown", "changed", "unsealed"]
 

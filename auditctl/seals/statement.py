@@ -13,9 +13,9 @@ from auditctl.evidence import limits
 from auditctl.evidence.jsontext import parse_json
 from auditctl.model.errors import Unreadable
 from auditctl.model.seals import SEAL_PREDICATE
+from auditctl.text.quoting import quote
 from auditctl.validators import times
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import HEX_256, NOT_EMPTY, STRING, Array, Maybe, OneOf, each, integer, record, text_that
 
 _TYPE = "https://in-toto.io/Statement/v1"

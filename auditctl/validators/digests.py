@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any
 
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import python_form, rfc8785, same_json
-from auditctl.validators.quoting import quote
 
 
 def sha256_hex(data: bytes) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.validators.masking import mask
-from auditctl.validators.secrets import assigns_secret, find_secret, suspicion
+from auditctl.text.masking import mask
+from auditctl.text.secrets import assigns_secret, find_secret, suspicion
 
 Json = dict[str, Any]  # an object from evidence, whose members are only known once a shape has been checked
 Path = tuple[str | int, ...]

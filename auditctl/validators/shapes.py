@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Final, Literal, NamedTuple
 
+from auditctl.text.quoting import quote
+from auditctl.text.wording import listing
 from auditctl.validators.pointers import Path
-from auditctl.validators.quoting import quote
-from auditctl.wording import listing
 
 ABSENT: Final[Any] = object()
 Names = dict[str, Any]

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditctl.validators.masking import mask
+from auditctl.text.masking import mask
 from tests.harness import A_SECRET, SIGNED, pointers, save
 from tests.producers import capsule, fixtures, journal, package, projection
 from tests.producers.common import edited

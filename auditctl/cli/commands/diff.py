@@ -18,8 +18,8 @@ from auditctl.kinds.journal.detect import JOURNAL
 from auditctl.model.errors import UsageError
 from auditctl.model.report import UNSOUND, Report
 from auditctl.model.views import Fields, Layout, Table
-from auditctl.validators.masking import mask_json
-from auditctl.wording import listing
+from auditctl.text.masking import mask_json
+from auditctl.text.wording import listing
 
 
 def diff_command(

@@ -34,9 +34,9 @@ from auditctl.kinds.journal.results import facts_of
 from auditctl.kinds.journal.spending import Grouping
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
+from auditctl.text.wording import count, suggestion
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
-from auditctl.wording import count, suggestion
 
 
 def list_command(

@@ -20,9 +20,9 @@ from auditctl.model import rules, sealrules
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.model.views import Layout
+from auditctl.text.masking import mask
+from auditctl.text.wording import count
 from auditctl.validators import times
-from auditctl.validators.masking import mask
-from auditctl.wording import count
 
 if TYPE_CHECKING:
     from auditctl.seals.holding import Seal

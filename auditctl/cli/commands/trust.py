@@ -26,8 +26,8 @@ from auditctl.evidence.settings import read_setting
 from auditctl.inspection import settings
 from auditctl.model.errors import UsageError
 from auditctl.model.views import Table
+from auditctl.text.wording import suggestion
 from auditctl.validators import times
-from auditctl.wording import suggestion
 
 _LOCK_SECONDS = 30
 Name = Annotated[str, argument("NAME", "The name under which reports show the key.")]

@@ -15,11 +15,11 @@ from auditctl.kinds.shared.documents import check_members, check_secrets, note_m
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity
+from auditctl.text.quoting import named, quote, token
 from auditctl.validators.canonical import rfc8785, same_json
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.ed25519 import DER_PREFIX, verifier
 from auditctl.validators.pointers import Json, Path, dig, dig_text
-from auditctl.validators.quoting import named, quote, token
 from auditctl.validators.shapes import ANY, COMMIT, HEX_256, OBJECT, STRING, Omissible, OneOf, Pattern, each, record
 
 _SCHEMA = LABEL + "1"

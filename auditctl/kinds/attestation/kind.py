@@ -16,10 +16,10 @@ from auditctl.kinds.base import Kind, Outcome, Signing
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.validators.masking import withhold_json
+from auditctl.text.masking import withhold_json
+from auditctl.text.wording import count
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import closed, number
-from auditctl.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.attestation.schema import AttestationFacts

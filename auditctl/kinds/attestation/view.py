@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from auditctl.kinds.attestation.check import TIERS
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Fields, View, faults
-from auditctl.validators.quoting import named
-from auditctl.wording import shorten
+from auditctl.text.quoting import named
+from auditctl.text.wording import shorten
 
 if TYPE_CHECKING:
     from auditctl.kinds.attestation.schema import AttestationFacts

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from auditctl.kinds.capsule import rules
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Json, Path, dig
-from auditctl.validators.quoting import quote
 
 if TYPE_CHECKING:
     from auditctl.kinds.capsule.schema import Challenge, Conflict, Uncertainty

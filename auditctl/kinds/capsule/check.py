@@ -15,8 +15,8 @@ from auditctl.kinds.shared.engine.form import is_strict
 from auditctl.kinds.shared.engine.signature import Signed, check_signature, is_well_formed
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import quote
 
 if TYPE_CHECKING:
     from auditctl.kinds.capsule.schema import Challenge

@@ -9,9 +9,9 @@ from auditctl.kinds.capsule import rules
 from auditctl.kinds.shared.engine.form import check_digest, check_identity
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
 from auditctl.validators.digests import without
 from auditctl.validators.pointers import Json, dig
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ABSENT, STRING, Array, Nullable, record
 
 _PACKET = "resume_packet"

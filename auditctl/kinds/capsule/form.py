@@ -5,8 +5,8 @@ from __future__ import annotations
 from auditctl.kinds.capsule import rules, shape
 from auditctl.kinds.shared.engine.form import rule_for
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json, Path, containers, dig, dig_text
-from auditctl.validators.quoting import quote
 
 HIDDEN = frozenset(
     ("chain_of_thought", "hidden_reasoning", "reasoning_trace", "internal_monologue", "scratchpad", "thinking")

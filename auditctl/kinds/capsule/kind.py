@@ -22,8 +22,8 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
+from auditctl.text.wording import count
 from auditctl.validators.shapes import Omissible, closed, number
-from auditctl.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.capsule.schema import CapsuleFacts

@@ -10,9 +10,9 @@ from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, count_ex
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Route, route_facts
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import listing
 from auditctl.validators.pointers import dig, dig_objects, dig_text
-from auditctl.validators.quoting import quote
-from auditctl.wording import listing
 
 if TYPE_CHECKING:
     from auditctl.kinds.catalog.schema import CoverageFacts

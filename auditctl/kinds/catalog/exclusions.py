@@ -12,7 +12,7 @@ from auditctl.kinds.catalog.model import MUTATING, Route
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
 
 HTTP_METHODS = ("GET", "HEAD", "OPTIONS", *MUTATING)
 Exclusions = frozenset[Route] | None  # None if no list was given

@@ -10,8 +10,8 @@ from auditctl.kinds.catalog.model import MUTATING, SOCKET, Catalog
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Path, dig_text
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ANY, ARRAY, STRING, Array, Omissible, OneOf, Pattern, Record, each, record
 
 VERSION = "1.0"

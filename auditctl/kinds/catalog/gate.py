@@ -15,9 +15,9 @@ from auditctl.model import rules as general
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count, suggestion
 from auditctl.validators.shapes import NOT_EMPTY, STRING, Array, MapOf, Omissible, closed
-from auditctl.wording import count, suggestion
 
 SECTION = closed(user_only=Omissible(Array(NOT_EMPTY)))
 _REACH = MapOf(MapOf(Array(STRING)))  # the fact may come from a stored report

@@ -9,10 +9,10 @@ from auditctl.kinds.catalog.form import ENTRY, TOP
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Entry, Route
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
+from auditctl.text.wording import listing
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import Record
-from auditctl.wording import listing
 
 
 def report_hazards(catalog: Catalog, out: Findings) -> None:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from auditctl.kinds.catalog import rules
 from auditctl.kinds.catalog.model import Catalog
 from auditctl.model.findings import Findings
-from auditctl.validators.quoting import quote
-from auditctl.wording import suggestion
+from auditctl.text.quoting import quote
+from auditctl.text.wording import suggestion
 
 if TYPE_CHECKING:
     from auditctl.kinds.catalog.schema import ListedAction, ListFacts

@@ -12,8 +12,8 @@ from auditctl.kinds.catalog.hazards import unenforced
 from auditctl.kinds.catalog.model import PERMITTING, SOCKET, Catalog, Entry, Route, unlisted_reason
 from auditctl.model.errors import UsageError
 from auditctl.model.findings import Findings
-from auditctl.validators.quoting import quote
-from auditctl.wording import listing, suggestion
+from auditctl.text.quoting import quote
+from auditctl.text.wording import listing, suggestion
 
 if TYPE_CHECKING:
     from auditctl.kinds.catalog.schema import PermitsFacts

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 from auditctl.model.views import Fields, Table, View
-from auditctl.wording import count, listing, tally
+from auditctl.text.wording import count, listing, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.catalog.schema import (

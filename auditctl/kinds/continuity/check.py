@@ -17,11 +17,11 @@ from auditctl.kinds.shared.engine.signature import HMAC, LAMPORT, Signed, check_
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.rules import cause_words
+from auditctl.text.quoting import named, quote
+from auditctl.text.wording import listing
 from auditctl.validators.canonical import rfc8785, same_json
 from auditctl.validators.digests import without
 from auditctl.validators.pointers import Json, dig, dig_text
-from auditctl.validators.quoting import named, quote
-from auditctl.wording import listing
 
 _EMPTY_TIP = "sha256:" + "0" * 64
 _MODES = {HMAC: ("locally_authenticated_mac", False), LAMPORT: ("registered_public_key", True)}

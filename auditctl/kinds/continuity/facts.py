@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from auditctl.kinds.continuity.check import Receipt
 from auditctl.kinds.shared.engine.form import length, texts
 from auditctl.kinds.shared.engine.signature import signature_facts
+from auditctl.text.quoting import named
 from auditctl.validators.pointers import dig, dig_text
-from auditctl.validators.quoting import named
 
 if TYPE_CHECKING:
     from auditctl.kinds.continuity.schema import ContinuityFacts, UnmetCondition

@@ -11,9 +11,9 @@ from auditctl.kinds.continuity.check import Receipt
 from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, gate_age
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.report import Result
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count
 from auditctl.validators.shapes import COMMIT, NOT_EMPTY, Array, Omissible, closed, number
-from auditctl.wording import count
 
 SECTION = closed(
     max_age_days=Omissible(number(0)),

@@ -9,7 +9,7 @@ from auditctl.kinds.shared.engine.form import shown_stamp
 from auditctl.kinds.shared.engine.signature import voucher
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Fields, Table, View, faults
-from auditctl.wording import listing, shorten
+from auditctl.text.wording import listing, shorten
 
 if TYPE_CHECKING:
     from auditctl.kinds.continuity.schema import ContinuityFacts

@@ -14,7 +14,7 @@ from auditctl.kinds.journal.effects import Effect
 from auditctl.kinds.journal.records import Break
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
-from auditctl.validators.masking import mask
+from auditctl.text.masking import mask
 from auditctl.validators.pointers import Json, children, containers, dig, dig_text
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from auditctl.kinds.journal.results import facts_of
 from auditctl.kinds.journal.retry import retry_line, short_request
 from auditctl.model.report import Result, Verdict
 from auditctl.model.views import Block, Fields, Table
+from auditctl.text.wording import listing, shorten
 from auditctl.validators.times import parse_time
-from auditctl.wording import listing, shorten
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import CallFacts, JournalFacts

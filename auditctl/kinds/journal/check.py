@@ -27,8 +27,8 @@ from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity
+from auditctl.text.wording import count
 from auditctl.validators.pointers import dig
-from auditctl.wording import count
 
 # Faults of what a record says. The others are faults of the signed chain itself.
 _CONTENT_FAULTS = (rules.START, rules.AFTER_END, rules.EFFECT, rules.APPROVAL, rules.LEDGER)

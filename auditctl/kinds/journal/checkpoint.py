@@ -15,9 +15,9 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.report import HeldTo, Report, Result
+from auditctl.text.wording import tally
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import HEX_256, UUID, Array, Nullable, OneOf, integer, record
-from auditctl.wording import tally
 
 SCHEMA = "auditctl.checkpoint.v1"
 _ENTRY = record(agent_id=UUID, run_id=Nullable(UUID), records=integer(0), head=Nullable(HEX_256))

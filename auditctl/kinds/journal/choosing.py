@@ -12,9 +12,9 @@ from auditctl.kinds.journal.results import facts_of, run_key
 from auditctl.kinds.journal.view import moment
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Result, Verdict
+from auditctl.text.wording import listing
 from auditctl.validators.pointers import dig_objects
 from auditctl.validators.times import parse_time
-from auditctl.wording import listing
 
 _MOST_LISTED = 10
 

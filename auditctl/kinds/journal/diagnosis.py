@@ -10,8 +10,8 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.lines import Restored
 from auditctl.kinds.journal.records import GENESIS, Break, lenient_payload
 from auditctl.kinds.journal.signatures import is_signed
+from auditctl.text.wording import count
 from auditctl.validators.pointers import dig
-from auditctl.wording import count
 
 _MOST_LATER = 20_000  # bounds the time that a file of forged lines can take
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.records import Break
-from auditctl.validators.masking import mask_url
+from auditctl.text.masking import mask_url
 
 # These only cost tokens. Every other kind is a side effect, which a retry would repeat.
 INFERENCES = frozenset(("inference", "direct_inference", "shared_inference"))

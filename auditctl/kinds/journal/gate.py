@@ -10,8 +10,8 @@ from auditctl.kinds.journal.facts import tokens_of
 from auditctl.kinds.journal.outcome import STATUSES
 from auditctl.kinds.journal.replay import Run
 from auditctl.model.findings import Findings
+from auditctl.text.wording import count, listing
 from auditctl.validators.shapes import BOOLEAN, NOT_EMPTY, Array, MapOf, Omissible, OneOf, closed, each, integer
-from auditctl.wording import count, listing
 
 _DEMANDS = {
     "status": Omissible(Array(OneOf(*STATUSES))),

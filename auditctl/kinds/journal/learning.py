@@ -13,7 +13,7 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.results import facts_of
 from auditctl.model.report import Result
 from auditctl.model.rules import Rule
-from auditctl.wording import count
+from auditctl.text.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts

@@ -6,7 +6,7 @@ import re
 from typing import Any, Literal, NamedTuple
 
 from auditctl.kinds.journal.events import REFERENCE
-from auditctl.validators.quoting import quote
+from auditctl.text.quoting import quote
 from auditctl.validators.shapes import UUID
 
 Role = Literal["child", "parent", "budget root"]

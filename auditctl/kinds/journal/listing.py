@@ -16,8 +16,8 @@ from auditctl.kinds.journal.spending import Account, Grouping, groups, open_acco
 from auditctl.kinds.journal.view import moment, project_of
 from auditctl.model.report import MATCH, UNSOUND, Report, Result, Verdict
 from auditctl.model.views import Fields, Layout, Table
+from auditctl.text.wording import count, listing, tally
 from auditctl.validators.times import parse_time
-from auditctl.wording import count, listing, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts

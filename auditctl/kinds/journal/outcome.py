@@ -11,9 +11,9 @@ from auditctl.kinds.journal.events import name_of, reason_detail
 from auditctl.kinds.journal.lines import Restored
 from auditctl.kinds.journal.replay import Run
 from auditctl.model.findings import Findings
-from auditctl.validators.masking import mask
-from auditctl.validators.quoting import quote
-from auditctl.wording import count
+from auditctl.text.masking import mask
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count
 
 STATUSES = ("completed", "stopped", "unknown_effects", "incomplete")
 STOPS = {

@@ -15,8 +15,8 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
 from auditctl.model.errors import Unreadable
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.quoting import quote
 
 GENESIS = "0" * 64
 # A line is exactly {"payload":PAYLOAD,"signature":"SIGNATURE"} and a line end, with a signature of 88 characters.

@@ -12,8 +12,8 @@ from auditctl.kinds.journal.calls import READING_METHODS, Call
 from auditctl.kinds.journal.replay import Run
 from auditctl.kinds.journal.results import facts_of
 from auditctl.model.report import UNSOUND, Authenticity, Result
-from auditctl.validators.masking import mask
-from auditctl.wording import count
+from auditctl.text.masking import mask
+from auditctl.text.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import Retry

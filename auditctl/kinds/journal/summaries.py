@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from auditctl.kinds.journal.effects import describe_url
 from auditctl.kinds.journal.events import name_of, seconds
+from auditctl.text.wording import count, duration, listing
 from auditctl.validators.pointers import Json, dig_text
-from auditctl.wording import count, duration, listing
 
 
 def _action(action: Json) -> str:

@@ -14,9 +14,9 @@ from auditctl.model import rules as general
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result, Unused
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count, suggestion
 from auditctl.validators.pointers import dig_objects, dig_text
-from auditctl.validators.quoting import quote
-from auditctl.wording import count, suggestion
 
 
 def _tables(section: Demands) -> Iterator[tuple[str | None, Demands]]:

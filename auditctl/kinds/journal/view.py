@@ -11,8 +11,8 @@ from auditctl.kinds.journal.retry import retry_line
 from auditctl.model import rules as general
 from auditctl.model.report import Authenticity, Level, Result, Verdict
 from auditctl.model.views import Block, Fields, Span, Table, Timeline, View, unexplained
+from auditctl.text.wording import count, duration, listing
 from auditctl.validators import times
-from auditctl.wording import count, duration, listing
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import EffectSummary, JournalFacts, Tokens

@@ -15,8 +15,8 @@ from auditctl.kinds.package.names import folded, safe_path
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
-from auditctl.validators.quoting import quote
-from auditctl.wording import size
+from auditctl.text.quoting import quote
+from auditctl.text.wording import size
 
 FILE_BYTES = 128 * MIB
 ENTRIES = 4096

@@ -10,10 +10,10 @@ from auditctl.kinds.package.lenient import whole, word
 from auditctl.kinds.package.session import Session
 from auditctl.kinds.package.turns import SUCCESSFUL, Turn
 from auditctl.model.rules import Rule
+from auditctl.text.wording import count, duration, tally
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.pointers import Json, dig
-from auditctl.wording import count, duration, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import TurnFacts

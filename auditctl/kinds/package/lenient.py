@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from auditctl.text.quoting import token
 from auditctl.validators.pointers import dig
-from auditctl.validators.quoting import token
 
 _LARGEST = 10**30  # far beyond any time or count, and small enough for sums, division and printing
 

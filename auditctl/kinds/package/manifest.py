@@ -9,10 +9,10 @@ from auditctl.kinds.package.names import safe_path
 from auditctl.kinds.package.shape import DOCUMENTS
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import NotCanonical
 from auditctl.validators.digests import mismatch, python_digest
 from auditctl.validators.pointers import Json, dig_objects
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import Array, record, text_that
 
 _SEALED = ("format", "schema_version", "files")

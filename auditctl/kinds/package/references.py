@@ -7,8 +7,8 @@ from typing import Any
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.session import Session
 from auditctl.kinds.package.shape import LISTS
+from auditctl.text.quoting import named
 from auditctl.validators.pointers import Path, dig
-from auditctl.validators.quoting import named
 
 # For each list, the fields that name a record of another. A field that ends in ! is required.
 _REFERENCES = {

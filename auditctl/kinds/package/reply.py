@@ -9,8 +9,8 @@ from auditctl.kinds.package import rules
 from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.model.report import Finding, Result, Verdict
 from auditctl.model.rules import DECLARED, cause_words
+from auditctl.text.wording import listing
 from auditctl.validators import times
-from auditctl.wording import listing
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import TurnFacts

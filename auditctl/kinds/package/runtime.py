@@ -10,9 +10,9 @@ from auditctl.kinds.package import rules, turns
 from auditctl.kinds.package.lenient import tallied, whole, word
 from auditctl.kinds.package.session import Session
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import token
+from auditctl.text.wording import count, tally
 from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
-from auditctl.validators.quoting import token
-from auditctl.wording import count, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import PackageCounts

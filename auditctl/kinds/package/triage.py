@@ -9,8 +9,8 @@ from auditctl.kinds.package.endings import report_turns
 from auditctl.kinds.package.lenient import word
 from auditctl.kinds.package.runtime import Runtime
 from auditctl.kinds.package.session import Session
+from auditctl.text.quoting import token
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import token
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import PackageCounts, PackageFacts

@@ -10,9 +10,9 @@ from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.kinds.projection.view import history_blocks, history_fields, history_summary, history_troubles, timelines
 from auditctl.model.report import Level, Result
 from auditctl.model.views import Block, Fields, Table, View, faults, first_rows
+from auditctl.text.quoting import named
+from auditctl.text.wording import count, duration
 from auditctl.validators import times
-from auditctl.validators.quoting import named
-from auditctl.wording import count, duration
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import DamagedPackageFacts, PackageFacts, TurnFacts

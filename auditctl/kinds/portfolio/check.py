@@ -19,9 +19,9 @@ from auditctl.kinds.shared.documents import check_members, check_secrets, note_m
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.digests import mismatch, seal_without
 from auditctl.validators.pointers import Json, dig_text
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ARRAY, NUMBER, record
 
 if TYPE_CHECKING:

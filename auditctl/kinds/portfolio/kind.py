@@ -16,7 +16,7 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.validators.masking import withhold_json
+from auditctl.text.masking import withhold_json
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import BackendFacts, PortfolioFacts

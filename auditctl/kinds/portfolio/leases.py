@@ -8,11 +8,11 @@ from auditctl.evidence.source import Source
 from auditctl.kinds.portfolio import rules
 from auditctl.kinds.portfolio.files import check_json, load
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import duration
 from auditctl.validators import times
 from auditctl.validators.pointers import dig
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NOT_EMPTY, NULL, NUMBER, STRING, Chosen, number, record
-from auditctl.wording import duration
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import Lock, NamedLease

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count
 from auditctl.validators.pointers import Json, dig_text
-from auditctl.validators.quoting import quote
-from auditctl.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import LedgerFacts

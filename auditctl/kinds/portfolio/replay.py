@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from auditctl.kinds.portfolio.shape import IN_WORK
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NOT_EMPTY, NUMBER
 
 _STALE_KEPT = 20

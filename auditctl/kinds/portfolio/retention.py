@@ -11,9 +11,9 @@ from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.shared.documents import check_members, check_secrets
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Enough, Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.digests import Chain, seal_without
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import quote
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import RetentionFacts

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.portfolio.units import check_unit, has_expired, is_at_event_limit, report_standing, work_of
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count, tally
 from auditctl.validators.canonical import utf16_order
 from auditctl.validators.digests import short_digest
 from auditctl.validators.pointers import Json, dig_text
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import NUMBER
-from auditctl.wording import count, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import StoreFacts, UnitLease

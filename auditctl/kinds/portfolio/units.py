@@ -5,10 +5,10 @@ from __future__ import annotations
 from auditctl.kinds.portfolio import rules, shape
 from auditctl.kinds.portfolio.replay import history_fault
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators import times
 from auditctl.validators.digests import Chain, mismatch, rfc8785_digest, seal_without, short_digest
 from auditctl.validators.pointers import Json, Path, dig
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import DIGEST, NUMBER
 
 _MOST_EVENTS = 400

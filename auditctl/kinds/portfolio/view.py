@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from auditctl.model.report import Result, Verdict
 from auditctl.model.views import Block, Fields, Table, View, faults, first_rows, unexplained
+from auditctl.text.wording import count, duration, tally
 from auditctl.validators.times import format_milliseconds
-from auditctl.wording import count, duration, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import BackendFacts, LedgerFacts, NamedLease, PortfolioFacts, StoreFacts

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.replay import Replay, Run, Trace
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.quoting import quote
-from auditctl.wording import count
 
 
 class Paired(NamedTuple):

@@ -18,8 +18,8 @@ from auditctl.kinds.shared.documents import note_mark
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import quote
 
 
 class Sound(NamedTuple):

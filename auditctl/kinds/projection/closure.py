@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.history import History
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.quoting import quote
 
 _GROUP_SCOPE = ("root_frame_id", "branch_id", "turn_id")
 

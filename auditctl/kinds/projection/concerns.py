@@ -8,10 +8,10 @@ from auditctl.kinds.projection.facts import claim_of, is_open, last_event_at, re
 from auditctl.kinds.projection.form import private_keys
 from auditctl.kinds.projection.replay import Replay, Run
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import named, quote
+from auditctl.text.wording import count
 from auditctl.validators import times
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import named, quote
-from auditctl.wording import count
 
 WAITING_FOR = {
     "running": "the agent's answer",

@@ -11,10 +11,10 @@ from typing import Any
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import step_of
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import NotCanonical, has_python_form, is_plain
 from auditctl.validators.digests import mismatch, python_digest
 from auditctl.validators.pointers import Json, Path, children, containers
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ARRAY, HEX_256, OBJECT, Fault, Record, Shape
 
 _AT_ONCE = 256  # records that get one quick look together

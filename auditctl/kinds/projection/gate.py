@@ -13,9 +13,9 @@ from auditctl.kinds.projection.facts import claim_of, is_open
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
-from auditctl.validators.quoting import named
+from auditctl.text.quoting import named
+from auditctl.text.wording import count, listing
 from auditctl.validators.shapes import Array, Omissible, OneOf, closed, integer
-from auditctl.wording import count, listing
 
 SECTION = closed(
     claims=Omissible(Array(OneOf(*TERMINAL, *ACTIVE))),

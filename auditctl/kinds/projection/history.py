@@ -8,8 +8,8 @@ from typing import Any
 from auditctl.kinds.projection.shape import LOCAL, MOST_RECORDS, QUARANTINED
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.quoting import quote
 
 FREE_TEXT = ("claim", "public_summary")
 

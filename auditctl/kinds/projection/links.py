@@ -6,8 +6,8 @@ from operator import itemgetter
 
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.quoting import quote
 
 _IDENTITIES = (
     ("runs", "run_id"),

@@ -9,8 +9,8 @@ from auditctl.kinds.projection import rules, shape, steps
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import Step
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import quote
 
 
 class Run:

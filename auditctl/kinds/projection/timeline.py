@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from auditctl.kinds.projection import steps
 from auditctl.kinds.projection.replay import Replay
 from auditctl.kinds.projection.steps import Step
+from auditctl.text.quoting import named, quote
+from auditctl.text.wording import count
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import named, quote
-from auditctl.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.projection.schema import AutoEvent

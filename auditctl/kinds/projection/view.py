@@ -10,9 +10,9 @@ from auditctl.kinds.projection import rules
 from auditctl.kinds.projection.shape import ALLOWING, QUARANTINED, UNSUCCESSFUL
 from auditctl.model.report import Result
 from auditctl.model.views import Block, Fields, Span, Table, Timeline, Tone, View, first_rows
+from auditctl.text.quoting import named
+from auditctl.text.wording import count, duration, shorten, tally
 from auditctl.validators import times
-from auditctl.validators.quoting import named
-from auditctl.wording import count, duration, shorten, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.projection.schema import AutoEvent, AutoRun, ProjectionFacts

@@ -15,10 +15,10 @@ from auditctl.kinds.shared.engine.form import check_digest, check_identity, chec
 from auditctl.kinds.shared.engine.signature import Signed, check_signature
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import listing
 from auditctl.validators.digests import without
 from auditctl.validators.pointers import Json, dig_objects, dig_text
-from auditctl.validators.quoting import quote
-from auditctl.wording import listing
 
 _OBLIGATIONS = "continuity:obligations:"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from auditctl.kinds.proof.shape import RESULTS
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json, dig
-from auditctl.validators.quoting import quote
 
 GRADES = ("A", "B", "C", "D", "F")
 

@@ -14,10 +14,10 @@ from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, gate_age
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
+from auditctl.text.quoting import quote
+from auditctl.text.wording import count, listing
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import DIGEST, NOT_EMPTY, Array, MapOf, Omissible, OneOf, closed, each, number
-from auditctl.wording import count, listing
 
 SECTION = closed(
     max_age_days=Omissible(number(0)),

@@ -8,7 +8,7 @@ from auditctl.kinds.shared.engine.form import shown_stamp
 from auditctl.kinds.shared.engine.signature import voucher
 from auditctl.model.report import Authenticity, Result, Verdict
 from auditctl.model.views import Block, Fields, View, faults, first_rows
-from auditctl.wording import count, listing, shorten
+from auditctl.text.wording import count, listing, shorten
 
 if TYPE_CHECKING:
     from auditctl.kinds.proof.schema import ProofFacts, ProofVerifier

@@ -7,9 +7,9 @@ from typing import Any
 
 from auditctl.kinds.receipt import rules, shape
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import same_json
 from auditctl.validators.pointers import Json, Path, dig
-from auditctl.validators.quoting import quote
 
 
 def check_report(report: Any, out: Findings) -> Json | None:

@@ -18,9 +18,9 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.validators.masking import withhold_json
+from auditctl.text.masking import withhold_json
+from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json
-from auditctl.validators.quoting import quote
 
 if TYPE_CHECKING:
     from auditctl.kinds.receipt.schema import OracleRun, ReceiptFacts

@@ -7,10 +7,10 @@ from typing import Any
 from auditctl.kinds.receipt import rules, shape
 from auditctl.kinds.shared.agentic_security import schema_name
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import rfc8785_digest, short_digest
 from auditctl.validators.pointers import Json, dig
-from auditctl.validators.quoting import quote
 
 _MATERIAL = """hypothesisId commit detectorOrigin oracle attempt outcome reason evidence evidenceRefs scope
 preconditions confirmationLevel repair"""

@@ -8,11 +8,11 @@ from auditctl.kinds.receipt import rules, shape
 from auditctl.kinds.receipt.business import check_observed, check_report
 from auditctl.kinds.receipt.record import check_record
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import listing
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import mismatch, rfc8785_digest, seal_without
 from auditctl.validators.pointers import Json, dig, dig_text
-from auditctl.validators.quoting import quote
-from auditctl.wording import listing
 
 if TYPE_CHECKING:
     from auditctl.kinds.receipt.schema import OracleRun

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from auditctl.model.report import Result, Verdict
 from auditctl.model.views import View, faults, first_rows, unexplained
-from auditctl.wording import count, listing, tally
+from auditctl.text.wording import count, listing, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.receipt.schema import OracleRun, ReceiptFacts

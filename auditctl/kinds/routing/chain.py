@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from auditctl.kinds.routing import rules
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
 from auditctl.validators.canonical import same_json
 from auditctl.validators.digests import Chain, seal_with_null
 from auditctl.validators.pointers import Json, dig, dig_text
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import ABSENT, ARRAY, NOT_EMPTY, NULL, Chosen, OneOf, each, number, record
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from auditctl.kinds.routing import rules, shape
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import listing
 from auditctl.validators.canonical import same_json, utf16_order
 from auditctl.validators.digests import mismatch, seal_with_null
 from auditctl.validators.pointers import Json, dig, dig_text
-from auditctl.validators.quoting import quote
-from auditctl.wording import listing
 
 if TYPE_CHECKING:
     from auditctl.kinds.routing.schema import DecisionFacts

@@ -18,8 +18,8 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.validators.masking import withhold_json
-from auditctl.validators.quoting import quote
+from auditctl.text.masking import withhold_json
+from auditctl.text.quoting import quote
 from auditctl.validators.shapes import Pattern
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from auditctl.model.report import Result, Verdict
 from auditctl.model.views import Fields, View, faults, first_rows
-from auditctl.wording import count, duration, listing, tally
+from auditctl.text.wording import count, duration, listing, tally
 
 if TYPE_CHECKING:
     from auditctl.kinds.routing.schema import ChainFacts, DecisionFacts, RoutingFacts

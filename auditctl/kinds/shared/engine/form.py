@@ -15,12 +15,12 @@ from auditctl.evidence.jsontext import Parsed
 from auditctl.kinds.shared.engine.rules import POLICY_AGE, EngineRules
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
+from auditctl.text.wording import duration
 from auditctl.validators import times
 from auditctl.validators.digests import mismatch, rfc8785_digest
 from auditctl.validators.pointers import Json, Path, children, containers, dig_text
-from auditctl.validators.quoting import quote
 from auditctl.validators.shapes import DIGEST, Fault, Pattern, Shape, text_that
-from auditctl.wording import duration
 
 
 def _is_stamp(text: str) -> bool:

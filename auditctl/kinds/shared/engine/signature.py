@@ -11,13 +11,13 @@ from auditctl.kinds.shared.engine.form import STAMP
 from auditctl.kinds.shared.engine.rules import EngineRules
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity, Result
+from auditctl.text.quoting import named
+from auditctl.text.wording import count
 from auditctl.validators import signatures
 from auditctl.validators.canonical import rfc8785
 from auditctl.validators.digests import sha256_hex, without
 from auditctl.validators.pointers import Json, dig_text
-from auditctl.validators.quoting import named
 from auditctl.validators.shapes import ANY, DIGEST, HEX_256, NOT_BLANK, Array, closed
-from auditctl.wording import count
 
 if TYPE_CHECKING:
     from auditctl.kinds.shared.engine.schema import EngineSignature

@@ -6,8 +6,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from auditctl.validators.masking import WITHHELD, mask
-from auditctl.validators.secrets import find_secret
+from auditctl.text.masking import WITHHELD, mask
+from auditctl.text.secrets import find_secret
 
 
 def quote(value: Any, most: int = 80) -> str:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 
 import orjson
 
-from auditctl.validators.secrets import (
+from auditctl.text.secrets import (
     assigns_secret,
     compiled,
     find_secret,

@@ -1,9 +1,9 @@
 import pytest
 
-from auditctl.validators.masking import mask, mask_json, mask_url, withhold_json
+from auditctl.text.masking import mask, mask_json, mask_url, withhold_json
+from auditctl.text.quoting import named, quote, token
+from auditctl.text.secrets import find_secret
 from auditctl.validators.pointers import pointer, secrets_in
-from auditctl.validators.quoting import named, quote, token
-from auditctl.validators.secrets import find_secret
 
 # Made up, and put together here so that no scanner takes this file for a leak.
 SECRETS = [
