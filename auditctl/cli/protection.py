@@ -12,7 +12,7 @@ from auditctl.evidence.paths import identity, real_path
 from auditctl.evidence.source import Source
 from auditctl.inspection.search import Target
 from auditctl.kinds import registry
-from auditctl.kinds.base import Detector
+from auditctl.kinds.detector import Detector
 from auditctl.model.errors import Unreadable, UsageError
 
 _OUR_MARKS = (b'"schema": "auditctl.', b'"name": "auditctl"')
@@ -57,7 +57,7 @@ def _protect(flag: str, output: str | None, named: Sequence[str | None], targets
 
 def _is_guarded(place: str, directory: Source, detector: Detector) -> bool:
     member, root = identity(place), identity(directory.path).rstrip("/") + "/"
-    return f"{member}/".startswith(root) and detector.guards_member(member[len(root) :])
+    return f"{member}/".startswith(root) and detector.files.guards_member(member[len(root) :])
 
 
 def _same(place: str, path: str) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from auditctl.cli.flags import Output
 from auditctl.cli.output import complain
 from auditctl.cli.protection import protect
@@ -14,7 +12,8 @@ from auditctl.inspection.examine import Examined
 from auditctl.inspection.query import examine_as
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.settings import load_settings
-from auditctl.kinds.base import Checker, Detector, Model
+from auditctl.kinds.base import Checker, Model
+from auditctl.kinds.detector import Detector
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Report, Result, Verdict
 
@@ -28,7 +27,7 @@ class Query:
         require_one_reader([*paths, *self.context.settings_paths])
         protect(output, (*paths, *self.context.settings_paths))
 
-    def read(self, path: str | Target, detector: Detector, checker: Checker[Model, Any]) -> Examined[Model]:
+    def read(self, path: str | Target, detector: Detector, checker: Checker[Model]) -> Examined[Model]:
         """Load one file. If it is not sound, the model is None and the result has the findings."""
         target = locate(path, self.context) if isinstance(path, str) else path
         result, model = examine_as(target, detector, checker, self.context)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.inspection.examine import conclude
+from auditctl.kinds.base import CrossChecked, Gated
 from auditctl.kinds.registry import KINDS
 from auditctl.model import rules
 from auditctl.model.amendments import Amendments
@@ -52,7 +53,8 @@ def complete(
     out.all_results = results
     for detector in KINDS.values():
         own = [result for result in results if result.kind == detector.name]
-        if own or detector.is_expected(context):
+        is_expected = detector.is_checkpointed and context.checkpoint is not None
+        if (own or is_expected) and isinstance(detector.kind, CrossChecked):
             detector.kind.across(own, context, out)
     policy = context.policy
     if policy.sha256:
@@ -178,12 +180,19 @@ def _amended(result: Result, amendments: Amendments) -> Result:
     return replace(changed, findings=findings, omitted=result.omitted | added.omitted)
 
 
+def section_met_by(result: Result) -> str | None:
+    """Return the name of the policy section that a result is evidence for, if there is one."""
+    detector = KINDS.get(result.kind or "")
+    if detector and isinstance(detector.kind, Gated) and detector.kind.meets_section(result.facts):
+        return detector.section_name
+    return None
+
+
 def _check_sections_are_met(results: Sequence[Result], context: Context, out: Findings) -> None:
     met = set()
     for result in results:
-        detector = KINDS.get(result.kind or "")
-        if detector and not result.has(rules.UNEXPECTED_KIND.code) and detector.kind.meets_section(result.facts):
-            met.add(detector.section_name)
+        if not result.has(rules.UNEXPECTED_KIND.code):
+            met.add(section_met_by(result))
     for name in context.policy.sections:
         if name not in met:
             out.add(

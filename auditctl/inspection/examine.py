@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Generic, NamedTuple
+from typing import Generic, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds import registry
-from auditctl.kinds.base import Checker, Detector, Model, Outcome
+from auditctl.kinds.base import Checker, Gated, Model, Outcome
+from auditctl.kinds.detector import Detector
 from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
@@ -28,7 +29,7 @@ class Examined(NamedTuple, Generic[Model]):
     model: Model | None = None
 
 
-def examine(source: Source, detector: Detector, checker: Checker[Model, Any], context: Context) -> Examined[Model]:
+def examine(source: Source, detector: Detector, checker: Checker[Model], context: Context) -> Examined[Model]:
     """Examine evidence whose kind is known. `checker` is the kind's own, or one that a query command brings."""
     out = context.collector(source.path, source.sha256)
     unjudged = Authenticity.NO_KEY if detector.signed else Authenticity.UNSIGNED
@@ -59,16 +60,18 @@ def examine(source: Source, detector: Detector, checker: Checker[Model, Any], co
 
 
 def _gate_and_describe(
-    model: Model | None, detector: Detector, checker: Checker[Model, Any], context: Context, out: Findings
+    model: Model | None, detector: Detector, checker: Checker[Model], context: Context, out: Findings
 ) -> Mapping[str, object]:
     if model is None:
         if not any(finding.level in (Level.ERROR, Level.UNREADABLE) for finding in out.listed):
             raise AssertionError("a check gave up without a finding, which would read as a pass")
         return {}
-    if demands := context.policy.sections.get(detector.section_name):
+    demands = context.policy.sections.get(detector.section_name)
+    if demands and not checker.is_side_input:
+        if not isinstance(checker, Gated):
+            raise AssertionError("a policy section has no gate, which would read as a pass")
         checker.gate(model, demands, context, out)
-    facts: Mapping[str, object] = checker.facts(model, context.options)
-    return facts
+    return checker.facts(model, context.options)
 
 
 def check_downgrade(name: str, context: Context, out: Findings) -> None:
@@ -86,7 +89,8 @@ def _why_signature_is_needed(name: str, context: Context) -> str | None:
         return "a key, an identity or a trust file was given"
     name = split_name(name).bare
     for other in registry.KINDS.values():
-        if context.trust.has_evidence_keys and other.signed_ending and name.endswith(other.signed_ending):
+        ending = other.files.signed_ending
+        if context.trust.has_evidence_keys and ending and name.endswith(ending):
             return f"it is named like a {other.name}, and the trust file has keys"
     return None
 

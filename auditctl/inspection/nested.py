@@ -10,7 +10,7 @@ from auditctl.evidence.source import Source
 from auditctl.inspection.recognise import holds_evidence, recognise
 from auditctl.inspection.search import Exclusions, Target, search
 from auditctl.kinds import registry
-from auditctl.kinds.base import Detector, Foreign
+from auditctl.kinds.detector import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.text.wording import size

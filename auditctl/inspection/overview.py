@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nsmallest
 
-from auditctl.kinds.base import Detector
+from auditctl.kinds.base import Charted
+from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
 from auditctl.model.findings import NEWER_PRODUCER
@@ -61,7 +62,7 @@ def kind_overviews(report: Report) -> list[Block]:
     for detector in KINDS.values():
         own = [result for result in report.results if result.kind == detector.name]
         try:
-            made = detector.kind.overview(own) if own else []
+            made = detector.kind.overview(own) if own and isinstance(detector.kind, Charted) else []
         except Exception:
             if not any(result.merged for result in own):  # stored facts may be those of another release
                 raise

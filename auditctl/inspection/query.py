@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from auditctl.config.context import Context
 from auditctl.evidence.source import Form, Source
 from auditctl.inspection.examine import Examined, as_refusal, examine, refused
 from auditctl.inspection.recognise import recognise
 from auditctl.inspection.search import Target
 from auditctl.inspection.targets import unexpected
-from auditctl.kinds.base import Checker, Detector, Foreign, Model
+from auditctl.kinds.base import Checker, Model
+from auditctl.kinds.detector import Detector, Foreign
 from auditctl.kinds.registry import KINDS, first_detector
 from auditctl.model.errors import Unreadable
 
 
-def examine_as(target: Target, detector: Detector, checker: Checker[Model, Any], context: Context) -> Examined[Model]:
+def examine_as(target: Target, detector: Detector, checker: Checker[Model], context: Context) -> Examined[Model]:
     """Examine one file that must be of a given kind. If it is not, the model is None and the result says why.
 
     An input that is not evidence, such as an OpenAPI document, is taken to be what the caller says it is.
@@ -49,6 +48,6 @@ def kind_of(target: Target) -> Detector | None:
 def _recognise(source: Source) -> object:
     if source.form is Form.DIRECTORY:
         entries = source.children()
-        if detector := first_detector(lambda detector: detector.claims_directory(entries)):
+        if detector := first_detector(lambda detector: detector.signs.directory(entries)):
             return detector
     return recognise(source)

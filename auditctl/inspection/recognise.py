@@ -14,7 +14,7 @@ from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
 from auditctl.evidence.transit import stand_in
 from auditctl.kinds import registry
-from auditctl.kinds.base import Detector, Foreign
+from auditctl.kinds.detector import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.model.seals import SEAL_PREDICATE
@@ -59,10 +59,10 @@ def recognise(source: Source) -> Detector | Unpacked | Foreign:
         raise not_read(f"{wrapping} inside another compression")
     if name.bare.endswith(".zip") and b"PK\x03\x04" in head:
         return _zip(source)  # which says that something comes before it
-    if detector := registry.first_detector(lambda detector: detector.claims_text(text)):
+    if detector := registry.first_detector(lambda detector: detector.signs.text(text)):
         return detector
     for detector in registry.KINDS.values():
-        if damage := detector.damage_in(text):
+        if damage := detector.traces.transit(text):
             raise Unreadable(rules.DAMAGED, damage)
     if not text.lstrip().startswith((b"{", b"[")) and not stand_in(text[:1000].decode("utf-8", "replace")):
         # An archive that lost its signature gets the diagnosis of an archive, not that of a JSON file.
@@ -74,14 +74,14 @@ def recognise(source: Source) -> Detector | Unpacked | Foreign:
 
 
 def _claimants(value: Any) -> list[Detector]:
-    return [detector for detector in registry.KINDS.values() if detector.claims_json(value)]
+    return [detector for detector in registry.KINDS.values() if detector.signs.json(value)]
 
 
 def _json_lines(name: str, text: bytes) -> Detector | Foreign | None:
     if b"\n" not in text.strip():
         return None
     value = first_line_value(text)
-    if detector := registry.first_detector(lambda detector: detector.claims_first_line(value)):
+    if detector := registry.first_detector(lambda detector: detector.signs.first_line(value)):
         return detector
     # A known document with something after it is damaged evidence, and must not be skipped as foreign.
     if value is not ABSENT and name.endswith(".jsonl") and not _claimants(value):
@@ -106,13 +106,13 @@ def _document(source: Source) -> Detector | Foreign:
     if dig(value, "dsseEnvelope") or dig(value, "payloadType") or dig(value, "predicateType") == SEAL_PREDICATE:
         return A_SEAL
     for detector in registry.KINDS.values():
-        if near_miss := detector.near_miss(value):
+        if near_miss := detector.signs.near_miss(value):
             return near_miss
     return _damaged(value) or Foreign("JSON, but of no kind that auditctl knows")
 
 
 def _damaged(value: Any) -> Foreign | None:
-    detector = registry.first_detector(lambda detector: detector.resembles(value))
+    detector = registry.first_detector(lambda detector: detector.traces.are_in(value))
     if detector is None:
         return None
     description = f"it has the members of a {detector.name}, but what identifies one is missing or spoilt"
@@ -134,7 +134,9 @@ def shows_a_kind(source: Source) -> bool:
     text = to_utf8(source.survey(limits.HEAD_BYTES, limits.HEAD_BYTES)[1], "replace")[0].decode("latin-1")
     members = set(re.findall(r'"(\w{1,40})\\?"\s*+:', text))
     for detector in registry.KINDS.values():
-        if any(map(members.issuperset, detector.peculiar)) or any(f'"{label}' in text for label in detector.labels):
+        if any(map(members.issuperset, detector.traces.members)) or any(
+            f'"{label}' in text for label in detector.traces.labels
+        ):
             return True
     # An archive has its members' names in plain text.
     return any(map(registry.is_named_as_evidence, re.findall(r"(?<![\w./-])[\w./-]{20,}+", text)))
@@ -146,7 +148,7 @@ def _zip(source: Source) -> Detector | Unpacked | Foreign:
 
     archive = Zip(source.read(limits.ARCHIVE_BYTES), limits.ARCHIVE_ENTRIES)
     names = {"/".join(step for step in entry.name.split("/") if step not in ("", ".")) for entry in archive.entries}
-    if detector := registry.first_detector(lambda detector: detector.claims_zip(archive, names)):
+    if detector := registry.first_detector(lambda detector: detector.signs.zip(archive, names)):
         return detector
     names = {name.replace("\\", "/") for name in names}
     if foreign := _unless_a_project(names, "zip"):
@@ -166,14 +168,14 @@ def holds_evidence(names: set[str]) -> bool:
     """Whether the names of an archive's members show that it holds evidence."""
     if any(map(registry.is_named_as_evidence, names)):
         return True
-    return any(detector.is_unpacked_in(names) for detector in registry.KINDS.values())
+    return any(detector.signs.unpacked(names) for detector in registry.KINDS.values())
 
 
 def _unless_a_project(names: set[str], noun: str) -> Foreign | None:
     """Say what an archive is, unless it is one to search like a directory."""
     if holds_evidence(names):
         return None
-    if detector := registry.first_detector(lambda detector: detector.resembles_archive(names)):
+    if detector := registry.first_detector(lambda detector: detector.traces.archive(names)):
         description = f"a {noun} with part of a {detector.name}, but without what identifies one"
         return Foreign(description, "Ask for it again, exactly as it was exported.", is_damaged=True)
     if any(split_name(name).is_archive and not is_sidecar(name) for name in names):

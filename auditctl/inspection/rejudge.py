@@ -9,7 +9,7 @@ from dataclasses import replace
 from auditctl.config.context import Context
 from auditctl.config.trust.keys import Key, Trust, with_standing
 from auditctl.inspection.examine import check_downgrade
-from auditctl.kinds.base import Signing
+from auditctl.kinds.base import CrossChecked, Signed, Signing
 from auditctl.kinds.registry import KINDS
 from auditctl.model import rules
 from auditctl.model.findings import Findings
@@ -29,11 +29,12 @@ def rejudge(result: Result, context: Context) -> Result:
     is_vouched_for = detector.signed or result.authenticity is Authenticity.SEALED
     if not is_vouched_for and result.verdict is not Verdict.UNREADABLE:
         check_downgrade(result.path.rpartition("/")[2], context, out)
-    if signing := detector.kind.signing(result.facts):
+    kind = detector.kind
+    if isinstance(kind, Signed) and (signing := kind.signing(result.facts)):
         _check_identities(signing, context.trust, out)
         if result.authenticity is Authenticity.VERIFIED and not _check_key(signing, result.signer, context, out):
             result = replace(result, authenticity=Authenticity.FAILED, signer=None)
-    remade = {rule.code for rule in detector.kind.whole_set_rules}
+    remade = {rule.code for rule in kind.whole_set_rules} if isinstance(kind, CrossChecked) else set()
     findings = [finding for finding in result.findings if finding.code not in remade]
     findings += [finding for finding in out.listed if not result.has(finding.code)]
     omitted = {code: number for code, number in result.omitted.items() if code not in remade}

@@ -14,7 +14,7 @@ from auditctl.evidence.names import is_sidecar, split_name
 from auditctl.evidence.paths import portable
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds import registry
-from auditctl.kinds.base import Detector, Foreign
+from auditctl.kinds.detector import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 
@@ -64,7 +64,7 @@ class _Folder(NamedTuple):
 
 def locate(path: str, context: Context) -> Target:
     """Return the target for a path that the caller named."""
-    forced = registry.first_detector(lambda detector: detector.claims_all(context.options))
+    forced = registry.first_detector(lambda detector: detector.signs.options(context.options))
     try:
         # A kind that takes the path on the caller's word also judges a link or an absent path itself.
         return Target(open_named(path, context.disk, follow=forced is None), forced)
@@ -95,7 +95,7 @@ def search(root: Source, exclusions: Exclusions) -> list[Target]:
         for name, entry in entries.items():
             is_folder = entry.form is Form.DIRECTORY and not registry.named_by(entry)
             member = prefix + name + ("/" if is_folder else "")
-            if (owner and owner.reads_member(member)) or exclusions.leave_out(entry.path):
+            if (owner and owner.files.reads_member(member)) or exclusions.leave_out(entry.path):
                 continue
             if is_folder:
                 pending.append(_Folder(entry, owner, member))
@@ -105,7 +105,7 @@ def search(root: Source, exclusions: Exclusions) -> list[Target]:
 
 
 def _claimant(entries: Mapping[str, Source]) -> Detector | None:
-    return registry.first_detector(lambda detector: detector.claims_directory(entries))
+    return registry.first_detector(lambda detector: detector.signs.directory(entries))
 
 
 def _file_target(entry: Source, origin: str) -> Target | None:
@@ -130,7 +130,7 @@ def _file_target(entry: Source, origin: str) -> Target | None:
 def _linked_folder(link: Source, origin: str) -> Target | None:
     """Return the target for a link that may hide a whole directory."""
     name = link.name.lower()
-    if detector := registry.first_detector(lambda detector: name in detector.folders):
+    if detector := registry.first_detector(lambda detector: name in detector.files.folders):
         message = f"{link.name} is a link, so the {detector.name}s behind it were not inspected"
         return Target(link, origin=origin, refusal=Unreadable(rules.LINK, message))
     if link.may_be_directory() and not registry.named_by(link):

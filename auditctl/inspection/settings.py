@@ -18,6 +18,7 @@ from auditctl.evidence.disk import Disk
 from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.settings import read_setting
 from auditctl.kinds import registry
+from auditctl.kinds.base import HasSection
 from auditctl.model.errors import UsageError
 from auditctl.text.wording import suggestion
 from auditctl.validators import times
@@ -40,7 +41,8 @@ def load_settings(options: Options) -> Context:
     if options.policy is not None:
         policy = load_policy(options.policy, registry.policy_sections, registry.check_waivable)
         for name, demands in policy.sections.items():
-            registry.KINDS[name].kind.check_section(demands, f"the policy {policy.path}, [{name}]")
+            if isinstance(kind := registry.KINDS[name].kind, HasSection):
+                kind.check_section(demands, f"the policy {policy.path}, [{name}]")
     checkpoint = None
     if options.checkpoint is not None:
         data = read_setting(options.checkpoint, "the checkpoint", limits.FILE_BYTES)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.config.context import Context
@@ -11,7 +12,7 @@ from auditctl.inspection.examine import as_refusal, conclude, examine, refused
 from auditctl.inspection.recognise import A_SEAL, Unparsed, holds_evidence, recognise, shows_a_kind
 from auditctl.inspection.search import LINKED_FOLDER, Exclusions, Target
 from auditctl.kinds import registry
-from auditctl.kinds.base import Detector, Foreign
+from auditctl.kinds.detector import Detector, Foreign
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.model.report import Result, Skipped
@@ -101,7 +102,7 @@ def _inspect(target: Target, context: Context, progress: Progress | None) -> Ins
         raise target.refusal
     if not target.detector and not target.unopened and (owner := registry.companion_of(source)):
         # A companion whose evidence is there has no findings: it is judged together with that evidence.
-        result = examine(source, owner, owner.load_companion_checker(), context).result
+        result = examine(source, owner, resolve_name(owner.files.companion_checker)(), context).result
         return Inspected([result] if any(found.code != rules.UNSIGNED.code for found in result.findings) else [])
     found = target.unopened or target.detector or recognise(source)
     if isinstance(found, Foreign):

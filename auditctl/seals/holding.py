@@ -149,13 +149,13 @@ class Holding:
         subject = self._subjects.get(basis.own)
         # Only a file of a kind that is appended to can grow, and its companions only together with it.
         may_grow = bool(
-            detector and is_one_file and subject and subject.kind == detector.name and detector.may_grow("")
+            detector and is_one_file and subject and subject.kind == detector.name and detector.files.may_grow("")
         )
         states = []
         for name, reading in basis.readings.items():
             is_own = name == basis.own
             grows = may_grow and (
-                is_own or (self._states.get(basis.own) == "grown" and bool(detector and detector.may_grow(name)))
+                is_own or (self._states.get(basis.own) == "grown" and bool(detector and detector.files.may_grow(name)))
             )
             for result in basis.results:
                 out = self._out.on(result).within(member=None if is_own else name)

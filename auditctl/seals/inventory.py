@@ -16,7 +16,7 @@ from auditctl.evidence.witness import Reading
 from auditctl.inspection.run import Plan
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.targets import Inspected
-from auditctl.kinds.base import Detector
+from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import companion_of, is_never_sealed
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.report import Result
@@ -131,4 +131,4 @@ class Inventory:
 def is_member(name: str, folder: str, detector: Detector) -> bool:
     """Whether the check of a directory that is one piece of evidence reads the file of this name."""
     prefix = "" if folder == "." else folder + "/"
-    return name.startswith(prefix) and detector.reads_member(name.removeprefix(prefix))
+    return name.startswith(prefix) and detector.files.reads_member(name.removeprefix(prefix))

@@ -1,12 +1,15 @@
 """A new kind needs only a detector and a Kind. This one gets everything else from the core."""
 
 import gzip
+from dataclasses import replace
 from typing import Annotated, TypedDict
 
 import jsonschema
 import pytest
 
-from auditctl.kinds.base import Detector, Kind, Outcome
+from auditctl.config.drafting import Learned
+from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome
+from auditctl.kinds.detector import Detector, Signs
 from auditctl.kinds.registry import KINDS
 from auditctl.model import rules
 from auditctl.model.views import Fields, View
@@ -23,7 +26,7 @@ class TicketFacts(TypedDict):
     holder: str
 
 
-class TicketKind(Kind):
+class TicketKind(Kind, HasSection, CrossChecked):
     section = closed(max_seats=Omissible(integer(0)))
 
     def __init__(self):
@@ -44,8 +47,8 @@ class TicketKind(Kind):
     def facts(self, model, options):
         return {"number": model["ticket"], "seats": model["seats"], "holder": model.get("holder", "nobody")}
 
-    def facts_type(self):
-        return TicketFacts
+    def learn(self, results):
+        return Learned()
 
     def across(self, results, context, out):
         numbers = [result.facts.get("number") for result in results]
@@ -57,21 +60,17 @@ class TicketKind(Kind):
         return View(f"admits {facts['seats']}", [Fields([("Holder", facts["holder"])])])
 
 
-class TicketDetector(Detector):
-    name = "ticket"
-    producer = "a box office"
+def is_ticket(value):
+    return isinstance(value, dict) and "ticket" in value
 
-    def load(self):
-        return TicketKind()
 
-    def claims_json(self, value):
-        return isinstance(value, dict) and "ticket" in value
+TICKET = Detector("ticket", "a box office", f"{__name__}:TicketKind", f"{__name__}:TicketFacts", Signs(json=is_ticket))
 
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch):
     declared = set(rules.DECLARED)
-    monkeypatch.setitem(KINDS, "ticket", TicketDetector())
+    monkeypatch.setitem(KINDS, "ticket", replace(TICKET))
     save("in/a.json", {"ticket": 1, "seats": 2, "holder": f"key {A_SECRET}"})
     save("in/deeper/b.json.gz", gzip.compress(b'{"ticket": 2, "seats": 9}'))
     save("policy.toml", "version = 1\n[ticket]\nmax_seats = 4\n")

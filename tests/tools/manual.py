@@ -10,6 +10,7 @@ import subprocess
 import textwrap
 from itertools import groupby
 from pathlib import Path
+from pkgutil import resolve_name
 
 import typer
 
@@ -119,7 +120,7 @@ def facts():
     definitions, shown = {}, set()
     for kind, detector in KINDS.items():
         yield f"### {kind}"
-        for name in _types_in(schema_of(detector.kind.facts_type(), definitions), definitions):
+        for name in _types_in(schema_of(resolve_name(detector.facts_type), definitions), definitions):
             if name not in shown:
                 shown.add(name)
                 yield f"#### {name}"

@@ -12,7 +12,7 @@ from auditctl.inspection.across import complete
 from auditctl.inspection.examine import Examined
 from auditctl.inspection.query import examine_as, kind_of
 from auditctl.inspection.search import Target, locate
-from auditctl.kinds.base import Compared, Difference
+from auditctl.kinds.base import Comparable, Compared, Difference
 from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.journal.detect import JOURNAL
 from auditctl.model.errors import UsageError
@@ -43,13 +43,14 @@ def diff_command(
 
         report, differences = compare(query, *targets)
         return print_report(_with_differences(report, differences), output)
-    if kinds and not kinds[0].comparable:
+    if kinds and not isinstance(kinds[0].kind, Comparable):
         raise UsageError(f"diff compares journals, packages and catalogs, and this is a {kinds[0].name}")
     context = query.context._replace(unsigned_is_fine=False)
     examined = [_examine(target, context) for target in targets]
     report = complete([one.result for one in examined], context)
     if any(one.model is None or one.result.verdict in UNSOUND for one in examined):
         return print_report(_with_differences(report, None), output)
+    assert isinstance(kinds[0].kind, Comparable)
     differences = kinds[0].kind.differences(*(Compared(*one) for one in examined))
     report = _with_differences(report, differences)
     return print_report(report, output, _layout(report))

@@ -9,7 +9,9 @@ from auditctl.cli.printing import exit_code, print_report, write_further_reports
 from auditctl.cli.searching import inspect_paths
 from auditctl.config.drafting import write_policy
 from auditctl.config.options import Options
+from auditctl.inspection.across import section_met_by
 from auditctl.inspection.settings import load_settings
+from auditctl.kinds.base import HasSection
 from auditctl.kinds.registry import KINDS
 from auditctl.model.report import Verdict
 from auditctl.validators import times
@@ -34,7 +36,7 @@ def init_command(
     learned = []
     for name, detector in KINDS.items():
         own = [result for result in results if KINDS[result.kind or ""].section_name == name]
-        if any(KINDS[result.kind or ""].kind.meets_section(result.facts) for result in own):
+        if any(map(section_met_by, own)) and isinstance(detector.kind, HasSection):
             learned.append(detector.kind.learn(own))
     all_signed = bool(results) and all(KINDS[result.kind or ""].signed for result in results)
     today = date.fromisoformat(times.iso(int(context.now_ms) * times.MILLISECOND)[:10])

@@ -1,5 +1,6 @@
 """The commands `explain` and `schema`."""
 
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from auditctl.cli.flags import Plain, PlainFormat, Text, argument, complete_code, option
@@ -68,4 +69,4 @@ def schema_command(
     """Print the JSON Schema of the report, with the facts of each kind."""
     from auditctl.model.schema import report_schema
 
-    print_json(report_schema({name: detector.kind.facts_type() for name, detector in registry.KINDS.items()}))
+    print_json(report_schema({name: resolve_name(detector.facts_type) for name, detector in registry.KINDS.items()}))

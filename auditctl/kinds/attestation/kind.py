@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from auditctl.config.context import Context
 from auditctl.config.drafting import Draft, Learned
 from auditctl.config.options import Options
+from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.attestation import rules
 from auditctl.kinds.attestation.check import Attestation, check_attestation, is_recorded
 from auditctl.kinds.attestation.view import view_attestation
-from auditctl.kinds.base import Kind, Outcome, Signing
+from auditctl.kinds.base import HasSection, Kind, Outcome, Signed, Signing
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _WHOLE = number(whole=True)
 
 
-class AttestationKind(Kind[Attestation, "AttestationFacts"]):
+class AttestationKind(Kind[Attestation, "AttestationFacts"], HasSection[Attestation], Signed):
     """One finding of a scan, signed to be handed to a buyer or an auditor."""
 
     # The section has no keys. A policy that has it demands that a signed finding arrives.
@@ -36,6 +37,9 @@ class AttestationKind(Kind[Attestation, "AttestationFacts"]):
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Attestation]:
         return check_attestation(source, context, out)
+
+    def gate(self, model: Attestation, demands: Demands, context: Context, out: Findings) -> None:
+        """The section has no demand beyond the arrival of a signed finding, which the core checks."""
 
     def facts(self, model: Attestation, options: Options) -> AttestationFacts:
         document = model.document
@@ -60,11 +64,6 @@ class AttestationKind(Kind[Attestation, "AttestationFacts"]):
             "key": model.key.id if model.key else None,
         }
         return withhold_json(facts)
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.attestation.schema import AttestationFacts
-
-        return AttestationFacts
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return (

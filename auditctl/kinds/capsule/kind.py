@@ -10,7 +10,7 @@ from auditctl.config.drafting import Draft, Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome, Signing
+from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome, Signed, Signing
 from auditctl.kinds.capsule import rules
 from auditctl.kinds.capsule.check import Capsule, check_capsule
 from auditctl.kinds.capsule.facts import capsule_facts
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.capsule.schema import CapsuleFacts
 
 
-class CapsuleKind(Kind[Capsule, "CapsuleFacts"]):
+class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, CrossChecked):
     """A signed export of a project's state. If `newer` is given, it stands in for the live project."""
 
     section = closed(max_age_days=Omissible(number(0)))
@@ -47,11 +47,6 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"]):
 
     def facts(self, model: Capsule, options: Options) -> CapsuleFacts:
         return capsule_facts(model)
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.capsule.schema import CapsuleFacts
-
-        return CapsuleFacts
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "created_at", rules.ENGINE)

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.kinds.base import Detector, Kind
+from auditctl.kinds.detector import Detector, Signs, Traces
 
 
-class _CatalogDetector(Detector):
-    name = "catalog"
-    producer = "vaibify"
-    peculiar = ({"sSchemaVersion"}, {"listActions"}, {"bAgentSafe"})
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.catalog.kind import CatalogKind
-
-        return CatalogKind()
-
-    def claims_json(self, value: Any) -> bool:
-        return type(value) is dict and "listActions" in value
+def _claims_json(value: Any) -> bool:
+    return type(value) is dict and "listActions" in value
 
 
-CATALOG = _CatalogDetector()
+CATALOG = Detector(
+    name="catalog",
+    producer="vaibify",
+    implementation="auditctl.kinds.catalog.kind:CatalogKind",
+    facts_type="auditctl.kinds.catalog.schema:AnyFacts",
+    signs=Signs(json=_claims_json),
+    traces=Traces(({"sSchemaVersion"}, {"listActions"}, {"bAgentSafe"})),
+)

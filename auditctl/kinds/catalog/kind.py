@@ -11,7 +11,7 @@ from auditctl.config.globs import require_effective
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome
+from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome
 from auditctl.kinds.catalog import gate
 from auditctl.kinds.catalog.facts import catalog_facts
 from auditctl.kinds.catalog.form import load_catalog
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.catalog.schema import AnswerFacts, CatalogFacts
 
 
-class CatalogKind(Kind[Catalog, "CatalogFacts | AnswerFacts"]):
+class CatalogKind(Kind[Catalog, "CatalogFacts | AnswerFacts"], HasSection[Catalog], CrossChecked):
     """The list of actions that vaibify offers to an agent."""
 
     section = gate.SECTION
@@ -43,11 +43,6 @@ class CatalogKind(Kind[Catalog, "CatalogFacts | AnswerFacts"]):
 
     def facts(self, model: Catalog, options: Options) -> CatalogFacts:
         return catalog_facts(model)
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.catalog.schema import AnswerFacts, CatalogFacts
-
-        return CatalogFacts | AnswerFacts
 
     def check_section(self, demands: Demands, where: str) -> None:
         require_effective(f"{where} user_only", demands.get("user_only", ()))

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Checker, Detector, Kind, Model, Outcome
+from auditctl.kinds.base import Checker, Gated, Model, Outcome
 from auditctl.kinds.catalog.coverage import load_operations
 from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.catalog.exclusions import load_exclusions
 from auditctl.kinds.catalog.form import load_catalog
 from auditctl.kinds.catalog.gate import gate
 from auditctl.kinds.catalog.model import Catalog
+from auditctl.kinds.detector import Detector
 from auditctl.model.findings import Findings
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class _Subject(NamedTuple):
     out: Findings
 
 
-class Asked(Checker[_Subject, Mapping[str, object]]):
+class Asked(Checker[_Subject], Gated[_Subject]):
     """Loads a catalog and asks it a question. The answer takes the place of the catalog's usual facts."""
 
     def __init__(self, question: Question) -> None:
@@ -51,8 +52,10 @@ class Asked(Checker[_Subject, Mapping[str, object]]):
         return self._question(model.catalog, model.out) or {}
 
 
-class SideInput(Checker[Model, dict[str, object]]):
+class SideInput(Checker[Model]):
     """Loads an input that a question needs, but is not about."""
+
+    is_side_input = True
 
     def __init__(self, detector: Detector, load: Callable[[Source, Findings], Model | None]) -> None:
         self.detector = detector
@@ -61,25 +64,12 @@ class SideInput(Checker[Model, dict[str, object]]):
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Model]:
         return Outcome(self._load(source, out))
 
-    def gate(self, model: Model, demands: Demands, context: Context, out: Findings) -> None:
-        """Do nothing: the policy is about the catalog in question, not about the one that it replaces."""
 
-    def facts(self, model: Model, options: Options) -> dict[str, object]:
-        return {}
-
-
-class _NotEvidence(Detector):
-    """Gives a name in the report to an input that is no kind of evidence."""
-
-    producer = CATALOG.producer
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def load(self) -> Kind[Any, Any]:
-        return CATALOG.kind
+def _not_evidence(name: str) -> Detector:
+    """Give a name in the report to an input that is no kind of evidence."""
+    return Detector(name, CATALOG.producer, CATALOG.implementation, CATALOG.facts_type)
 
 
 OLD_CATALOG = SideInput(CATALOG, load_catalog)
-OPENAPI = SideInput(_NotEvidence("openapi"), load_operations)
-EXCLUSIONS = SideInput(_NotEvidence("catalog-exclusions"), load_exclusions)
+OPENAPI = SideInput(_not_evidence("openapi"), load_operations)
+EXCLUSIONS = SideInput(_not_evidence("catalog-exclusions"), load_exclusions)

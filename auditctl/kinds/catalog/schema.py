@@ -102,3 +102,6 @@ class CoverageFacts(TypedDict):
 
 
 AnswerFacts = ListFacts | PermitsFacts | DiffFacts | CoverageFacts
+
+
+AnyFacts = CatalogFacts | AnswerFacts

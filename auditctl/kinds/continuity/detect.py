@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.kinds.base import Kind
+from auditctl.kinds.detector import Signs, Traces
 from auditctl.kinds.shared.engine.detection import (
     PROOF_LABEL,
     RECEIPT_LABEL,
-    EngineDetector,
+    engine_detector,
     is_proof_statement,
     version_of,
 )
@@ -20,19 +20,17 @@ def is_bare_receipt(value: Any) -> bool:
     return version_of(value).startswith(RECEIPT_LABEL)
 
 
-class _ContinuityDetector(EngineDetector):
-    name = "continuity"
-    peculiar = ({"receipt_digest"}, {"continuity_receipt"}, {"decision_state", "flip_conditions"})
-    labels = (RECEIPT_LABEL,)
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.continuity.kind import ContinuityKind
-
-        return ContinuityKind()
-
-    def claims_json(self, value: Any) -> bool:
-        is_proof = version_of(value).startswith(PROOF_LABEL) or is_proof_statement(value)
-        return is_bare_receipt(value) or (not is_proof and is_bare_receipt(dig(value, "continuity_receipt")))
+def _claims_json(value: Any) -> bool:
+    is_proof = version_of(value).startswith(PROOF_LABEL) or is_proof_statement(value)
+    return is_bare_receipt(value) or (not is_proof and is_bare_receipt(dig(value, "continuity_receipt")))
 
 
-CONTINUITY = _ContinuityDetector()
+CONTINUITY = engine_detector(
+    name="continuity",
+    implementation="auditctl.kinds.continuity.kind:ContinuityKind",
+    facts_type="auditctl.kinds.continuity.schema:ContinuityFacts",
+    signs=Signs(json=_claims_json),
+    traces=Traces(
+        ({"receipt_digest"}, {"continuity_receipt"}, {"decision_state", "flip_conditions"}), (RECEIPT_LABEL,)
+    ),
+)

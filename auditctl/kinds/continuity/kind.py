@@ -10,7 +10,7 @@ from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome, Signing
+from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome, Signed, Signing
 from auditctl.kinds.continuity import gate, rules
 from auditctl.kinds.continuity.check import Receipt, check_receipt
 from auditctl.kinds.continuity.facts import receipt_facts
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.continuity.schema import ContinuityFacts
 
 
-class ContinuityKind(Kind[Receipt, "ContinuityFacts"]):
+class ContinuityKind(Kind[Receipt, "ContinuityFacts"], HasSection[Receipt], Signed, CrossChecked):
     """A signed record of whether a whole project was fit to go on at one moment."""
 
     section = gate.SECTION
@@ -40,11 +40,6 @@ class ContinuityKind(Kind[Receipt, "ContinuityFacts"]):
 
     def facts(self, model: Receipt, options: Options) -> ContinuityFacts:
         return receipt_facts(model)
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.continuity.schema import ContinuityFacts
-
-        return ContinuityFacts
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "generated_at", rules.ENGINE)

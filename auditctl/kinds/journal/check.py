@@ -72,12 +72,12 @@ def _refuse_stand_in(data: bytes) -> None:
     if data.startswith(b'{"payload":'):
         return
     head = to_utf8(data[:HEAD_BYTES], "replace")[0]
-    if JOURNAL.claims_text(head):
+    if JOURNAL.signs.text(head):
         return
     if wrapping := wrapping_of(data):
         raise not_read(f"{wrapping} inside another compression")
     text = head[:5000].decode("utf-8", "replace")
-    damage = JOURNAL.damage_in(head)
+    damage = JOURNAL.traces.transit(head)
     if damage is None and b"previous_hash" not in head:
         what = stand_in(text) or ("a server's error reply, saved in its place" if is_error_reply(text) else None)
         damage = what and f"it has a journal's name, but is {what}"

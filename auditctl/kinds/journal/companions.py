@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
-from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Checker, Outcome
 from auditctl.kinds.journal import rules
@@ -16,8 +14,10 @@ from auditctl.model.report import Authenticity
 _NOUNS = {"jsonl": "claim", "resolved.json": "resolution", "publication.json": "publication receipt"}
 
 
-class CompanionChecker(Checker[Companion, dict[str, object]]):
+class CompanionChecker(Checker[Companion]):
     """In a search, a companion whose journal is there has no finding, because it is judged with that journal."""
+
+    is_side_input = True
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Companion]:
         companion = companion_name(source) or Companion("", "jsonl")
@@ -31,12 +31,6 @@ class CompanionChecker(Checker[Companion, dict[str, object]]):
         elif companion.ending == "resolved.json" and claim is None:
             out.add(rules.MISSING, "this resolution has no claim, so its journal cannot be found")
         return Outcome(companion, Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
-
-    def gate(self, model: Companion, demands: Demands, context: Context, out: Findings) -> None:
-        """Do nothing: the policy's demands are about the run, which only its journal shows."""
-
-    def facts(self, model: Companion, options: Options) -> dict[str, object]:
-        return {}
 
 
 def _check_journal_is_there(claim: Source, out: Findings) -> None:

@@ -10,7 +10,7 @@ from auditctl.config.context import Context
 from auditctl.evidence.jsontext import first_value
 from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Checker, Detector, Kind
+from auditctl.kinds.detector import Detector, FileRules, Signs, Traces
 from auditctl.model.errors import UsageError
 from auditctl.validators.pointers import dig
 
@@ -53,7 +53,7 @@ def name_identity(name: str) -> Identity | None:
 def journal_name(source: Source) -> Identity | None:
     """Return the identity that a file's name gives, or the name of a link's target, if it is named as a journal."""
     for file in (source, source.resolved()):
-        if JOURNAL.claims_name(file.name, file.folder_name):
+        if JOURNAL.signs.name(file.name, file.folder_name):
             return name_identity(file.name)
     return None
 
@@ -66,79 +66,85 @@ def companion_name(source: Source) -> Companion | None:
     return None
 
 
-class _JournalDetector(Detector):
-    name = "journal"
-    producer = "Symbiont"
-    signed = True
-    comparable = True
-    signed_ending = ".jsonl"
-    identity_flags = ("--run-id",)
-    peculiar = ({"previous_hash", "entry"}, {"entry", "agent_id", "event"})
-    folders = (".symbiont", "governed")
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.journal.kind import JournalKind
-
-        return JournalKind()
-
-    def claims_name(self, name: str, folder: Callable[[], str]) -> bool:
-        identity = name_identity(name)
-        # Many programs name a file UUID.jsonl, so a name without a run counts only in the runtime's own directory.
-        return identity is not None and (identity.run_id is not None or folder() == "governed")
-
-    def claims_text(self, head: bytes) -> bool:
-        if head.startswith(_RECORD_START):
-            return True
-        if _RECORD_START in head and re.search(rb"(?m)^[ \t\r]*+" + re.escape(_RECORD_START), head):
-            return True
-        if b'"previous_hash"' not in head:
-            return False
-        # A formatter may have rewritten the records, which the check will then say.
-        payload = dig(first_value(head.decode("utf-8", "replace")), "payload")
-        return type(payload) is dict and "entry" in payload and "previous_hash" in payload
-
-    def resembles(self, value: Any) -> bool:
-        payload = dig(value, "payload")
-        return type(payload) is dict and ("previous_hash" in payload or "entry" in payload) and "signature" in value
-
-    def damage_in(self, head: bytes) -> str | None:
-        if b"payload" in head and (re.search(_PREFIXED, head) or re.search(_WRAPPED, head)):
-            return "it holds a journal's records, but a log tool has put a prefix before each; get the file itself"
-        return None
-
-    def is_companion(self, source: Source) -> bool:
-        return companion_name(source) is not None
-
-    def load_companion_checker(self) -> Checker[Any, Any]:
-        from auditctl.kinds.journal.companions import CompanionChecker
-
-        return CompanionChecker()
-
-    def may_grow(self, name: str) -> bool:
-        return not name or split_name(name).bare.endswith(".jsonl")
-
-    def is_private_key(self, name: str) -> bool:
-        return name == "audit-signing.key"
-
-    def key_file_objection(self, name: str, text: str) -> str | None:
-        if self.is_private_key(name):
-            return f"is the project's private key, and was not opened. {_GIVE_PUBLIC_KEY}"
-        # Each of the patterns has a quotation mark, so a plain key file is spared the search.
-        has_evidence = '"' in text and re.search(_EVIDENCE_TEXT, text)
-        if has_evidence or _COMPANION_NAME.match(name):
-            return f"is itself evidence, and a key named in evidence proves nothing. {_GIVE_PUBLIC_KEY}"
-        return None
-
-    def check_settings(self, context: Context) -> None:
-        if context.trust.run_id is not None and not re.fullmatch(_UUID, context.trust.run_id):
-            raise UsageError("--run-id takes a UUID, as in the journal's name: AGENT.RUN.jsonl")
-        if context.checkpoint:
-            from auditctl.kinds.journal.checkpoint import read_checkpoint
-
-            read_checkpoint(context.checkpoint)
-
-    def is_expected(self, context: Context) -> bool:
-        return context.checkpoint is not None
+def _claims_name(name: str, folder: Callable[[], str]) -> bool:
+    identity = name_identity(name)
+    # Many programs name a file UUID.jsonl, so a name without a run counts only in the runtime's own directory.
+    return identity is not None and (identity.run_id is not None or folder() == "governed")
 
 
-JOURNAL = _JournalDetector()
+def _claims_text(head: bytes) -> bool:
+    if head.startswith(_RECORD_START):
+        return True
+    if _RECORD_START in head and re.search(rb"(?m)^[ \t\r]*+" + re.escape(_RECORD_START), head):
+        return True
+    if b'"previous_hash"' not in head:
+        return False
+    # A formatter may have rewritten the records, which the check will then say.
+    payload = dig(first_value(head.decode("utf-8", "replace")), "payload")
+    return type(payload) is dict and "entry" in payload and "previous_hash" in payload
+
+
+def _resembles(value: Any) -> bool:
+    payload = dig(value, "payload")
+    return type(payload) is dict and ("previous_hash" in payload or "entry" in payload) and "signature" in value
+
+
+def _damage_in(head: bytes) -> str | None:
+    if b"payload" in head and (re.search(_PREFIXED, head) or re.search(_WRAPPED, head)):
+        return "it holds a journal's records, but a log tool has put a prefix before each; get the file itself"
+    return None
+
+
+def _is_companion(source: Source) -> bool:
+    return companion_name(source) is not None
+
+
+def _may_grow(name: str) -> bool:
+    return not name or split_name(name).bare.endswith(".jsonl")
+
+
+def _is_private_key(name: str) -> bool:
+    return name == "audit-signing.key"
+
+
+def _key_file_objection(name: str, text: str) -> str | None:
+    if _is_private_key(name):
+        return f"is the project's private key, and was not opened. {_GIVE_PUBLIC_KEY}"
+    # Each of the patterns has a quotation mark, so a plain key file is spared the search.
+    has_evidence = '"' in text and re.search(_EVIDENCE_TEXT, text)
+    if has_evidence or _COMPANION_NAME.match(name):
+        return f"is itself evidence, and a key named in evidence proves nothing. {_GIVE_PUBLIC_KEY}"
+    return None
+
+
+def _check_settings(context: Context) -> None:
+    if context.trust.run_id is not None and not re.fullmatch(_UUID, context.trust.run_id):
+        raise UsageError("--run-id takes a UUID, as in the journal's name: AGENT.RUN.jsonl")
+    if context.checkpoint:
+        from auditctl.kinds.journal.checkpoint import read_checkpoint
+
+        read_checkpoint(context.checkpoint)
+
+
+JOURNAL = Detector(
+    name="journal",
+    producer="Symbiont",
+    implementation="auditctl.kinds.journal.kind:JournalKind",
+    facts_type="auditctl.kinds.journal.schema:JournalFacts",
+    signs=Signs(name=_claims_name, text=_claims_text),
+    traces=Traces(({"previous_hash", "entry"}, {"entry", "agent_id", "event"}), json=_resembles, transit=_damage_in),
+    files=FileRules(
+        folders=(".symbiont", "governed"),
+        signed_ending=".jsonl",
+        is_companion=_is_companion,
+        companion_checker="auditctl.kinds.journal.companions:CompanionChecker",
+        may_grow=_may_grow,
+        is_private_key=_is_private_key,
+        key_file_objection=_key_file_objection,
+    ),
+    signed=True,
+    records_runs=True,
+    identity_flags=("--run-id",),
+    is_checkpointed=True,
+    check_settings=_check_settings,
+)

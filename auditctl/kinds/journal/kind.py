@@ -10,7 +10,18 @@ from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Compared, Difference, Kind, Outcome, Signing
+from auditctl.kinds.base import (
+    Charted,
+    Comparable,
+    Compared,
+    CrossChecked,
+    Difference,
+    HasSection,
+    Kind,
+    Outcome,
+    Signed,
+    Signing,
+)
 from auditctl.kinds.journal import gate, rules, together
 from auditctl.kinds.journal.check import Journal, check_journal
 from auditctl.kinds.journal.facts import journal_facts
@@ -25,7 +36,9 @@ if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts
 
 
-class JournalKind(Kind[Journal, "JournalFacts"]):
+class JournalKind(
+    Kind[Journal, "JournalFacts"], HasSection[Journal], Signed, CrossChecked, Comparable[Journal], Charted
+):
     """A signed, hash-chained record of one run of the Symbiont runtime."""
 
     section = gate.SECTION
@@ -39,11 +52,6 @@ class JournalKind(Kind[Journal, "JournalFacts"]):
 
     def facts(self, model: Journal, options: Options) -> JournalFacts:
         return journal_facts(model, options)
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.journal.schema import JournalFacts
-
-        return JournalFacts
 
     def check_section(self, demands: Demands, where: str) -> None:
         together.check_section(demands, where)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from auditctl.evidence import limits
 from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.source import Form, Source
-from auditctl.kinds.base import Detector, Foreign, Kind
+from auditctl.kinds.detector import Detector, FileRules, Foreign, Signs, Traces
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.validators.pointers import dig_text
@@ -27,60 +27,62 @@ def _is_manifest(value: Any) -> bool:
     return dig_text(value, "format") == PACKAGE_FORMAT
 
 
-class _PackageDetector(Detector):
-    name = "package"
-    producer = "OpenAI4S"
-    policy_of = "projection"
-    comparable = True
-    labels = (PACKAGE_FORMAT,)
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.package.kind import PackageKind
-
-        return PackageKind()
-
-    def claims_directory(self, entries: Mapping[str, Source]) -> bool:
-        if entries.keys() >= _DOCUMENTS:
-            return True
-        manifest = entries.get(MANIFEST)
-        if manifest is None or manifest.form is not Form.FILE:
-            return False
-        try:
-            return _is_manifest(manifest.json(_MANIFEST_BYTES).value)
-        except (Unreadable, MemoryError):
-            return False  # the search meets the file again, and reports it
-        finally:
-            manifest.release()
-
-    def claims_zip(self, archive: Zip, names: set[str]) -> bool:
-        from auditctl.evidence.zips import Damaged
-
-        if names >= _DOCUMENTS:
-            return True
-        if MANIFEST not in names:
-            return False
-        entry = next(entry for entry in archive.entries if entry.name.strip("./") == MANIFEST)
-        if entry.size > limits.FILE_BYTES:
-            raise Unreadable(general.LIMIT, "the zip's manifest.json is larger than the limit of 64 MiB")
-        try:
-            return _is_manifest(parse_json(archive.inflate(entry)).value)
-        except (Damaged, Unreadable):
-            return False
-
-    def is_unpacked_in(self, names: set[str]) -> bool:
-        folders = (name.removesuffix("session.json") for name in names if name.rpartition("/")[2] == "session.json")
-        return any(folder + "ledger.json" in names for folder in folders)
-
-    def resembles_archive(self, names: set[str]) -> bool:
-        return any(name.count("/") < 2 and name.rpartition("/")[2] == "session.json" for name in names)
-
-    def near_miss(self, value: Any) -> Foreign | None:
-        if _is_manifest(value):
-            return Foreign("a Session package's manifest", "Inspect the whole package: the zip, or its directory.")
-        return None
-
-    def reads_member(self, member: str) -> bool:
+def _claims_directory(entries: Mapping[str, Source]) -> bool:
+    if entries.keys() >= _DOCUMENTS:
         return True
+    manifest = entries.get(MANIFEST)
+    if manifest is None or manifest.form is not Form.FILE:
+        return False
+    try:
+        return _is_manifest(manifest.json(_MANIFEST_BYTES).value)
+    except (Unreadable, MemoryError):
+        return False  # the search meets the file again, and reports it
+    finally:
+        manifest.release()
 
 
-PACKAGE = _PackageDetector()
+def _claims_zip(archive: Zip, names: set[str]) -> bool:
+    from auditctl.evidence.zips import Damaged
+
+    if names >= _DOCUMENTS:
+        return True
+    if MANIFEST not in names:
+        return False
+    entry = next(entry for entry in archive.entries if entry.name.strip("./") == MANIFEST)
+    if entry.size > limits.FILE_BYTES:
+        raise Unreadable(general.LIMIT, "the zip's manifest.json is larger than the limit of 64 MiB")
+    try:
+        return _is_manifest(parse_json(archive.inflate(entry)).value)
+    except (Damaged, Unreadable):
+        return False
+
+
+def _is_unpacked_in(names: set[str]) -> bool:
+    folders = (name.removesuffix("session.json") for name in names if name.rpartition("/")[2] == "session.json")
+    return any(folder + "ledger.json" in names for folder in folders)
+
+
+def _resembles_archive(names: set[str]) -> bool:
+    return any(name.count("/") < 2 and name.rpartition("/")[2] == "session.json" for name in names)
+
+
+def _near_miss(value: Any) -> Foreign | None:
+    if _is_manifest(value):
+        return Foreign("a Session package's manifest", "Inspect the whole package: the zip, or its directory.")
+    return None
+
+
+def _reads_member(member: str) -> bool:
+    return True
+
+
+PACKAGE = Detector(
+    name="package",
+    producer="OpenAI4S",
+    implementation="auditctl.kinds.package.kind:PackageKind",
+    facts_type="auditctl.kinds.package.schema:AnyFacts",
+    signs=Signs(directory=_claims_directory, zip=_claims_zip, unpacked=_is_unpacked_in, near_miss=_near_miss),
+    traces=Traces(labels=(PACKAGE_FORMAT,), archive=_resembles_archive),
+    files=FileRules(reads_member=_reads_member, guards_member=_reads_member),
+    policy_of="projection",
+)

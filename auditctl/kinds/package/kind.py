@@ -9,7 +9,16 @@ from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Checker, Compared, Difference, Kind, Outcome, differing
+from auditctl.kinds.base import (
+    Checker,
+    Comparable,
+    Compared,
+    Difference,
+    Gated,
+    Kind,
+    Outcome,
+    differing,
+)
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.check import Package, check_package
 from auditctl.kinds.package.triage import triage
@@ -28,7 +37,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.package.schema import DamagedPackageFacts, PackageFacts
 
 
-class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"]):
+class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"], Gated[Package], Comparable[Package]):
     """An exported OpenAI4S session. The policy's [projection] section applies to the history inside it."""
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Package]:
@@ -57,11 +66,6 @@ class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"]):
         if options.timeline:
             facts["timeline"] = events
         return facts
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.package.schema import DamagedPackageFacts, PackageFacts
-
-        return PackageFacts | DamagedPackageFacts
 
     def view(self, facts: PackageFacts | DamagedPackageFacts, result: Result) -> View:
         if facts["intact"] is False:
@@ -95,7 +99,7 @@ def _traits(result: Result) -> dict[str, Any]:
     }
 
 
-class HistoryReducer(Checker[Sound, dict[str, object]]):
+class HistoryReducer(Checker[Sound], Gated[Sound]):
     """The check of `projection reduce` for a package: the package must be intact, and must have a history."""
 
     def __init__(self, trust_state: str | None) -> None:
@@ -109,6 +113,3 @@ class HistoryReducer(Checker[Sound, dict[str, object]]):
 
     def gate(self, model: Sound, demands: Demands, context: Context, out: Findings) -> None:
         gate(model, demands)
-
-    def facts(self, model: Sound, options: Options) -> dict[str, object]:
-        return {}

@@ -87,3 +87,6 @@ class DamagedPackageFacts(TypedDict):
 
     intact: Annotated[Literal[False], "The package breaks a rule."]
     turns: NotRequired[Annotated[list[TurnFacts], "The turns, if the ledger can be read. Nothing vouches for them."]]
+
+
+AnyFacts = PackageFacts | DamagedPackageFacts

@@ -31,11 +31,6 @@ class PortfolioKind(Kind["PortfolioFacts", "PortfolioFacts"]):
     def facts(self, model: PortfolioFacts, options: Options) -> PortfolioFacts:
         return withhold_json(model)
 
-    def facts_type(self) -> object:
-        from auditctl.kinds.portfolio.schema import PortfolioFacts
-
-        return PortfolioFacts
-
     def view(self, facts: PortfolioFacts, result: Result) -> View:
         return view_portfolio(facts, result)
 
@@ -49,16 +44,11 @@ class BackendKind(Kind["BackendFacts", "BackendFacts"]):
     def facts(self, model: BackendFacts, options: Options) -> BackendFacts:
         return withhold_json(model)
 
-    def facts_type(self) -> object:
-        from auditctl.kinds.portfolio.schema import BackendFacts
-
-        return BackendFacts
-
     def view(self, facts: BackendFacts, result: Result) -> View:
         return view_backend(facts, result)
 
 
-class LedgerCompanion(Checker[str, dict[str, object]]):
+class LedgerCompanion(Checker[str]):
     """In a search, the ledger beside a store has no result, because it is judged with that store."""
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[str]:
@@ -66,6 +56,3 @@ class LedgerCompanion(Checker[str, dict[str, object]]):
             advice = "Inspect the directory that holds it."
             raise Unreadable(general.UNKNOWN_KIND, "the ledger of a portfolio store", advice=advice)
         return Outcome(source.name)
-
-    def facts(self, model: str, options: Options) -> dict[str, object]:
-        return {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.kinds.base import Detector, Kind
+from auditctl.kinds.detector import Detector, Signs, Traces
 from auditctl.validators.pointers import dig
 
 
@@ -13,19 +13,17 @@ def is_bare_projection(value: Any) -> bool:
     return type(value) is dict and "runs" in value and "events" in value
 
 
-class _ProjectionDetector(Detector):
-    name = "projection"
-    producer = "OpenAI4S"
-    peculiar = ({"runs", "trust_state"}, {"events", "trust_state"}, {"review_runs", "repair_runs"})
-    wrapped_in = "auto_mode"
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.projection.kind import ProjectionKind
-
-        return ProjectionKind()
-
-    def claims_json(self, value: Any) -> bool:
-        return is_bare_projection(value) or is_bare_projection(dig(value, "auto_mode"))
+def _claims_json(value: Any) -> bool:
+    return is_bare_projection(value) or is_bare_projection(dig(value, "auto_mode"))
 
 
-PROJECTION = _ProjectionDetector()
+PROJECTION = Detector(
+    name="projection",
+    producer="OpenAI4S",
+    implementation="auditctl.kinds.projection.kind:ProjectionKind",
+    facts_type="auditctl.kinds.projection.schema:ProjectionFacts",
+    signs=Signs(json=_claims_json),
+    traces=Traces(
+        ({"runs", "trust_state"}, {"events", "trust_state"}, {"review_runs", "repair_runs"}), wrapped_in="auto_mode"
+    ),
+)

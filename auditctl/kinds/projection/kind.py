@@ -10,7 +10,7 @@ from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome
+from auditctl.kinds.base import HasSection, Kind, Outcome
 from auditctl.kinds.projection import gate
 from auditctl.kinds.projection.check import Sound, unwrap, validate
 from auditctl.kinds.projection.concerns import report_concerns
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.projection.schema import ProjectionFacts
 
 
-class ProjectionKind(Kind[Sound, "ProjectionFacts"]):
+class ProjectionKind(Kind[Sound, "ProjectionFacts"], HasSection[Sound]):
     """The history of the Auto Mode runs of one OpenAI4S session."""
 
     section = gate.SECTION
@@ -40,11 +40,6 @@ class ProjectionKind(Kind[Sound, "ProjectionFacts"]):
 
     def facts(self, model: Sound, options: Options) -> ProjectionFacts:
         return history_facts(model, options, closed=False)
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.projection.schema import ProjectionFacts
-
-        return ProjectionFacts
 
     def view(self, facts: ProjectionFacts, result: Result) -> View:
         return view_projection(facts, result)

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.kinds.base import Kind
-from auditctl.kinds.shared.engine.detection import PROOF_LABEL, EngineDetector, is_proof_statement, version_of
+from auditctl.kinds.detector import Signs, Traces
+from auditctl.kinds.shared.engine.detection import PROOF_LABEL, engine_detector, is_proof_statement, version_of
 
 
-class _ProofDetector(EngineDetector):
-    name = "proof"
-    peculiar = ({"proof_digest"}, {"proof_id", "verifications"})
-    wrapped_in = "predicate"
-    labels = (PROOF_LABEL,)
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.proof.kind import ProofKind
-
-        return ProofKind()
-
-    def claims_json(self, value: Any) -> bool:
-        return version_of(value).startswith(PROOF_LABEL) or is_proof_statement(value)
+def _claims_json(value: Any) -> bool:
+    return version_of(value).startswith(PROOF_LABEL) or is_proof_statement(value)
 
 
-PROOF = _ProofDetector()
+PROOF = engine_detector(
+    name="proof",
+    implementation="auditctl.kinds.proof.kind:ProofKind",
+    facts_type="auditctl.kinds.proof.schema:ProofFacts",
+    signs=Signs(json=_claims_json),
+    traces=Traces(({"proof_digest"}, {"proof_id", "verifications"}), (PROOF_LABEL,), wrapped_in="predicate"),
+)

@@ -10,7 +10,7 @@ from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome, Signing
+from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome, Signed, Signing
 from auditctl.kinds.proof import gate, rules
 from auditctl.kinds.proof.check import Proof, check_proof
 from auditctl.kinds.proof.facts import proof_facts
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.proof.schema import ProofFacts
 
 
-class ProofKind(Kind[Proof, "ProofFacts"]):
+class ProofKind(Kind[Proof, "ProofFacts"], HasSection[Proof], Signed, CrossChecked):
     """A signed record of which verifiers ran for one claim, on which files, and how they ended."""
 
     section = gate.SECTION
@@ -41,11 +41,6 @@ class ProofKind(Kind[Proof, "ProofFacts"]):
 
     def facts(self, model: Proof, options: Options) -> ProofFacts:
         return proof_facts(model, options)
-
-    def facts_type(self) -> object:
-        from auditctl.kinds.proof.schema import ProofFacts
-
-        return ProofFacts
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "created_at", rules.ENGINE)

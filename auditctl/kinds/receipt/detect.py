@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.kinds.base import Detector, Kind
+from auditctl.kinds.detector import Detector, Signs, Traces
 from auditctl.kinds.shared.agentic_security import PRODUCER, schema_name
 from auditctl.validators.pointers import dig, dig_text
 
@@ -27,20 +27,16 @@ def _is_invariant_result(item: Any) -> bool:
     return dig_text(item, "invariantId") is not None and type(runs) is list and all(type(run) is dict for run in runs)
 
 
-class _ReceiptDetector(Detector):
-    name = "receipt"
-    producer = PRODUCER
-    peculiar = ({"invariantId"}, {"receiptDigest"})
-    wrapped_in = "receipt"
-    labels = ("agentic-security/oracle-receipt",)
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.receipt.kind import ReceiptKind
-
-        return ReceiptKind()
-
-    def claims_json(self, value: Any) -> bool:
-        return receipt_form(value) is not None
+def _claims_json(value: Any) -> bool:
+    return receipt_form(value) is not None
 
 
-RECEIPT = _ReceiptDetector()
+RECEIPT = Detector(
+    name="receipt",
+    producer=PRODUCER,
+    implementation="auditctl.kinds.receipt.kind:ReceiptKind",
+    facts_type="auditctl.kinds.receipt.schema:ReceiptFacts",
+    signs=Signs(json=_claims_json),
+    traces=Traces(({"invariantId"}, {"receiptDigest"}), ("agentic-security/oracle-receipt",), wrapped_in="receipt"),
+    withholds_secrets=True,
+)

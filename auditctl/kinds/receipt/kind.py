@@ -50,11 +50,6 @@ class ReceiptKind(Kind["ReceiptFacts", "ReceiptFacts"]):
     def facts(self, model: ReceiptFacts, options: Options) -> ReceiptFacts:
         return withhold_json(model)
 
-    def facts_type(self) -> object:
-        from auditctl.kinds.receipt.schema import ReceiptFacts
-
-        return ReceiptFacts
-
     def view(self, facts: ReceiptFacts, result: Result) -> View:
         return view_receipt(facts, result)
 

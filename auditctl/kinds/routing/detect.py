@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from auditctl.kinds.base import Detector, Kind
+from auditctl.kinds.detector import Detector, Signs, Traces
 from auditctl.kinds.shared.agentic_security import PRODUCER, schema_name
 
 _FORMS = {"routing-receipt-chain": "chain", "routing-decision": "decision"}
@@ -17,20 +17,16 @@ def routing_form(value: Any) -> str | None:
     return _FORMS.get(schema_name(value) or "")
 
 
-class _RoutingDetector(Detector):
-    name = "routing"
-    producer = PRODUCER
-    peculiar = ({"decisionHash"}, {"headHash", "receipts"})
-    wrapped_in = "decision"
-    labels = ("agentic-security/routing-",)
-
-    def load(self) -> Kind[Any, Any]:
-        from auditctl.kinds.routing.kind import RoutingKind
-
-        return RoutingKind()
-
-    def claims_json(self, value: Any) -> bool:
-        return routing_form(value) is not None
+def _claims_json(value: Any) -> bool:
+    return routing_form(value) is not None
 
 
-ROUTING = _RoutingDetector()
+ROUTING = Detector(
+    name="routing",
+    producer=PRODUCER,
+    implementation="auditctl.kinds.routing.kind:RoutingKind",
+    facts_type="auditctl.kinds.routing.schema:RoutingFacts",
+    signs=Signs(json=_claims_json),
+    traces=Traces(({"decisionHash"}, {"headHash", "receipts"}), ("agentic-security/routing-",), wrapped_in="decision"),
+    withholds_secrets=True,
+)

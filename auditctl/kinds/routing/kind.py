@@ -55,10 +55,5 @@ class RoutingKind(Kind["RoutingFacts", "RoutingFacts"]):
     def facts(self, model: RoutingFacts, options: Options) -> RoutingFacts:
         return withhold_json(model)
 
-    def facts_type(self) -> object:
-        from auditctl.kinds.routing.schema import RoutingFacts
-
-        return RoutingFacts
-
     def view(self, facts: RoutingFacts, result: Result) -> View:
         return view_routing(facts, result)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
-from auditctl.kinds.base import Detector
+from auditctl.kinds.detector import Detector, FileRules
 from auditctl.validators.pointers import dig_text
 
 # The engine labels its schemas with addresses under this one. They are never fetched.
@@ -25,13 +26,15 @@ def is_proof_statement(value: Any) -> bool:
     return not is_own and (dig_text(value, "predicateType") or "").startswith(SCHEMAS)
 
 
-class EngineDetector(Detector):
-    """A kind that the engine signs with the project's key."""
+def _is_project_secret(path: str) -> bool:
+    return f"/{path}".endswith("/secrets/signing.key")
 
-    producer = "causal-continuity-engine"
-    signed = True
-    identity_flags = ("--tenant", "--project")
 
-    def is_never_sealed(self, path: str) -> bool:
-        """Whether the path is that of the project's HMAC secret."""
-        return f"/{path}".endswith("/secrets/signing.key")
+# Describes a kind that the engine signs with the project's key.
+engine_detector = partial(
+    Detector,
+    producer="causal-continuity-engine",
+    files=FileRules(is_never_sealed=_is_project_secret),
+    signed=True,
+    identity_flags=("--tenant", "--project"),
+)
