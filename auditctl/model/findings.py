@@ -142,12 +142,14 @@ class Findings:
         """Add the finding that says why a file cannot be inspected."""
         self.add(refusal.rule, refusal.message, line=refusal.line, member=refusal.member, advice=refusal.advice)
 
-    def clear(self) -> None:
-        """Forget every finding, so that a check can start again."""
-        self._store.kept.clear()
-        self._store.counts.clear()
-        self._store.excused.clear()
-        self._store.novelties = 0
+    def trial(self) -> Findings:
+        """Return an empty collector with the same waivers, for an attempt whose findings may be thrown away."""
+        return Findings(self._store.sieve)
+
+    def accept(self, trial: Findings) -> None:
+        """Go on with the findings of a trial. This collector must not have been used yet."""
+        assert not self._store.counts
+        self._store = trial._store
 
     def extend_advice(self, codes: Collection[str], more: str) -> None:
         """Add a sentence to the advice of the findings with these codes."""

@@ -29,7 +29,7 @@ from auditctl.evidence.settings import read_setting
 from auditctl.inspection.across import nothing
 from auditctl.inspection.settings import load_settings
 from auditctl.kinds.journal import checkpoint, listing
-from auditctl.kinds.journal.outcome import STATUSES
+from auditctl.kinds.journal.replay.outcome import STATUSES
 from auditctl.kinds.journal.results import facts_of
 from auditctl.kinds.journal.spending import Grouping
 from auditctl.model.errors import UsageError

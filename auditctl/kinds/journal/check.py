@@ -18,11 +18,13 @@ from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
 from auditctl.evidence.transit import is_error_reply, stand_in
 from auditctl.kinds.base import Outcome
-from auditctl.kinds.journal import outcome, records, rules, signatures
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.companions.invocation import Invocation
 from auditctl.kinds.journal.detect import JOURNAL, Identity, journal_name
-from auditctl.kinds.journal.invocation import Invocation
-from auditctl.kinds.journal.lines import STORED_BYTES, Restored, restore
-from auditctl.kinds.journal.replay import Replayed, Run, replay
+from auditctl.kinds.journal.read import records, signatures
+from auditctl.kinds.journal.read.lines import STORED_BYTES, Restored, restore
+from auditctl.kinds.journal.replay import outcome
+from auditctl.kinds.journal.replay.history import History, Replayed, replay
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
@@ -38,7 +40,7 @@ _NEED_A_LOOK = {rule.code for rule in rules.SETTLED_BY_RESOLUTION if rule is not
 class Journal(NamedTuple):
     """What the check of a journal found. `run` holds the records before the break, and after one `ending` is None."""
 
-    run: Run
+    run: History
     identity: Identity | None
     key: Key | None
     head: str | None
@@ -110,15 +112,16 @@ def _by_last_signature(source: Source, restored: Restored, context: Context, out
     key = keys[0] if len(keys) == 1 else signatures.find_key(lines, keys)[0]
     if key is None or not signatures.is_signed(lines[-1], key):
         return None
+    trial = out.trial()
     try:
         replayed = replay(restored, None, key.material.hex(), context)
-        found = _check(source, restored, key, replayed, context, out, every_signature=False)
-        if not out.errors:
-            return found
+        found = _check(source, restored, key, replayed, context, trial, every_signature=False)
     except Unreadable:
-        pass
-    out.clear()
-    return None
+        return None
+    if trial.errors:
+        return None
+    out.accept(trial)
+    return found
 
 
 def _check(
@@ -137,7 +140,7 @@ def _check(
     if context.trust.sealing_key:
         _refuse_own_witness(restored, key, context.trust.sealing_key)
     if fault:
-        from auditctl.kinds.journal.diagnosis import describe
+        from auditctl.kinds.journal.read.diagnosis import describe
 
         out.add(fault.rule, describe(fault, restored, key), fault.at, line=restored.numbers[fault.index])
     authenticity = _authenticity(restored, run, key, context, out)
@@ -188,13 +191,13 @@ def _refuse_own_witness(restored: Restored, key: Key | None, sealing_key: bytes)
         raise Unreadable(OWN_KEY, "the signing key also signed this journal")
 
 
-def _identity(source: Source, run: Run, restored: Restored) -> Identity | None:
+def _identity(source: Source, run: History, restored: Restored) -> Identity | None:
     if run.first:
         return Identity(run.first["entry"]["agent_id"], run.first.get("run_id"))
     return None if restored.lines else journal_name(source)
 
 
-def _authenticity(restored: Restored, run: Run, key: Key | None, context: Context, out: Findings) -> Authenticity:
+def _authenticity(restored: Restored, run: History, key: Key | None, context: Context, out: Findings) -> Authenticity:
     if key:
         key.judge(run.timestamps[-1] if run.timestamps else None, out, run.line or None)
         return Authenticity.VERIFIED
@@ -240,7 +243,7 @@ def _check_resolution(
 
 
 def _report_run(
-    source: Source, restored: Restored, run: Run, invocation: Invocation, context: Context, out: Findings
+    source: Source, restored: Restored, run: History, invocation: Invocation, context: Context, out: Findings
 ) -> None:
     if restored.lines:
         is_live = None if invocation.is_held is None else invocation.status == "in_progress"

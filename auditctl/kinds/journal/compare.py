@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from auditctl.config.globs import plain_host
 from auditctl.kinds.base import Compared, Difference, differing
 from auditctl.kinds.journal.check import Journal
-from auditctl.kinds.journal.effects import INFERENCES
+from auditctl.kinds.journal.replay.effects import INFERENCES
 from auditctl.validators.digests import short_digest
 from auditctl.validators.pointers import dig_objects, dig_text
 

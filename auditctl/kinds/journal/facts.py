@@ -6,12 +6,12 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from auditctl.config.options import Options
-from auditctl.kinds.journal.calls import Call
 from auditctl.kinds.journal.check import Journal
-from auditctl.kinds.journal.effects import INFERENCES, Effect
-from auditctl.kinds.journal.events import name_of, reason_detail, seconds
-from auditctl.kinds.journal.ledger import usage_of
-from auditctl.kinds.journal.replay import Run
+from auditctl.kinds.journal.read.events import name_of, reason_detail, seconds
+from auditctl.kinds.journal.replay.calls import Call
+from auditctl.kinds.journal.replay.effects import INFERENCES, Effect
+from auditctl.kinds.journal.replay.history import History
+from auditctl.kinds.journal.replay.ledger import usage_of
 from auditctl.kinds.journal.retry import retry_facts
 from auditctl.validators.pointers import Json, dig
 
@@ -95,7 +95,7 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
     return facts
 
 
-def tokens_of(run: Run) -> Tokens | None:
+def tokens_of(run: History) -> Tokens | None:
     """Return what a run and its descendants spent, from the best source that the journal has."""
     if any(effect.kind == "inference" for effect in run.effects.all):
         return None  # a managed run records no usage, so any figure would be too low
@@ -155,7 +155,7 @@ def _budget(budget: Json | None) -> BudgetUpdate | None:
     }
 
 
-def _tools(run: Run, unknown: list[Effect]) -> dict[str, ToolCounts]:
+def _tools(run: History, unknown: list[Effect]) -> dict[str, ToolCounts]:
     doubtful = Counter(effect.label for effect in unknown if effect.kind == "tool_dispatch")
     return {
         name: {"allowed": tool.allowed, "denied": tool.denied, "dispatched": tool.dispatched, "unknown": doubtful[name]}

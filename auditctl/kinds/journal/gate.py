@@ -7,8 +7,8 @@ from auditctl.config.policy import Demands
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.facts import tokens_of
-from auditctl.kinds.journal.outcome import STATUSES
-from auditctl.kinds.journal.replay import Run
+from auditctl.kinds.journal.replay.history import History
+from auditctl.kinds.journal.replay.outcome import STATUSES
 from auditctl.model.findings import Findings
 from auditctl.text.wording import count, listing
 from auditctl.validators.shapes import BOOLEAN, NOT_EMPTY, Array, MapOf, Omissible, OneOf, closed, each, integer
@@ -59,7 +59,7 @@ def gate(journal: Journal, section: Demands, out: Findings) -> None:
         out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, rules.POLICY_STATUS)})
 
 
-def _gate_hosts(run: Run, demands: Demands, out: Findings) -> None:
+def _gate_hosts(run: History, demands: Demands, out: Findings) -> None:
     for host, lines in run.hosts.items():
         if host is None:
             where = "a URL with no host"
@@ -73,14 +73,14 @@ def _gate_hosts(run: Run, demands: Demands, out: Findings) -> None:
         out.add(rules.POLICY_HOST, message, line=lines[0], subject=host and plain_host(host))
 
 
-def _gate_methods(run: Run, allowed: list[str], out: Findings) -> None:
+def _gate_methods(run: History, allowed: list[str], out: Findings) -> None:
     for method, lines in run.methods.items():
         if method not in map(str.upper, allowed):
             message = f"{count(len(lines), 'request')} had the method {method}, which is not in allow_methods"
             out.add(rules.POLICY_METHOD, message, line=lines[0], subject=method)
 
 
-def _gate_approvals(run: Run, globs: list[str], out: Findings) -> None:
+def _gate_approvals(run: History, globs: list[str], out: Findings) -> None:
     lacking: dict[str | None, list[int]] = {}
     for call in run.calls.all:
         if call.allowed and call.approver is None:
@@ -101,7 +101,7 @@ def _gate_approvals(run: Run, globs: list[str], out: Findings) -> None:
             out.add(rules.POLICY_APPROVAL, message, line=min(lines), subject=name)
 
 
-def _gate_denials(run: Run, most: int, out: Findings) -> None:
+def _gate_denials(run: History, most: int, out: Findings) -> None:
     total = sum(number for _, number in run.calls.denied_at)
     so_far = 0
     for line, number in run.calls.denied_at:
@@ -111,7 +111,7 @@ def _gate_denials(run: Run, most: int, out: Findings) -> None:
             return
 
 
-def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:
+def _gate_tools(run: History, demands: Demands, out: Findings) -> None:
     for line in run.calls.unlisted[:1]:
         out.add(rules.POLICY_TOOL, "actions were allowed here, and the record does not say which", line=line)
     for name, tool in run.calls.tools.items():
@@ -128,7 +128,7 @@ def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:
             )
 
 
-def _gate_tokens(run: Run, most: int, out: Findings) -> None:
+def _gate_tokens(run: History, most: int, out: Findings) -> None:
     tokens, last = tokens_of(run), run.line or None
     if tokens is None:
         message = f"the journal records no usage, so it cannot be shown to be within {most:,}"

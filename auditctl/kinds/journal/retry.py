@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.calls import READING_METHODS, Call
-from auditctl.kinds.journal.replay import Run
+from auditctl.kinds.journal.replay.calls import READING_METHODS, Call
+from auditctl.kinds.journal.replay.history import History
 from auditctl.kinds.journal.results import facts_of
 from auditctl.model.report import UNSOUND, Authenticity, Result
 from auditctl.text.masking import mask
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_NAMED = 3
 
 
-def retry_facts(run: Run) -> Retry:
+def retry_facts(run: History) -> Retry:
     """Count a run's calls by their access, each once."""
     retry: Retry = {
         "writes": 0,

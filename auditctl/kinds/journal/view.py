@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.effects import NOUNS
+from auditctl.kinds.journal.replay.effects import NOUNS
 from auditctl.kinds.journal.results import run_key
 from auditctl.kinds.journal.retry import retry_line
 from auditctl.model import rules as general

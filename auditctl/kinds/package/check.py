@@ -43,17 +43,19 @@ def check_package(source: Source, out: Findings, trust_state: str | None = None,
     if is_large_zip and jobs > 1 and processes.CAN_FORK:
         from auditctl.parallel.aside import tested_aside
 
+        trial = out.trial()
         with tested_aside(lambda: has_no_credential(stored)) as is_clean:
             try:
-                package = _check(source, stored, out, trust_state, scan=False)
+                package = _check(source, stored, trial, trust_state, scan=False)
             except (Unreadable, Enough):
                 if is_clean():
+                    out.accept(trial)
                     raise
             else:
                 if is_clean():
+                    out.accept(trial)
                     return package
                 del package  # so that two copies are never held
-        out.clear()
     return _check(source, stored, out, trust_state, scan=True)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.records import Break
+from auditctl.kinds.journal.read.records import Break
 from auditctl.text.masking import mask_url
 
 # These only cost tokens. Every other kind is a side effect, which a retry would repeat.

@@ -7,9 +7,9 @@ from typing import Any
 
 from auditctl.config.trust.keys import Key
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.lines import Restored
-from auditctl.kinds.journal.records import GENESIS, Break, lenient_payload
-from auditctl.kinds.journal.signatures import is_signed
+from auditctl.kinds.journal.read.lines import Restored
+from auditctl.kinds.journal.read.records import GENESIS, Break, lenient_payload
+from auditctl.kinds.journal.read.signatures import is_signed
 from auditctl.text.wording import count
 from auditctl.validators.pointers import dig
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.config.trust.keys import Key
-from auditctl.kinds.journal.claims import Claim
-from auditctl.kinds.journal.events import TIME, U32
+from auditctl.kinds.journal.companions.claims import Claim
+from auditctl.kinds.journal.read.events import TIME, U32
 from auditctl.validators.canonical import python_form
 from auditctl.validators.digests import python_digest
 from auditctl.validators.ed25519 import verifier

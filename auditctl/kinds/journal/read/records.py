@@ -12,7 +12,7 @@ import orjson
 from auditctl.evidence.jsontext import first_value, parse_json
 from auditctl.evidence.limits import HEAD_BYTES
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
+from auditctl.kinds.journal.read.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
 from auditctl.model.errors import Unreadable
 from auditctl.model.rules import Rule
 from auditctl.text.quoting import quote

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Literal, NamedTuple
 
-from auditctl.kinds.journal.events import REFERENCE
+from auditctl.kinds.journal.read.events import REFERENCE
 from auditctl.text.quoting import quote
 from auditctl.validators.shapes import UUID
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
 from auditctl.config.trust.keys import Key
-from auditctl.kinds.journal.records import PAYLOAD_BYTES, SIGNATURE_BYTES, is_framed
+from auditctl.kinds.journal.read.records import PAYLOAD_BYTES, SIGNATURE_BYTES, is_framed
 from auditctl.parallel.first_failure import find_first_failure
 from auditctl.validators.ed25519 import verifier
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.effects import INFERENCES, NOUNS, Effect
-from auditctl.kinds.journal.events import name_of, reason_detail
-from auditctl.kinds.journal.lines import Restored
-from auditctl.kinds.journal.replay import Run
+from auditctl.kinds.journal.read.events import name_of, reason_detail
+from auditctl.kinds.journal.read.lines import Restored
+from auditctl.kinds.journal.replay.effects import INFERENCES, NOUNS, Effect
+from auditctl.kinds.journal.replay.history import History
 from auditctl.model.findings import Findings
 from auditctl.text.masking import mask
 from auditctl.text.quoting import quote
@@ -51,7 +51,7 @@ class Ending(NamedTuple):
         return self.status in ("incomplete", "unknown_effects")
 
 
-def ending(run: Run, restored: Restored) -> Ending:
+def ending(run: History, restored: Restored) -> Ending:
     """Work out how a run ended from its records."""
     unknown = {effect.kind for effect in run.effects.all if not effect.recorded}
     untracked = run.calls.untracked()
@@ -66,7 +66,7 @@ def ending(run: Run, restored: Restored) -> Ending:
     return Ending(status, "recorded" if any(effect.kind not in INFERENCES for effect in run.effects.all) else "none")
 
 
-def report_ending(run: Run, restored: Restored, live: bool | None, context: Context, out: Findings) -> None:
+def report_ending(run: History, restored: Restored, live: bool | None, context: Context, out: Findings) -> None:
     """Report what is unfinished or unknown about a run.
 
     `live` means that the runtime is still working on it, and is None if this system cannot tell.
@@ -101,7 +101,7 @@ def report_ending(run: Run, restored: Restored, live: bool | None, context: Cont
         out.add(rules.UNKNOWN_EVENT, f"the {what} {quote(name)} is not known, and may stand for an effect", line=line)
 
 
-def _first_event(run: Run) -> str:
+def _first_event(run: History) -> str:
     return name_of(run.first["entry"]["event"]) if run.first else "nothing"
 
 
@@ -119,7 +119,7 @@ def _report_unknown(effect: Effect, line: int, context: Context, out: Findings) 
     out.add(rules.UNKNOWN_EFFECT, message, line=line, advice=advice, subject=NOUNS[effect.kind])
 
 
-def report_calls(run: Run, out: Findings) -> None:
+def report_calls(run: History, out: Findings) -> None:
     """Report approvals and dispatches that do not pair up, and the calls that were denied."""
     for line, name in run.calls.untracked():
         message = f"a call of {name or 'an unnamed tool'} was approved, and no dispatch of it was recorded"
@@ -139,7 +139,7 @@ def report_calls(run: Run, out: Findings) -> None:
         )
 
 
-def report_spending(run: Run, out: Findings) -> None:
+def report_spending(run: History, out: Findings) -> None:
     """Report each model call whose usage is unknown or exceeds its reservation."""
     for line, outcome, model, reserved, reported in run.ledger.irregular:
         if outcome == "unknown":

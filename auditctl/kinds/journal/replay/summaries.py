@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from auditctl.kinds.journal.effects import describe_url
-from auditctl.kinds.journal.events import name_of, seconds
+from auditctl.kinds.journal.read.events import name_of, seconds
+from auditctl.kinds.journal.replay.effects import describe_url
 from auditctl.text.wording import count, duration, listing
 from auditctl.validators.pointers import Json, dig_text
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.calls import Calls
-from auditctl.kinds.journal.effects import Effect, Effects, describe_url
-from auditctl.kinds.journal.events import ACTION, EVENT, REASON, STRATEGY, name_of, reason_detail
-from auditctl.kinds.journal.ledger import Ledger
-from auditctl.kinds.journal.lines import Restored
-from auditctl.kinds.journal.links import Link, Links
-from auditctl.kinds.journal.records import Break, payloads
+from auditctl.kinds.journal.read.events import ACTION, EVENT, REASON, STRATEGY, name_of, reason_detail
+from auditctl.kinds.journal.read.lines import Restored
+from auditctl.kinds.journal.read.records import Break, payloads
+from auditctl.kinds.journal.replay.calls import Calls
+from auditctl.kinds.journal.replay.effects import Effect, Effects, describe_url
+from auditctl.kinds.journal.replay.ledger import Ledger
+from auditctl.kinds.journal.replay.links import Link, Links
 from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.shapes import Variant
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import Child, Parent, RecordSummary
 
 
-class Run:
+class History:
     """What the records say. Each `_on_` method takes an event of that name, whose shape is known to hold."""
 
     def __init__(self, key: str | None, context: Context) -> None:
@@ -234,13 +234,13 @@ class Run:
                 )
 
 
-_HANDLERS = {name.removeprefix("_on_"): method for name, method in vars(Run).items() if name.startswith("_on_")}
+_HANDLERS = {name.removeprefix("_on_"): method for name, method in vars(History).items() if name.startswith("_on_")}
 
 
 class Replayed(NamedTuple):
     """The run as the records before the break describe it, and the break if there is one."""
 
-    run: Run
+    run: History
     fault: Break | None
 
 
@@ -248,16 +248,16 @@ def replay(restored: Restored, first_unsigned: int | None, key: str | None, cont
     """Replay a journal up to its first error. `first_unsigned` is the index of a line with a bad signature."""
     summarise = None
     if context.options.timeline:
-        from auditctl.kinds.journal import summaries
+        from auditctl.kinds.journal.replay import summaries
 
         summarise = summaries.summarise
-    run = Run(key, context)
+    run = History(key, context)
     try:
         run._apply(restored, first_unsigned, summarise)
     except Break as fault:
         fault.index = len(run.timestamps)
         # The faulty record may be half applied, so start afresh and stop before it.
-        run = Run(key, context)
+        run = History(key, context)
         run._apply(restored._replace(lines=restored.lines[: fault.index]), None, summarise)
         return Replayed(run, fault)
     return Replayed(run, None)

@@ -10,8 +10,8 @@ import orjson
 
 from auditctl.config.options import Options
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.effects import Effect
-from auditctl.kinds.journal.records import Break
+from auditctl.kinds.journal.read.records import Break
+from auditctl.kinds.journal.replay.effects import Effect
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.text.masking import mask

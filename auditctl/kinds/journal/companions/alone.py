@@ -6,7 +6,7 @@ from auditctl.config.context import Context
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Checker, Outcome
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.claims import named_run
+from auditctl.kinds.journal.companions.claims import named_run
 from auditctl.kinds.journal.detect import Companion, companion_name
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity

@@ -9,9 +9,16 @@ from auditctl.config.context import Context
 from auditctl.config.trust.keys import Key
 from auditctl.evidence.source import Source
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.claims import COMPANION_BYTES, Claim, claim_hash, hash_for_run, read_claim, strict_object
+from auditctl.kinds.journal.companions.claims import (
+    COMPANION_BYTES,
+    Claim,
+    claim_hash,
+    hash_for_run,
+    read_claim,
+    strict_object,
+)
 from auditctl.kinds.journal.detect import Identity, name_identity
-from auditctl.kinds.journal.lines import Restored
+from auditctl.kinds.journal.read.lines import Restored
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import python_form
@@ -117,7 +124,7 @@ class Invocation:
         """Report the resolution, if there is one. Return the key that signed it, if it is sound."""
         if self._resolution is None:
             return None
-        from auditctl.kinds.journal.resolutions import Unsound, check_resolution
+        from auditctl.kinds.journal.companions.resolutions import Unsound, check_resolution
 
         out = out.within(member=self._member("resolved.json"))
         try:

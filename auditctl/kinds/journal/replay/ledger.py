@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.events import U32_MAX
-from auditctl.kinds.journal.records import Break
+from auditctl.kinds.journal.read.events import U32_MAX
+from auditctl.kinds.journal.read.records import Break
 from auditctl.validators.pointers import Json
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""From bytes to records: lines, their form, the hash chain and the signatures."""
