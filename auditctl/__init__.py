@@ -1,23 +1,40 @@
 """Inspect the audit evidence that AI-agent runtimes leave on disk.
 
-The public API is `inspect()` and the types of the report that it returns. Everything else may change.
+The public API is `inspect()`, `runs()`, `calls()` and the types of the report that they return.
+Everything else may change.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from auditctl.model.report import Authenticity, Finding, Level, Location, Report, Result, Shard, Verdict
 
 if TYPE_CHECKING:
-    from auditctl.api import inspect
+    from auditctl.api import calls, inspect, runs
 
 __version__ = "0.2.0"
-__all__ = ["Authenticity", "Finding", "Level", "Location", "Report", "Result", "Shard", "Verdict", "inspect"]
+__all__ = [
+    "Authenticity",
+    "Finding",
+    "Level",
+    "Location",
+    "Report",
+    "Result",
+    "Shard",
+    "Verdict",
+    "calls",
+    "inspect",
+    "runs",
+]
 
 
 def __getattr__(name: str) -> Any:
     # Imported late, so that `auditctl --help` does not load the inspector.
-    if name == "inspect":
-        from auditctl.api import inspect
-
-        return inspect
+    if name in ("calls", "inspect", "runs"):
+        return getattr(import_module("auditctl.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+# Python binds a subpackage's name here when it is first imported. That happens now, so the name is free for `runs()`.
+import_module("auditctl.runs")
+del globals()["runs"]

@@ -1,26 +1,32 @@
-"""The public function, `auditctl.inspect`."""
+"""The public functions. Each keyword is the flag of that name, and a flag that can be repeated takes a list."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from datetime import datetime
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from typing import Any, Literal
 
+from auditctl.config.flags import choices_of, require_choice
 from auditctl.config.options import Options
-from auditctl.inspection.run import carry_out, plan
+from auditctl.inspection.run import Observer
 from auditctl.inspection.settings import load_settings
-from auditctl.model.errors import UsageError
 from auditctl.model.report import Report
+from auditctl.publish import publish
+from auditctl.queries.calls import CallFilters, CallKey, list_calls
+from auditctl.queries.inspect import OPTIONS_FOR_RUNS, inspect_paths
+from auditctl.queries.runs import RunFilters, list_runs
+from auditctl.runs.grouping import RunKey
 
 StrPath = str | os.PathLike[str]
+Paths = StrPath | Iterable[StrPath]
 
 
 def inspect(
-    paths: StrPath | Iterable[StrPath],
+    paths: Paths,
     *,
-    public_keys: StrPath | Iterable[StrPath] = (),
-    hmac_key_files: StrPath | Iterable[StrPath] = (),
+    public_keys: Paths = (),
+    hmac_key_files: Paths = (),
     fingerprints: str | Iterable[str] = (),
     trust: StrPath | None = None,
     signers: str | Iterable[str] = (),
@@ -31,7 +37,7 @@ def inspect(
     checkpoint: StrPath | None = None,
     baseline: StrPath | None = None,
     seal: StrPath | None = None,
-    seal_keys: StrPath | Iterable[StrPath] = (),
+    seal_keys: Paths = (),
     allow: str | Iterable[str] = (),
     strict: bool = False,
     kinds: str | Iterable[str] = (),
@@ -44,60 +50,64 @@ def inspect(
     backend: Literal["shared", "local"] | None = None,
     jobs: int = 1,
 ) -> Report:
-    """Inspect files and directories as `auditctl inspect` does. Each argument is the flag of that name.
+    """Inspect files and directories as `auditctl inspect` does.
 
     Bad evidence gives findings, never an exception. What the command calls a usage error raises ValueError.
 
     With `jobs` above 1, workers are started by `multiprocessing`. On Linux they are forked, which is safe only while
     the process has no other threads. Elsewhere the calling script needs an `if __name__ == "__main__":` guard.
     """
-    if signatures not in ("all", "last") or backend not in (None, "shared", "local") or jobs < 1:
-        raise UsageError("signatures is 'all' or 'last', backend is 'shared' or 'local', and jobs is 1 or more")
-    options = Options(
-        public_keys=_several(public_keys),
-        hmac_key_files=_several(hmac_key_files),
-        fingerprints=_several(fingerprints),
-        trust=_path(trust),
-        signers=_several(signers),
-        baseline=_path(baseline),
-        seal=_path(seal),
-        seal_keys=_several(seal_keys),
-        run_id=run_id,
-        tenant=tenant,
-        project=project,
-        policy=_path(policy),
-        checkpoint=_path(checkpoint),
-        allow=_several(allow),
-        strict=strict,
-        now=_time(now),
-        show_text=show_text,
-        kinds=_several(kinds),
-        exclude=_several(exclude),
-        details=details,
-        signatures=signatures,
-        storage=storage,
-        backend=backend,
-        jobs=jobs,
+    options = _gather(Options, locals())
+    return publish(inspect_paths(_several(paths), load_settings(options), Observer()))
+
+
+def runs(paths: Paths = (), *, by: RunKey | None = None, prices: StrPath | None = None, **keywords: Any) -> Report:
+    """List runs as `auditctl runs` does. The report's `answers` have `runs`, `totals` and, with `by`, `groups`.
+
+    The other keywords are the filters, and those of `inspect` that the command has flags for.
+    """
+    options, filters = _options_and_filters(RunFilters, keywords, by, RunKey)
+    options = options._replace(prices=None if prices is None else os.fspath(prices))
+    return publish(list_runs(_several(paths), options, Observer(), filters, by))
+
+
+def calls(paths: Paths = (), *, by: CallKey | None = None, show_arguments: bool = False, **keywords: Any) -> Report:
+    """List calls as `auditctl calls` does. The report's `answers` have `calls`, `totals` and, with `by`, `groups`.
+
+    The other keywords are the filters, and those of `inspect` that the command has flags for.
+    """
+    options, filters = _options_and_filters(CallFilters, keywords, by, CallKey)
+    return publish(
+        list_calls(_several(paths), options._replace(show_arguments=show_arguments), Observer(), filters, by)
     )
-    context = load_settings(options)
-    named = _several(paths)
-    if seal is None:
-        return carry_out(plan(named, context), context)
-    from auditctl.seals.run import carry_out_witnessed, witnessing
-
-    context, opened = witnessing(named, context)
-    return carry_out_witnessed(named[0], plan(named, context), context, opened).report
 
 
-def _several(value: StrPath | Iterable[StrPath]) -> list[str]:
-    return [os.fspath(value)] if isinstance(value, str | os.PathLike) else [os.fspath(item) for item in value]
+def _options_and_filters(filters: Any, keywords: Mapping[str, Any], by: str | None, keys: Any) -> tuple[Options, Any]:
+    if unknown := keywords.keys() - {*filters._fields, *OPTIONS_FOR_RUNS}:
+        raise TypeError(f"there is no keyword argument '{min(unknown)}' here")
+    if by is not None:
+        require_choice("by", by, choices_of(keys))
+    return _gather(Options, {"jobs": 1, **keywords}), _gather(filters, keywords)
 
 
-def _path(value: StrPath | None) -> str | None:
-    return None if value is None else os.fspath(value)
+def _gather(declared: Any, keywords: Mapping[str, Any]) -> Any:
+    """Return a tuple of options from the keywords that are its fields, with each value as a flag would give it."""
+    fields = {}
+    for name, default in declared._field_defaults.items():
+        value = keywords.get(name)
+        if value is None:
+            continue
+        if default == ():
+            value = _several(value)
+        elif isinstance(value, date):
+            value = value.isoformat()
+        elif isinstance(value, os.PathLike):
+            value = os.fspath(value)
+        elif name == "now":
+            value = str(value)
+        fields[name] = value
+    return declared(**fields)
 
 
-def _time(value: datetime | int | None) -> str | None:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return None if value is None else str(value)
+def _several(value: Paths) -> tuple[str, ...]:
+    return tuple(os.fspath(one) for one in ([value] if isinstance(value, str | os.PathLike) else value))

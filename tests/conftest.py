@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 def alone(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has an empty working directory, and none of the user's keys or terminal settings."""
     home = tmp_path_factory.mktemp("home")
-    for name in ("AUDITCTL_TRUST", "AUDITCTL_POLICY", "COLUMNS", "FORCE_COLOR", "NO_COLOR"):
+    for name in ("AUDITCTL_TRUST", "AUDITCTL_POLICY", "AUDITCTL_PATH", "COLUMNS", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))

@@ -16,9 +16,10 @@ from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Key, Trust
 from auditctl.evidence.memory import from_bytes
-from auditctl.inspection import overview
+from auditctl.inspection.page import view_of
 from auditctl.inspection.search import Target
 from auditctl.inspection.targets import inspect_target
+from auditctl.publish import publish_result
 from tests.producers import capsule, journal
 from tests.producers.common import DROP, edited
 
@@ -97,10 +98,11 @@ def context(trust=TRUST, policy=None, now_ms=0, jobs=1, unsigned_is_fine=False, 
 
 
 def check(content, name="evidence", **settings):
-    """The Result for some bytes or a JSON value, under the simulators' keys. Its view is drawn too."""
+    """The published Result for some bytes or a JSON value, under the simulators' keys. Its view is drawn too."""
     (result,) = inspect_target(Target(from_bytes(name, as_bytes(content))), context(**settings)).results
     assert not result.has("input/internal"), result.findings
-    assert overview.view_of(result).headline
+    result = publish_result(result)
+    assert view_of(result).headline
     return result
 
 

@@ -125,3 +125,9 @@ def test_the_fixtures_are_the_simulators():
         path.relative_to(FIXTURES).as_posix(): path.read_bytes() for path in FIXTURES.rglob("*") if path.is_file()
     }
     assert stored == fixtures.files(), "run python -m tests.producers.fixtures"
+
+
+@pytest.mark.parametrize("package", ["runs", "queries", "reporters"])
+def test_the_code_that_serves_every_source_of_runs_names_no_format(package):
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "auditctl" / package).rglob("*.py"))
+    assert re.findall(r"(?i)journal|symbiont|transcript|claude|codex|otlp", sources) == []

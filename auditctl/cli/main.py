@@ -10,9 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-USAGE = 64
-INTERNAL = 70
-INTERRUPTED = 130
+from auditctl.cli import INTERNAL, INTERRUPTED, USAGE
 
 
 def main() -> NoReturn:
@@ -55,7 +53,7 @@ def _dispatch(arguments: list[str]) -> int:
     from auditctl.cli.output import complain, tell
 
     name = "agent-auditctl" if os.path.basename(sys.argv[0]) == "agent-auditctl" else "auditctl"
-    command = typer.main.get_command(build_app(arguments[:2]))
+    command = build_app(arguments[:2])
     try:
         code = command.main(arguments, prog_name=name, standalone_mode=False)
     except typer.Abort:

@@ -5,91 +5,106 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TextIO
 
-from auditctl.cli.flags import Format, Output
-from auditctl.cli.main import INTERNAL
+from auditctl.cli import INTERNAL
+from auditctl.cli.flags import Output
 from auditctl.cli.output import descriptor_of, tell, write
+from auditctl.inspection.whole_run import Inspection
 from auditctl.model import rules
 from auditctl.model.report import Report
 from auditctl.model.views import Layout
+from auditctl.publish import publish, publish_blocks
 from auditctl.reporters import jsonout
 
 if TYPE_CHECKING:
     from auditctl.model.views import Page
     from auditctl.reporters.canvas import Canvas, Terminal
 
+LayOut = Callable[[Report], Layout]
 
-def print_report(report: Report, output: Output, layout: Layout | None = None) -> int:
-    """Write the report in each format that was asked for, and return the exit code of its verdict."""
-    renderer = _Renderer(report, layout or Layout())
+
+def print_report(
+    inspection: Inspection, output: Output, layout: Layout | LayOut | None = None, only_drawn: Collection[str] = ()
+) -> int:
+    """Publish an inspection in each format that was asked for, and return the exit code of its verdict.
+
+    A layout that shows text from the evidence is given as a function, which makes it from the published report.
+    The answers that are `only_drawn` are there for that function, and are no members of the JSON.
+    """
+    renderer = _Renderer(inspection, layout or Layout(), only_drawn)
     destinations = output.destinations()
     for format, path in destinations:
         write(renderer.pieces(format, path), path)
-    if all(descriptor_of(path) != 1 for _, path in destinations):
+    if all(descriptor_of(path) != 1 or format == "csv" for format, path in destinations):
         from auditctl.reporters import table
 
         tell(table.render_summary(renderer.page, _terminal(sys.stderr)))  # so that a failed job's log is never empty
-    return exit_code(report)
+    return exit_code(inspection)
 
 
-def write_further_reports(report: Report, output: Output) -> None:
-    """Write the `--report` files of a command whose main output is not its report."""
-    renderer = _Renderer(report, Layout())
+def write_further_reports(inspection: Inspection, output: Output) -> int:
+    """Write the `--report` files of a command whose main output is not its report, and return the exit code."""
+    renderer = _Renderer(inspection, Layout())
     for format, path in output.destinations()[1:]:
         write(renderer.pieces(format, path), path)
+    return exit_code(inspection)
 
 
-def exit_code(report: Report) -> int:
-    """Return the exit code of the report's verdict, unless auditctl itself failed on one of the files."""
-    if any(result.has(rules.INTERNAL.code) for result in report.results):
+def exit_code(inspection: Inspection) -> int:
+    """Return the exit code of the verdict, unless auditctl itself failed on one of the files."""
+    if any(result.has(rules.INTERNAL.code) for result in inspection.results):
         return INTERNAL
-    return report.exit_code
+    return inspection.verdict.exit_code
 
 
 class _Renderer:
-    """Renders one report in several formats. Its page is made once, and only if a format for people needs it."""
+    """Renders one inspection in several formats. Its report and its page are each made once, and only if needed."""
 
-    def __init__(self, report: Report, layout: Layout) -> None:
-        self._report, self._layout = report, layout
+    def __init__(self, inspection: Inspection, layout: Layout | LayOut, only_drawn: Collection[str] = ()) -> None:
+        self._inspection, self._layout, self._only_drawn = inspection, layout, only_drawn
+
+    @cached_property
+    def _published(self) -> Report:
+        return publish(self._inspection)
+
+    @cached_property
+    def report(self) -> Report:
+        answers = {name: answer for name, answer in self._published.answers.items() if name not in self._only_drawn}
+        return replace(self._published, answers=answers)
 
     @cached_property
     def page(self) -> Page:
-        from auditctl.inspection.overview import make_page
+        from auditctl.inspection.page import make_page
 
-        return make_page(self._report, self._layout)
+        return make_page(self.report, self._layout(self._published) if callable(self._layout) else self._layout)
 
-    def pieces(self, format: Format, path: str | None) -> Iterable[bytes]:
-        if format is Format.JSON:
-            return [jsonout.as_json(self._report).encode()]
-        if format is Format.JSONL:
-            return map(str.encode, jsonout.as_jsonl(self._report))
-        if format is Format.TABLE:
+    def pieces(self, format: str, path: str | None) -> Iterable[bytes]:
+        if format == "json":
+            return [jsonout.as_json(self.report).encode()]
+        if format == "jsonl":
+            return map(str.encode, jsonout.as_jsonl(self.report))
+        page = self.page
+        if format == "csv" and page.layout.sheet:
+            from auditctl.reporters.csvout import as_csv
+
+            return map(str.encode, as_csv(page.layout.sheet))
+        if format == "table":
             from auditctl.reporters import table
 
             stream = sys.stdout if descriptor_of(path) == 1 else None
-            return [table.render(self.page, _terminal(stream)).encode(_encoding(stream), "backslashreplace")]
-        page = self.page
-        if format is Format.HTML and not self._layout.overview:
-            from auditctl.inspection.overview import kind_overviews
+            return [table.render(page, _terminal(stream)).encode(_encoding(stream), "backslashreplace")]
+        if format == "html" and not page.layout.overview:
+            from auditctl.inspection.page import kind_overviews
 
-            page = page._replace(layout=self._layout._replace(overview=kind_overviews(self._report)))
-        return [_renderer(format)(page).encode()]
-
-
-def _renderer(format: Format) -> Callable[[Page], str]:
-    from auditctl.reporters import github, html, junit, markdown, sarif
-
-    return {
-        Format.GITHUB: github.render,
-        Format.HTML: html.render,
-        Format.JUNIT: junit.render,
-        Format.MARKDOWN: markdown.render,
-        Format.SARIF: sarif.render,
-    }[format]
+            charts = publish_blocks(kind_overviews(self._inspection.results))
+            page = page._replace(layout=page.layout._replace(overview=charts))
+        return [import_module(f"auditctl.reporters.{format}").render(page).encode()]
 
 
 def print_json(value: Any, path: str | None = None) -> None:

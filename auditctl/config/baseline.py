@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.settings import read_setting
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.reader import read_report
-from auditctl.model.report import Location
+from auditctl.model.report import LONGEST_TEXT, Location
 from auditctl.model.rules import NEVER_BASELINED, Rule
+from auditctl.text.masking import MASKED, mask, mask_pointer
 from auditctl.validators.digests import sha256_hex
 
 
@@ -26,8 +28,19 @@ class Baseline(NamedTuple):
         """Whether a finding is an old one. Subjects count only where both have one, as 0.1.0 recorded none."""
         if code in NEVER_BASELINED or digest not in self.known:
             return False
-        subjects = self.known[digest].get((code, locate()))
-        return subjects is not None and (subject is None or None in subjects or subject in subjects)
+        subjects = self.known[digest].get((code, _published(locate())))
+        return subjects is not None and (subject is None or None in subjects or _comparable(subject) in subjects)
+
+
+def _published(place: Location) -> Location:
+    return Location(
+        place.line, place.pointer and mask_pointer(place.pointer), place.member and _comparable(place.member)
+    )
+
+
+def _comparable(text: str) -> str:
+    """A baseline has only published text. Up to 0.2.0, that also masked plain names which start like an API key."""
+    return re.sub(r"(?<![^\W_])sk-[\w-]{20,}", MASKED, mask(text, most=LONGEST_TEXT))
 
 
 def load_baseline(path: str, find_rule: Callable[[str], Rule | None]) -> Baseline:
@@ -43,5 +56,6 @@ def load_baseline(path: str, find_rule: Callable[[str], Rule | None]) -> Baselin
             # A finding that only a waiver lifted is left out, so that the waiver still expires.
             if result.sha256 and result.kind and (finding.baselined or not finding.waived):
                 places = known.setdefault(result.sha256, {})
-                places.setdefault((finding.code, finding.location), set()).add(finding.subject)
+                subjects = places.setdefault((finding.code, _published(finding.location)), set())
+                subjects.add(finding.subject and _comparable(finding.subject))
     return Baseline(path, sha256_hex(data), known)

@@ -6,9 +6,10 @@ import re
 import textwrap
 from collections.abc import Sequence
 from datetime import date
+from itertools import compress
 from typing import NamedTuple
 
-from auditctl.text.masking import MASKED
+from auditctl.text.masking import mask
 from auditctl.text.wording import count
 
 Value = bool | int | str | list[str]
@@ -21,6 +22,7 @@ class Setting(NamedTuple):
     value: Value | None
     why: str = ""
     notes: Sequence[str] = ()  # a comment for each item of a list
+    are_globs: bool = False  # the items are names, and the key takes globs
 
 
 class Draft(NamedTuple):
@@ -39,15 +41,37 @@ class Learned(NamedTuple):
 
 
 def literal_glob(name: str) -> str:
-    """Return a glob that matches only this name, and is not taken for a mistake. A masked part matches anything."""
-
-    def escaped(text: str) -> str:
-        return "".join(f"[{one}]" if one in "*?[,;|:@ " or not one.isprintable() else one for one in text)
-
-    return "*".join(map(escaped, name.split(MASKED)))
+    """Return a glob that matches only this name, and is not taken for a mistake."""
+    return "".join(f"[{one}]" if one in "*?[,;|:@ " or not one.isprintable() else one for one in name)
 
 
-def write_policy(learned: Sequence[Learned], files: int, require_signed: bool, waive_until: date) -> str:
+def without_secrets(learned: Learned) -> tuple[Learned, int]:
+    """Leave out each name that looks like a secret, and count those. It may be neither printed nor made a wildcard."""
+    left_out: set[str] = set()
+
+    def is_kept(name: str) -> bool:
+        if mask(name) != name:
+            left_out.add(name)
+        return name not in left_out
+
+    def cleared(setting: Setting) -> Setting:
+        names = setting.value if isinstance(setting.value, list) else [setting.value]
+        kept = [not isinstance(name, str) or is_kept(name) for name in names]
+        if all(kept):
+            return setting
+        why = f"{setting.why} Left out: {count(kept.count(False), 'name')} with the shape of a secret.".strip()
+        value = list(compress(setting.value, kept)) if isinstance(setting.value, list) else None
+        return setting._replace(value=value, why=why, notes=list(compress(setting.notes, kept)))
+
+    tables = [
+        table._replace(settings=list(map(cleared, table.settings)))
+        for table in learned.tables
+        if is_kept(table.name[-1])
+    ]
+    return Learned(tables, [waiver for waiver in learned.waivers if is_kept(waiver[1])]), len(left_out)
+
+
+def write_policy(learned: Learned, files: int, require_signed: bool, waive_until: date) -> str:
     """Return the text of the policy."""
     lines = [
         f"# Learned from {count(files, 'file')}. Read it, and take out whatever should not happen again.",
@@ -55,16 +79,18 @@ def write_policy(learned: Sequence[Learned], files: int, require_signed: bool, w
     ]
     if require_signed:
         lines += ["", "# Every file was signed, so an unsigned one may not take its place.", "require_signed = true"]
-    for table in (table for one in learned for table in one.tables):
+    for table in learned.tables:
         lines += ["", *_comment(table.why), f"[{'.'.join(map(_key, table.name))}]"]
         for setting in table.settings:
             lines += _comment(setting.why)
+            if isinstance(setting.value, list) and setting.are_globs:
+                setting = setting._replace(value=list(map(literal_glob, setting.value)))
             if isinstance(setting.value, list) and setting.notes:
                 items = zip(setting.value, setting.notes, strict=True)
                 lines += [f"{setting.key} = [", *(f"    {_string(item)},  # {note}" for item, note in items), "]"]
             elif setting.value is not None:
                 lines.append(f"{setting.key} = {_value(setting.value)}")
-    for code, path, reason in (waiver for one in learned for waiver in one.waivers):
+    for code, path, reason in learned.waivers:
         settings = {"code": code, "path": literal_glob(path), "reason": reason}
         lines += ["", "[[waiver]]", *(f"{key} = {_string(text)}" for key, text in settings.items())]
         lines.append(f"expires = {waive_until.isoformat()}")

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
+from urllib.parse import urlsplit
 
 from auditctl.evidence.paths import portable
 from auditctl.model.errors import UsageError
@@ -61,3 +63,13 @@ def require_effective(where: str, globs: Iterable[str], *, is_host: bool = False
     for glob in globs:
         if why := why_inert(glob, is_host=is_host):
             raise UsageError(f"{where}: the entry {quote(glob)} {why}")
+
+
+@lru_cache(maxsize=256)
+def host_of(url: str) -> str | None:
+    """Return the host of a URL, or None if it has none."""
+    try:
+        # An HTTP client ends the host at a backslash, and so must we.
+        return urlsplit(url.replace("\\", "/")).hostname or None
+    except ValueError:
+        return None

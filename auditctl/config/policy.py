@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from auditctl.config.globs import path_matches
 from auditctl.evidence.settings import read_setting
 from auditctl.model.errors import UsageError
-from auditctl.text.masking import mask
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, NOT_EMPTY, Array, Omissible, Record, closed, each
@@ -39,7 +38,7 @@ class Waiver(NamedTuple):
 
     def covers(self, path: str, now_ms: float) -> bool:
         """Whether the waiver is in force for a result with this path."""
-        return (path_matches(path, self.path) or path_matches(mask(path), self.path)) and not self.expired(now_ms)
+        return path_matches(path, self.path) and not self.expired(now_ms)
 
     def fits(self, code: str, subject: str | None) -> bool:
         """Whether the waiver is for a finding with this code and subject."""

@@ -1,11 +1,11 @@
 """Runs the steps for one piece of evidence, in order: the check, the policy's gate and the facts.
 
-No kind calls these steps itself, so none can skip one. The result is then masked, and waivers are applied to it.
+No kind calls these steps itself, so none can skip one. Waivers are applied as findings are added.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple
 
@@ -13,13 +13,13 @@ from auditctl.config.context import Context
 from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds import registry
-from auditctl.kinds.base import Checker, Gated, Model, Outcome
+from auditctl.kinds.base import Checker, Gated, HasRuns, Model, Outcome
 from auditctl.kinds.detector import Detector
 from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
 from auditctl.model.report import Authenticity, Level, Result
-from auditctl.text.masking import mask_json
+from auditctl.runs.model import Run
 
 
 class Examined(NamedTuple, Generic[Model]):
@@ -27,6 +27,7 @@ class Examined(NamedTuple, Generic[Model]):
 
     result: Result
     model: Model | None = None
+    runs: Sequence[Run] = ()  # if the options ask to keep them
 
 
 def examine(source: Source, detector: Detector, checker: Checker[Model], context: Context) -> Examined[Model]:
@@ -36,8 +37,9 @@ def examine(source: Source, detector: Detector, checker: Checker[Model], context
     try:
         outcome = checker.check(source, context, out)
         facts = _gate_and_describe(outcome.model, detector, checker, context, out)
+        runs = _kept_runs(outcome.model, checker, context)
     except Enough:
-        outcome, facts = Outcome(None, unjudged), {}
+        outcome, facts, runs = Outcome(None, unjudged), {}, []
     except Exception as error:
         result = refused(source, as_refusal(error), context, detector.name)
         return Examined(replace(result, authenticity=unjudged))
@@ -52,11 +54,11 @@ def examine(source: Source, detector: Detector, checker: Checker[Model], context
         source.sha256(),
         tuple(out.listed),
         out.omitted,
-        mask_json(dict(facts)),
+        dict(facts),
         context.options.strict,
         checked_at_ms=context.now_ms,
     )
-    return Examined(result, outcome.model)
+    return Examined(result, outcome.model, runs)
 
 
 def _gate_and_describe(
@@ -72,6 +74,14 @@ def _gate_and_describe(
             raise AssertionError("a policy section has no gate, which would read as a pass")
         checker.gate(model, demands, context, out)
     return checker.facts(model, context.options)
+
+
+def _kept_runs(model: Model | None, checker: Checker[Model], context: Context) -> list[Run]:
+    if model is None or not context.options.keep_runs or not isinstance(checker, HasRuns):
+        return []
+    from auditctl.runs.accounts import condensed
+
+    return [condensed(run, context.options.show_arguments) for run in checker.runs(model)]
 
 
 def check_downgrade(name: str, context: Context, out: Findings) -> None:

@@ -9,10 +9,18 @@ from dataclasses import replace
 from auditctl.config.context import Context
 from auditctl.evidence import limits
 from auditctl.evidence.pipes import require_one_reader
-from auditctl.inspection.across import Coverage, complete, empty_directory, nothing, report_unanswered, unanswered
 from auditctl.inspection.examine import as_refusal, conclude, refused
 from auditctl.inspection.rejudge import check_seal_key, rejudge
 from auditctl.inspection.search import locate
+from auditctl.inspection.whole_run import (
+    Coverage,
+    Inspection,
+    complete,
+    empty_directory,
+    nothing,
+    report_unanswered,
+    unanswered,
+)
 from auditctl.kinds.registry import find_rule
 from auditctl.model import rules
 from auditctl.model.amendments import Amendments
@@ -23,8 +31,8 @@ from auditctl.model.report import Authenticity, HeldTo, Report, Result, Shard, V
 from auditctl.text.wording import listing
 
 
-def merge(paths: Sequence[str], context: Context) -> Report:
-    """Return the report that one run over all the shares would have given."""
+def merge(paths: Sequence[str], context: Context) -> Inspection:
+    """Return what one run over all the shares would have given."""
     reports: list[Report] = []
     results: list[Result] = []
     require_one_reader([*paths, *context.settings_paths])
@@ -67,7 +75,7 @@ def merge(paths: Sequence[str], context: Context) -> Report:
             ]
             seal = seal._replace(verified=False, signer=None)
         amendments.held_to.append(HeldTo("seal", f"as in {paths[0]}", seal.sha256, str(seal)))
-    return replace(complete(results, context, _coverage(reports), amendments=amendments, name=paths[0]), seal=seal)
+    return complete(results, context, _coverage(reports), amendments=amendments, name=paths[0])._replace(seal=seal)
 
 
 def _coverage(reports: Sequence[Report]) -> Coverage:

@@ -116,7 +116,9 @@ def _damaged(value: Any) -> Foreign | None:
     if detector is None:
         return None
     description = f"it has the members of a {detector.name}, but what identifies one is missing or spoilt"
-    return Foreign(description, "Treat it as edited or damaged, and get the original.", is_damaged=True)
+    return Foreign(
+        description, "Treat it as edited or damaged, and get the original.", is_damaged=True, kind=detector.name
+    )
 
 
 def _is_foreign_with_comments(source: Source) -> bool:
@@ -177,7 +179,9 @@ def _unless_a_project(names: set[str], noun: str) -> Foreign | None:
         return None
     if detector := registry.first_detector(lambda detector: detector.traces.archive(names)):
         description = f"a {noun} with part of a {detector.name}, but without what identifies one"
-        return Foreign(description, "Ask for it again, exactly as it was exported.", is_damaged=True)
+        return Foreign(
+            description, "Ask for it again, exactly as it was exported.", is_damaged=True, kind=detector.name
+        )
     if any(split_name(name).is_archive and not is_sidecar(name) for name in names):
         return None
     return Foreign(f"a {noun} that holds no evidence by its names", "Unpack it, and inspect the directory.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,15 +12,24 @@ from auditctl.evidence import limits
 from auditctl.evidence.paths import portable
 from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.settings import read_setting, setting_text
-from auditctl.inspection.across import Coverage, complete, empty_directory, nothing
 from auditctl.inspection.search import Exclusions, Target, is_searchable, locate, search
-from auditctl.inspection.targets import Inspected, Progress, inspect_targets
+from auditctl.inspection.targets import Inspected, Progress, inspect_targets, runs_in
+from auditctl.inspection.whole_run import Coverage, Inspection, complete, empty_directory, nothing
 from auditctl.kinds import registry
 from auditctl.model import rules
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
-from auditctl.model.report import Report, Result, Shard
+from auditctl.model.report import Result, Shard
 from auditctl.validators.digests import sha256_hex
+
+
+class Observer(NamedTuple):
+    """What a caller wants to be told while a run goes on. The default wants nothing."""
+
+    # Is given the files of settings and the targets before any is inspected, and may raise UsageError.
+    check_inputs: Callable[[Sequence[str | None], Sequence[Target]], None] = lambda named, targets: None
+    progress: Progress | None = None
+    only_prints: bool = False  # so the results of a large run may be kept in a compact form
 
 
 class Plan(NamedTuple):
@@ -31,11 +40,14 @@ class Plan(NamedTuple):
     # The path to blame if there turns out to be nothing to inspect.
     name: str
     exclusions: Exclusions
+    observer: Observer
 
 
-def plan(paths: Sequence[str], context: Context) -> Plan:
+def plan(paths: Sequence[str], context: Context, observer: Observer) -> Plan:
     """Find the targets that the paths name, searching each directory among them."""
     lists = context.options.files_from
+    if not paths and not lists and observer.only_prints:
+        raise UsageError("give a PATH to inspect: a file, a directory, or - for standard input")
     require_one_reader([*paths, *context.settings_paths])
     targets: list[Target] = []
     directories: dict[str, None] = {}
@@ -49,7 +61,8 @@ def plan(paths: Sequence[str], context: Context) -> Plan:
             directories[path] = None
         else:
             targets.append(target)
-    return Plan(targets, list(directories), next(chain(lists, paths), "."), exclusions)
+    observer.check_inputs(context.settings_paths, targets)
+    return Plan(targets, list(directories), next(chain(lists, paths), "."), exclusions, observer)
 
 
 def _listed(path: str) -> list[str]:
@@ -69,9 +82,11 @@ class Gathered(NamedTuple):
     parts: list[Inspected]  # what came of each target
 
 
-def gather(work: Plan, context: Context, progress: Progress | None = None) -> Gathered:
+def gather(work: Plan, context: Context) -> Gathered:
     """Inspect the planned targets."""
-    parts = inspect_targets(work.targets, context._replace(memo={}), progress)
+    parts = inspect_targets(
+        work.targets, context._replace(memo={}, compact=work.observer.only_prints), work.observer.progress
+    )
     pairs = zip(work.targets, parts, strict=True)
     fruitful = {target.origin for target, part in pairs if any(map(_counts, part.results))}
     return Gathered(
@@ -82,23 +97,24 @@ def gather(work: Plan, context: Context, progress: Progress | None = None) -> Ga
     )
 
 
-def carry_out(work: Plan, context: Context, progress: Progress | None = None) -> Report:
-    """Inspect the planned targets, or this run's share of them, and return the report."""
-    if share := _parse_share(context.options.shard):
-        results, coverage, empty, _ = gather(
-            work._replace(targets=_take_share(work.targets, *share)), context, progress
-        )
-        listed = "\0".join(sorted(target.source.path for target in work.targets)).encode("utf-8", "surrogateescape")
-        return complete(results, context, coverage, Shard(*share, sha256_hex(listed), tuple(empty)))
-    return conclude_run(work, gather(work, context, progress), context)
+def carry_out(work: Plan, context: Context) -> Inspection:
+    """Inspect the planned targets, or this run's share of them."""
+    share = _parse_share(context.options.shard)
+    if share is None:
+        return conclude_run(work, gather(work, context), context)
+    results, coverage, empty, parts = gather(work._replace(targets=_take_share(work.targets, *share)), context)
+    listed = "\0".join(sorted(target.source.path for target in work.targets)).encode("utf-8", "surrogateescape")
+    shard = Shard(*share, sha256_hex(listed), tuple(empty))
+    return complete(results, context, coverage, shard)._replace(runs=runs_in(parts))
 
 
-def conclude_run(work: Plan, gathered: Gathered, context: Context, amendments: Amendments | None = None) -> Report:
-    """Return the report of a whole run, which never passes if it met no evidence."""
+def conclude_run(work: Plan, gathered: Gathered, context: Context, amendments: Amendments | None = None) -> Inspection:
+    """Complete a whole run, which never passes if it met no evidence."""
     results = gathered.results + [empty_directory(path, context) for path in gathered.empty]
     if not results:
         results.append(nothing(work.name, "no path is left to inspect", context))
-    return complete(results, context, gathered.coverage, amendments=amendments, name=work.name)
+    inspection = complete(results, context, gathered.coverage, amendments=amendments, name=work.name)
+    return inspection._replace(runs=runs_in(gathered.parts))
 
 
 def _counts(result: Result) -> bool:

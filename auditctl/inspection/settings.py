@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 
 from auditctl.config.context import Context, SettingsFile
+from auditctl.config.flags import check_choices
 from auditctl.config.options import Options
 from auditctl.config.policy import VARIABLE as POLICY_VARIABLE
 from auditctl.config.policy import Policy, load_policy
@@ -27,6 +28,9 @@ from auditctl.validators.digests import sha256_hex
 
 def load_settings(options: Options) -> Context:
     """Return the context for a run with these options, or raise UsageError before any evidence is read."""
+    check_choices(options)
+    if options.jobs is not None and options.jobs < 1:
+        raise UsageError("--jobs takes a number of 1 or more")
     if options.policy is None:
         options = options._replace(policy=os.environ.get(POLICY_VARIABLE) or None)
     options = options._replace(files_from=list(dict.fromkeys(options.files_from)))

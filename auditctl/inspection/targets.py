@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,6 +18,7 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.report import Result, Skipped
 from auditctl.parallel import processes
 from auditctl.parallel.workers import spread
+from auditctl.runs.model import Run
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
@@ -35,6 +36,7 @@ class Inspected(NamedTuple):
     used_globs: Collection[str] = ()  # the `--exclude` globs that matched a member
     readings: Sequence[Reading] = ()  # of the files that were read for it, if a seal needs them
     is_seal: bool = False
+    runs: Mapping[str, Sequence[Run]] = {}  # by path, if the options ask to keep them
 
 
 def inspect_targets(targets: Sequence[Target], context: Context, progress: Progress | None = None) -> list[Inspected]:
@@ -111,13 +113,20 @@ def _inspect(target: Target, context: Context, progress: Progress | None) -> Ins
         return _inspect_archive(target, found, context, progress)
     if wanted and found.name not in wanted:
         return Inspected([refused(source, unexpected(f"a {found.name}", wanted), context, found.name)])
-    return Inspected([examine(source, found, found.kind, context).result])
+    if context.options.only_runs and not found.runtimes:
+        if target.origin:
+            return Inspected(skipped=[Skipped(source.path, "unknown-kind", found.name)])
+        recording = [name for name, detector in registry.KINDS.items() if detector.runtimes]
+        return Inspected([refused(source, unexpected(f"a {found.name}", recording), context, found.name)])
+    result, _, runs = examine(source, found, found.kind, context)
+    return Inspected([result], runs={result.path: runs} if runs else {})
 
 
 def _pass_over(target: Target, foreign: Foreign, context: Context) -> Inspected:
     """Skip a file that is not evidence, unless the caller named it or said what must be there."""
     is_clutter = foreign == LINKED_FOLDER or foreign.reason == "sidecar" or registry.companion_of(target.source)
-    if target.origin and foreign.is_damaged:
+    is_wanted = not context.options.only_runs or not foreign.kind or registry.KINDS[foreign.kind].runtimes
+    if target.origin and foreign.is_damaged and is_wanted:
         refusal = Unreadable(rules.DAMAGED, foreign.description)
     elif context.options.kinds and not is_clutter:
         refusal = unexpected(foreign.description, context.options.kinds)
@@ -146,6 +155,7 @@ def _inspect_archive(target: Target, unpacked: Unpacked, context: Context, progr
         return Inspected([refused(target.source, refusal, context)])
     parts = inspect_targets(contents.targets, context, progress)
     results = [result for part in parts for result in part.results]
+    skipped = [file for part in parts for file in part.skipped]
     if not results and not exclusions.used:
         return _pass_over(target, NO_EVIDENCE, context)
     out = context.collector(target.source.path)
@@ -156,4 +166,9 @@ def _inspect_archive(target: Target, unpacked: Unpacked, context: Context, progr
         out.add(rules.PRIVATE_KEY, "whoever made this archive packed the private key with it", member=member)
     if out.listed:
         results.append(conclude(target.source.path, out, context))
-    return Inspected(results, [file for part in parts for file in part.skipped], exclusions.used)
+    return Inspected(results, skipped, exclusions.used, runs=runs_in(parts))
+
+
+def runs_in(parts: Iterable[Inspected]) -> dict[str, Sequence[Run]]:
+    """Return the kept runs of several targets, by path."""
+    return {path: runs for part in parts for path, runs in part.runs.items()}

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from auditctl.model.report import Result
     from auditctl.model.rules import Rule
     from auditctl.model.views import Block, View
+    from auditctl.runs.model import Outline, Recorded, Run
     from auditctl.validators.shapes import Record
 
 Model = TypeVar("Model")
@@ -131,7 +132,7 @@ class HasSection(Gated[Model]):
         return
 
     @abstractmethod
-    def learn(self, results: Sequence[Result]) -> Learned:
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         """Return the section that allows what these sound results show, and no more, for `policy init`."""
 
 
@@ -160,6 +161,18 @@ class Comparable(ABC, Generic[Model]):
     @abstractmethod
     def differences(self, a: Compared[Model], b: Compared[Model]) -> list[Difference]:
         """Say how two sound files differ."""
+
+
+class HasRuns(ABC, Generic[Model]):
+    """A kind whose files record runs."""
+
+    @abstractmethod
+    def runs(self, model: Model) -> Sequence[Run]:
+        """Return the runs of a checked file, with their calls."""
+
+    @abstractmethod
+    def outlines(self, result: Result) -> Sequence[Outline]:
+        """Return what a result's facts keep of its runs. They may come from a stored report, and have any shape."""
 
 
 class Charted(ABC):

@@ -27,6 +27,7 @@ class Foreign(NamedTuple):
     reason: str = "unknown-kind"
     # It is plainly evidence that has lost what it is recognised by, so a search must not skip it.
     is_damaged: bool = False
+    kind: str | None = None  # the kind that it is of, or plainly was
 
 
 def _no(*_: object) -> bool:
@@ -118,7 +119,8 @@ class Detector:
     traces: Traces = field(default_factory=Traces)
     files: FileRules = field(default_factory=FileRules)
     signed: bool = False
-    records_runs: bool = False
+    # For a kind that records runs, the runtimes that they can be of.
+    runtimes: tuple[str, ...] = ()
     # Its format wants a string that holds a secret withheld as a whole, and not just the secret masked.
     withholds_secrets: bool = False
     # The kind whose policy section applies, if that is another kind.

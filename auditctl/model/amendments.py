@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from auditctl.model.findings import Findings
-from auditctl.model.report import HeldTo, Result, Unused
+from auditctl.model.report import Authenticity, HeldTo, Result, Unused
+from auditctl.model.rules import UNSIGNED
 
 
 class Amendments:
@@ -18,7 +20,7 @@ class Amendments:
         self._by_result: dict[int, Findings] = {}
         self._distrusted: set[int] = set()
         self.by_file: dict[tuple[str, str | None], Findings] = {}
-        self.vouched: dict[int, str | None] = {}  # the signer of the seal, for each result that one vouches for
+        self._vouched: dict[int, str | None] = {}  # the signer of the seal, for each result that one vouches for
         self.all_results: Sequence[Result] = ()  # of every kind, for a check that spans kinds
         self.unused: list[Unused] = []
         self.held_to: list[HeldTo] = []
@@ -41,12 +43,20 @@ class Amendments:
 
     def vouch(self, result: Result, signer: str | None) -> None:
         """Record that a verified seal covers every file of a result of an unsigned kind."""
-        self.vouched[id(result)] = signer
+        self._vouched[id(result)] = signer
 
-    def findings_for(self, result: Result) -> Findings | None:
-        """Return what was collected for a result, if anything was."""
-        return self._by_result.get(id(result))
-
-    def is_distrusted(self, result: Result) -> bool:
-        """Whether `distrust` was called for this result."""
-        return id(result) in self._distrusted
+    def applied_to(self, result: Result) -> Result:
+        """Return a result with all that was collected for it."""
+        key = id(result)
+        if key in self._distrusted:
+            result = replace(result, authenticity=Authenticity.FAILED, signer=None)
+        elif key in self._vouched:
+            signed = tuple(finding for finding in result.findings if finding.code != UNSIGNED.code)
+            result = replace(result, authenticity=Authenticity.SEALED, signer=self._vouched[key], findings=signed)
+        added = self._by_result.get(key)
+        if added is None or not added.listed:
+            return result
+        # A share may have made such a finding already, from fewer files than the whole set has.
+        codes = {finding.code for finding in added.listed}
+        kept = (finding for finding in result.findings if finding.code not in codes)
+        return replace(result, findings=(*kept, *added.listed), omitted=result.omitted | added.omitted)

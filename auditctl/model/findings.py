@@ -1,4 +1,4 @@
-"""Collects the findings of one result: masked, located, and at most 100 of a code."""
+"""Collects the findings of one result: located, waived, and at most 100 of a code."""
 
 from __future__ import annotations
 
@@ -12,12 +12,11 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.report import Finding, Level, Location
 from auditctl.model.rules import Rule
 from auditctl.text.masking import mask
-from auditctl.text.wording import shorten
 from auditctl.validators.pointers import Path, pointer
 from auditctl.validators.shapes import Fault
 
 MOST_OF_A_CODE = 100
-LONGEST_MESSAGE = 2000
+_LONGEST_KEPT = 10_000  # characters of a message, which is far more than a report shows
 MOST_FAULTS = 1_000_000
 NEWER_PRODUCER = (
     "A newer release of the producer may have added this. Upgrade auditctl; if that does not help, treat the file as "
@@ -83,7 +82,7 @@ class Findings:
         advice: str = "",
         subject: str | None = None,
     ) -> None:
-        """Add a finding at the JSON path `at`. Secrets in its text are masked, and `advice` replaces the rule's own."""
+        """Add a finding at the JSON path `at`. `advice` replaces the rule's own."""
         store = self._store
         store.counts[rule] = number = store.counts[rule] + 1
         if number - store.excused.get(rule, 0) > MOST_OF_A_CODE:
@@ -91,21 +90,20 @@ class Findings:
                 raise Enough
             return
         locate = partial(self._locate, at, line, member)
-        subject = subject and mask(subject, most=LONGEST_MESSAGE)
         excuse = store.sieve(rule.code, subject, locate) if store.sieve and rule.waivable else None
         if excuse:
             store.excused[rule] += 1
             if store.excused[rule] > MOST_OF_A_CODE:
                 return
-        message = shorten(mask(message), LONGEST_MESSAGE)
-        advice = mask(advice) or rule.advice
+        if len(message) > _LONGEST_KEPT:
+            message = mask(message, most=_LONGEST_KEPT)  # a cut could leave part of a secret that no longer looks it
+        advice = advice or rule.advice
         waived, baselined = excuse is not None, excuse is Excuse.BASELINE
         store.kept.append(Finding(rule.code, rule.level, message, advice, locate(), waived, subject, baselined))
 
     def _locate(self, at: Path | None, line: int | None, member: str | None) -> Location:
-        member = member or self._member
         place = None if at is None else pointer(self._prefix + at)
-        return Location(line or self._line, place, member and mask(member))
+        return Location(line or self._line, place, member or self._member)
 
     @property
     def listed(self) -> list[Finding]:
@@ -154,7 +152,7 @@ class Findings:
     def extend_advice(self, codes: Collection[str], more: str) -> None:
         """Add a sentence to the advice of the findings with these codes."""
         self._store.kept[:] = [
-            replace(found, advice=f"{found.advice} {mask(more)}") if found.code in codes else found
+            replace(found, advice=f"{found.advice} {more}") if found.code in codes else found
             for found in self._store.kept
         ]
 

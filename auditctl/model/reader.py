@@ -23,7 +23,6 @@ from auditctl.model.report import (
 )
 from auditctl.model.rules import Rule, is_waivable
 from auditctl.model.seals import SealOutcome
-from auditctl.text.masking import mask, mask_json
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import (
     BOOLEAN,
@@ -86,7 +85,7 @@ _REPORT = record(
             **each(integer(0, _LARGEST), "subjects unchanged grown changed missing"),
         )
     ),
-    not_inspected=Maybe(Array(record(path=STRING, reason=STRING))),
+    not_inspected=Maybe(Array(record(path=STRING, reason=STRING, kind=Maybe(STRING)))),
     unused=Maybe(Array(record(what=STRING, entry=STRING))),
     results=Array(_RESULT),
 )
@@ -108,7 +107,7 @@ def read_report(document: Any, find_rule: RuleFinder) -> Report:
         _shard(document.get("shard")),
         document.get("policy_sha256"),
         document.get("checkpoint_sha256"),
-        tuple(Skipped(item["path"], item["reason"]) for item in document.get("not_inspected") or ()),
+        tuple(Skipped(item["path"], item["reason"], item.get("kind")) for item in document.get("not_inspected") or ()),
         tuple(Unused(item["what"], item["entry"]) for item in document.get("unused") or ()),
         document.get("baseline_sha256"),
         seal=SealOutcome(*map(document["seal"].get, SealOutcome._fields)) if document.get("seal") else None,
@@ -144,7 +143,7 @@ def _result(item: Json, find_rule: RuleFinder) -> Result:
         item.get("sha256"),
         tuple(_finding(finding, find_rule) for finding in item["findings"]),
         item.get("omitted") or {},
-        mask_json(item.get("facts") or {}),
+        item.get("facts") or {},
         merged=True,
     )
     if unlisted := result.omitted.keys() - {finding.code for finding in result.findings}:
@@ -165,12 +164,7 @@ def _finding(item: Json, find_rule: RuleFinder) -> Finding:
     if waived and not is_waivable(code, level):
         raise _edited(f"{code} is marked as waived, and a finding of level {level} cannot be")
     place = item.get("location") or {}
-    # An earlier release masked less, so all text is masked again.
-    pointer, member, subject = (
-        text and mask(text) for text in (place.get("pointer"), place.get("member"), item.get("subject"))
-    )
-    advice = mask(item.get("advice") or (rule.advice if rule else ""))
-    location = Location(place.get("line"), pointer, member)
-    return Finding(
-        code, level, mask(item["message"]), advice, location, waived, subject, waived and bool(item.get("baselined"))
-    )
+    location = Location(place.get("line"), place.get("pointer"), place.get("member"))
+    advice = item.get("advice") or (rule.advice if rule else "")
+    baselined = waived and bool(item.get("baselined"))
+    return Finding(code, level, item["message"], advice, location, waived, item.get("subject"), baselined)

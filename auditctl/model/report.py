@@ -13,6 +13,7 @@ from auditctl.model.seals import SealOutcome
 SCHEMA = "auditctl.report.v1"
 MATCH = "match"  # the one fact that a filter adds to a result of any kind
 MOST_NOT_INSPECTED = 1000
+LONGEST_TEXT = 2000  # characters of a message or a subject
 
 
 class Verdict(StrEnum):
@@ -228,11 +229,31 @@ class Cause(NamedTuple):
         return {**self._asdict(), "level": self.level.value}
 
 
+def count_causes(results: Iterable[Result]) -> list[Cause]:
+    """Return the causes among some results: the worst level first, and then the most results."""
+    counts: Counter[tuple[str, str | None]] = Counter()
+    levels: dict[str, Level] = {}
+    for result in results:
+        findings = [finding for finding in result.findings if finding.is_cause]
+        counts.update({(finding.code, finding.subject) for finding in findings})
+        for finding in findings:  # reports of different releases may give one code different levels
+            levels[finding.code] = min(
+                finding.level, levels.get(finding.code, Level.NOTE), key=_LEVEL_RANKS.__getitem__
+            )
+    causes = [Cause(code, subject, levels[code], number) for (code, subject), number in counts.items()]
+    return sorted(causes, key=lambda one: (one.level.rank, -one.results, one.code, one.subject is None, one.subject))
+
+
 class Skipped(NamedTuple):
     """A file that a search met and did not inspect. The reason is unknown-kind, link, compression or sidecar."""
 
     path: str
     reason: str
+    kind: str | None = None  # set if it is of a kind that the command was not asked to read
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the file as the JSON report gives it."""
+        return {name: value for name, value in self._asdict().items() if value is not None}
 
 
 class Unused(NamedTuple):
@@ -269,6 +290,8 @@ class Report:
     # These two are only for people to read.
     held_to: tuple[HeldTo, ...] = field(default=(), compare=False)
     checked_at_ms: float | None = field(default=None, compare=False)
+    # The causes as they were counted before masking, so that two subjects which mask alike stay two.
+    counted_causes: tuple[Cause, ...] | None = field(default=None, compare=False, repr=False)
 
     @property
     def verdict(self) -> Verdict:
@@ -283,19 +306,7 @@ class Report:
     @property
     def causes(self) -> list[Cause]:
         """What is wrong, and how widely: the worst level first, and then the most results."""
-        counts: Counter[tuple[str, str | None]] = Counter()
-        levels: dict[str, Level] = {}
-        for result in self.results:
-            findings = [finding for finding in result.findings if finding.is_cause]
-            counts.update({(finding.code, finding.subject) for finding in findings})
-            for finding in findings:  # reports of different releases may give one code different levels
-                levels[finding.code] = min(
-                    finding.level, levels.get(finding.code, Level.NOTE), key=_LEVEL_RANKS.__getitem__
-                )
-        causes = [Cause(code, subject, levels[code], number) for (code, subject), number in counts.items()]
-        return sorted(
-            causes, key=lambda one: (one.level.rank, -one.results, one.code, one.subject is None, one.subject)
-        )
+        return count_causes(self.results) if self.counted_causes is None else list(self.counted_causes)
 
     def to_json(self) -> dict[str, Any]:
         """Return the document that `--format json` prints."""
@@ -303,7 +314,7 @@ class Report:
             "schema": SCHEMA,
             "verdict": self.verdict.value,
             "skipped": self.skipped,
-            "not_inspected": [file._asdict() for file in self.not_inspected],
+            "not_inspected": [file.to_json() for file in self.not_inspected],
             "unused": [entry._asdict() for entry in self.unused],
             "shard": self.shard and self.shard.to_json(),
             "policy_sha256": self.policy_sha256,

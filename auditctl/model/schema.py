@@ -30,7 +30,14 @@ def _array(description: str, item: dict[str, Any]) -> dict[str, Any]:
 def _added_members() -> dict[str, Any]:
     """Return the members that not every report has, because 0.1.0 or most commands do not write them."""
     text = {"type": "string"}
-    skipped = _object("A skipped file.", path=text, reason={"enum": ["unknown-kind", "link", "compression", "sidecar"]})
+    reason = {"enum": ["unknown-kind", "link", "compression", "sidecar"]}
+    skipped = _object(
+        "A skipped file. It has a kind if that was not asked for.",
+        optional=["kind"],
+        path=text,
+        reason=reason,
+        kind=text,
+    )
     return {
         "not_inspected": _array("The first 1,000 of the skipped files, by path.", skipped),
         "unused": _array(
@@ -45,19 +52,6 @@ def _added_members() -> dict[str, Any]:
                 subject={"type": ["string", "null"]},
                 level={"enum": [level.value for level in Level]},
                 results={"type": "integer", "minimum": 1},
-            ),
-        ),
-        "groups": _array(
-            "The answer of `journal list --by`, sorted by key.",
-            _object(
-                "The runs that share a key. By tool or host, it has calls and no tokens.",
-                optional=["calls"],
-                key={"type": ["string", "null"]},
-                runs={"type": "integer"},
-                tokens=_nullable("integer", "The tokens that these runs used themselves."),
-                uncertain=_nullable("integer", "The tokens reserved for calls that reported no usage."),
-                unrecorded=_nullable("integer", "How many of the runs record no usage."),
-                calls={"description": "How many dispatches or requests there were.", "type": "integer"},
             ),
         ),
         "differences": _nullable(
@@ -90,8 +84,8 @@ def _facts_by_kind(kinds: Mapping[str, object], definitions: dict[str, Json]) ->
     ]
 
 
-def report_schema(kinds: Mapping[str, object]) -> dict[str, Any]:
-    """Return the JSON Schema of a report. `kinds` maps the name of each kind to the type of its facts."""
+def report_schema(kinds: Mapping[str, object], answers: Mapping[str, object]) -> dict[str, Any]:
+    """Return the JSON Schema of a report, given the types of each kind's facts and of the commands' answers."""
     verdict = {"enum": [verdict.value for verdict in Verdict]}
     location = _object(
         "Where the finding is.",
@@ -143,7 +137,7 @@ def report_schema(kinds: Mapping[str, object]) -> dict[str, Any]:
             "items": {"type": "string"},
         },
     )
-    added = _added_members()
+    added = _added_members() | {name: schema_of(declared, facts) for name, declared in answers.items()}
     report = _object(
         "Later releases may add members.",
         optional=added,

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from auditctl.model.report import Cause, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import Rule
 from auditctl.text.wording import count, listing
 
 Tone = Literal["plain", "good", "doubt", "bad", "faint"]
+
+
+class Number(str):
+    """A cell that is a number with a unit or a mark. Like an int, it is aligned right."""
 
 
 class Fields(NamedTuple):
@@ -28,6 +32,8 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str | int]]
     # The columns whose numbers are also drawn, end to end, as a bar in each row, and the tone of each part.
     bars: Sequence[tuple[int, Tone]] = ()
+    # In a terminal, only this many of the last rows are drawn.
+    latest: int | None = None
 
 
 class Span(NamedTuple):
@@ -67,6 +73,7 @@ Block = Fields | Table | Timeline | Tree
 
 
 MOST_ROWS = 20
+PROJECT = "Project"  # in a view's identity, the heading of a folder that is shown by the end of its path
 
 
 def first_rows(title: str, columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Table:
@@ -74,6 +81,13 @@ def first_rows(title: str, columns: Sequence[str], rows: Sequence[Sequence[str |
     if len(rows) > MOST_ROWS:
         title += f" (the first {MOST_ROWS} of {len(rows):,}; --format json has all)"
     return Table(title, columns, rows[:MOST_ROWS])
+
+
+def without_empty_columns(table: Table) -> Table:
+    """Return a table without the columns in which no row has anything."""
+    filled = [index for index in range(len(table.columns)) if any(row[index] != "" for row in table.rows)]
+    rows = [[row[index] for index in filled] for row in table.rows]
+    return table._replace(columns=[table.columns[index] for index in filled], rows=rows)
 
 
 def faults(result: Result) -> str:
@@ -141,6 +155,13 @@ class CauseView(NamedTuple):
     sections: Sequence[Section]
 
 
+class Sheet(NamedTuple):
+    """The rows that `--format csv` prints. A column is the name of a member, or of a member and a part of it."""
+
+    columns: Sequence[tuple[str, ...]]
+    rows: Sequence[Mapping[str, Any]]
+
+
 class Layout(NamedTuple):
     """What a command wants its report to show, beyond the usual."""
 
@@ -149,6 +170,8 @@ class Layout(NamedTuple):
     headline: str | None = None
     expanded: bool = False  # draw every file in full, not just a lone one
     terse: bool = False  # leave out the findings about single files
+    causes_only: bool = False  # give only the causes of those findings
+    sheet: Sheet | None = None
 
 
 class Page(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
-from auditctl.model.views import Block, Fields, Table, Timeline, Tree
+from auditctl.model.views import Block, Fields, Number, Table, Timeline, Tree
 from auditctl.reporters.common import bar_parts, cell, extent, filled, span_text
 from auditctl.reporters.inert import inert, inert_line
 from auditctl.text.wording import duration
@@ -142,7 +142,7 @@ class Canvas:
             if isinstance(block, Fields):
                 self._fields(block)
             elif isinstance(block, Table):
-                self.table(block)
+                self._latest_rows(block)
             else:
                 self._tree(block)
 
@@ -150,6 +150,15 @@ class Canvas:
         indent = max(len(label) for label, _ in block.rows) + _GAP
         for label, text in block.rows:
             self.paragraph(str(text), label.ljust(indent), "bold")
+
+    def _latest_rows(self, block: Table) -> None:
+        most = block.latest or len(block.rows)
+        self.table(block._replace(rows=block.rows[-most:]))
+        if len(block.rows) > most:
+            self.paragraph(
+                f"These are the latest {most} of {len(block.rows):,}. Narrow the list with filters such as --since, "
+                "or see it all with --format csv."
+            )
 
     def table(self, block: Table, first_styles: Sequence[str] = (), *, clip: bool = False) -> None:
         """Draw a table within the terminal's width. `first_styles` has a style for the first cell of each row.
@@ -170,7 +179,7 @@ class Canvas:
             columns, *rows = (
                 [clipped(text, width) for text, width in zip(row, widths, strict=True)] for row in (columns, *rows)
             )
-        right = [index for index, value in enumerate(block.rows[0]) if isinstance(value, int)]
+        right = [index for index, value in enumerate(block.rows[0]) if isinstance(value, int | Number)]
         self.row(columns, widths, ["bold"] * len(widths), right)
         for number, row in enumerate(rows):
             self.row(row, widths, first_styles[number : number + 1], right)

@@ -37,6 +37,10 @@ def _skipped(report: Report) -> str:
     first = sorted(report.not_inspected, key=order)[:_MOST_NAMED]
     if not first:  # a report of 0.1.0 only counts them
         return count(report.skipped, "file")
-    text = ", ".join(f"{file.path} ({_REASONS.get(file.reason, file.reason)})" for file in first)
+    text = ", ".join(f"{file.path} ({_why(file)})" for file in first)
     rest = report.skipped - len(first)
     return text + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _why(file: Skipped) -> str:
+    return f"a {file.kind}, not asked for" if file.kind else _REASONS.get(file.reason, file.reason)

@@ -10,7 +10,7 @@ from importlib.resources import files
 
 from auditctl import __version__
 from auditctl.model.report import Finding, Verdict
-from auditctl.model.views import Block, Fields, Page, Section, Table, Timeline, Tree
+from auditctl.model.views import Block, Fields, Number, Page, Section, Table, Timeline, Tree
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markup as safe
@@ -185,7 +185,7 @@ def _rest(total: int) -> str:
 
 
 def _table(block: Table) -> Iterator[str]:
-    classes = [' class="number"' if isinstance(value, int) else "" for value in block.rows[0]]
+    classes = [' class="number"' if isinstance(value, int | Number) else "" for value in block.rows[0]]
     folded = len(block.rows) > _OPEN_ROWS and not block.bars
     if folded:
         yield f'<details class="rows"><summary>{len(block.rows):,} rows: {safe(", ".join(block.columns))}</summary>'

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from auditctl.model.report import Report
+from auditctl.model.report import Report, Result
 from auditctl.reporters.inert import inert_json
 
 
@@ -38,6 +38,18 @@ def as_json(report: Report) -> str:
 
 
 def as_jsonl(report: Report) -> Iterator[str]:
-    """Yield the report with one result on each line, in pieces, so that a large one is never held whole."""
+    """Yield the report with one result on each line, in pieces, so that a large one is never held whole.
+
+    If the report lists runs or calls, each result has those of its file.
+    """
+    listed: dict[str, dict[str, list[Any]]] = {name: {} for name in ("runs", "calls") if name in report.answers}
+    for name, by_path in listed.items():
+        for row in report.answers[name]:
+            by_path.setdefault(row["path"], []).append(row)
+
+    def line(result: Result) -> str:
+        own = {name: by_path.pop(result.path, []) for name, by_path in listed.items()}
+        return dump(result.to_json() | own, indent=False)
+
     for start in range(0, len(report.results), 100):
-        yield "".join(dump(result.to_json(), indent=False) for result in report.results[start : start + 100])
+        yield "".join(map(line, report.results[start : start + 100]))

@@ -64,11 +64,10 @@ def _several(canvas: Canvas, page: Page, footer: Canvas) -> None:
     sections, rows = common.worst_first(page.sections), Rows(page)
     if page.layout.terse:
         _findings_of_many(canvas, [section for section in sections if section.result.about_run], set())
+    elif page.layout.causes_only or (page.layout.overview and len(sections) > fleet.MANY):
+        fleet.draw_causes(canvas, page, rows, most_lines=30)
     elif len(sections) > fleet.MANY:
-        if page.layout.overview:
-            fleet.draw_causes(canvas, page, rows, most_lines=40)
-        else:
-            fleet.draw_many(canvas, page, rows, sections, footer)
+        fleet.draw_many(canvas, page, rows, sections, footer)
     elif page.layout.overview:
         _findings_of_many(canvas, sections, set())
     else:

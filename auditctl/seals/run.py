@@ -4,28 +4,27 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence.witness import WitnessedDisk
 from auditctl.inspection.run import Plan, conclude_run, gather
-from auditctl.inspection.targets import Progress
+from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import KINDS
 from auditctl.model import sealrules as rules
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
-from auditctl.model.report import HeldTo, Report, Result, Verdict, worst
+from auditctl.model.report import HeldTo, Result, Verdict, worst
 from auditctl.model.seals import SealOutcome
-from auditctl.seals.holding import Holding, Seal, earlier_contents, open_seal
+from auditctl.seals.comparison import Comparison, Seal, earlier_contents, open_seal
 from auditctl.seals.inventory import Inventory
 from auditctl.seals.statement import Subject
 
 
 class Witnessed(NamedTuple):
-    """The report of such a run, and what a new seal would say."""
+    """What such a run found, and what a new seal would say."""
 
-    report: Report
+    inspection: Inspection
     subjects: list[Subject]
     unread: list[str]  # the files that should be subjects, but could not be read
 
@@ -47,11 +46,10 @@ def carry_out_witnessed(
     work: Plan,
     context: Context,
     seal: Seal | None,
-    progress: Progress | None = None,
     kept_out: Sequence[str | None] = (),
 ) -> Witnessed:
     """Inspect the path, and hold it to the seal if there is one. `kept_out` are files that are never sealed."""
-    gathered = gather(work, context, progress)
+    gathered = gather(work, context)
     secrets = *context.options.hmac_key_files, *context.trust.files[1:]
     inventory = Inventory(path, work, gathered.parts, context, (context.options.seal, *secrets, *kept_out))
     out, outcome = Amendments(context.collector), None
@@ -64,15 +62,15 @@ def carry_out_witnessed(
         out.by_file[seal.path, seal.sha256] = seal.findings
         outcome = SealOutcome(seal.sha256)
         if seal.statement:
-            holding = Holding(seal, seal.statement, inventory, out)
-            outcome = holding.check()
-            for result in holding.sealed if seal.key else ():
+            comparison = Comparison(seal, seal.statement, inventory, out)
+            outcome = comparison.check()
+            for result in comparison.sealed if seal.key else ():
                 if result.kind and not KINDS[result.kind].signed:
                     out.vouch(result, outcome.signer)
         out.held_to.append(HeldTo("seal", seal.path, seal.sha256, str(outcome)))
-    report = replace(conclude_run(work, gathered, context, out), seal=outcome)
-    final = {id(before): after for before, after in zip(gathered.results, report.results, strict=False)}
-    return Witnessed(report, _subjects(inventory, final), inventory.unread())
+    inspection = conclude_run(work, gathered, context, out)._replace(seal=outcome)
+    final = {id(before): after for before, after in zip(gathered.results, inspection.results, strict=False)}
+    return Witnessed(inspection, _subjects(inventory, final), inventory.unread())
 
 
 def _subjects(inventory: Inventory, final: Mapping[int, Result]) -> list[Subject]:

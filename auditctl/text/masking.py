@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 import orjson
@@ -73,16 +73,22 @@ def _is_masked(text: str) -> bool:
     return text.startswith((MASKED, WITHHELD)) or is_redacted(text)
 
 
+def _is_plain_name(text: str) -> bool:
+    """Whether text is lower-case words joined by hyphens or underscores, such as sk-customer-support-runs."""
+    return compiled(r"[a-z]{1,20}+(?:[-_][a-z]{1,20}+){2,}+").fullmatch(text) is not None
+
+
 def _shape_spans(text: str) -> Iterator[tuple[int, int]]:
     key_end = 0
     for name, match in secret_matches(text):
         if name != "a private key":
-            yield match.span(1)
+            if not _is_plain_name(match[1]):
+                yield match.span(1)
         elif match.start() >= key_end:
             end = compiled(_KEY_END).search(text, match.end())
             key_end = end.end() if end else len(text)
             yield match.start(), key_end
-    yield from (match.span() for match in compiled(_JOINED).finditer(text))
+    yield from (match.span() for match in compiled(_JOINED).finditer(text) if not _is_plain_name(match[0]))
 
 
 def _url_spans(text: str) -> Iterator[tuple[int, int]]:
@@ -140,10 +146,18 @@ def mask(text: str, *, also: Iterable[str] = (), most: int | None = None) -> str
     return ("".join(parts) + text[done:end])[:most]
 
 
+@lru_cache(maxsize=256)
 def mask_url(url: str) -> str:
     """Mask a string that is known to be one URL, which may lack a scheme or hold spaces."""
     url = re.sub(r"(?s)([?#]).+", r"\1" + MASKED, mask(url), count=1)
     return re.sub(r"^([^/?#]*//)?[^/?#]*@", r"\1" + MASKED + "@", url, count=1)
+
+
+def mask_pointer(pointer: str) -> str:
+    """Return an RFC 6901 pointer up to the first member name that holds a secret."""
+    steps = pointer.split("/")
+    names = (step.replace("~1", "/").replace("~0", "~") for step in steps)
+    return "/".join(steps[: next((index for index, name in enumerate(names) if mask(name) != name), None)])
 
 
 def withhold(text: str) -> str:

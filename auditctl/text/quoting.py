@@ -16,7 +16,9 @@ def quote(value: Any, most: int = 80) -> str:
     A string is masked before it is cut, so no part of a secret is left.
     """
     if type(value) is str:
-        text = WITHHELD if find_secret(value) else mask(value)
+        text = mask(value)
+        if text != value and find_secret(value):
+            text = WITHHELD
         return f"'{text}'" if len(text) <= most else f"'{text[:most]}...'"
     if type(value) in (dict, list):
         return "an object" if type(value) is dict else "an array"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 
 
@@ -47,3 +48,14 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     return "".join(f" Did you mean '{match}'?" for match in get_close_matches(word, list(choices), 1))
+
+
+def short_request(method: str, url: str) -> str:
+    """Write a request as its method and its path."""
+    path = re.sub(r"^[^/?#]*//[^/?#]*", "", url).partition("?")[0]
+    return f"{method} {path or '/'}"
+
+
+def moment(timestamp: str) -> str:
+    """Write a time in UTC to the second, without its zone."""
+    return timestamp[:19].replace("T", " ")

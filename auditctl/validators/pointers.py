@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from auditctl.text.masking import mask
 from auditctl.text.secrets import assigns_secret, find_secret, suspicion
 
 Json = dict[str, Any]  # an object from evidence, whose members are only known once a shape has been checked
@@ -13,13 +12,8 @@ Path = tuple[str | int, ...]
 
 
 def pointer(path: Path) -> str:
-    """Return a path as an RFC 6901 pointer. It stops short of a member name that holds a secret."""
-    text = ""
-    for step in path:
-        if isinstance(step, str) and mask(step) != step:
-            break
-        text += "/" + str(step).replace("~", "~0").replace("/", "~1")
-    return text
+    """Return a path as an RFC 6901 pointer."""
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in path)
 
 
 def containers(root: Any) -> Iterator[tuple[list[str | int], Any]]:

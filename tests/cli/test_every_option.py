@@ -19,6 +19,8 @@ JOURNAL = "fixtures/interrupted.jsonl"
 # For each command, arguments with which it does its usual work.
 USUAL = {
     "inspect": "failed.jsonl fixtures/capsule.json once.json",
+    "runs": "failed.jsonl",
+    "calls": "failed.jsonl",
     "merge": "report.json",
     "explain": "journal/empty",
     "schema": "",
@@ -93,6 +95,16 @@ SCENARIOS = {
     "--last": "fixtures/fleet |",
     "--show-arguments": "{} |",
     "--by": "{} | agent",
+    "--runtime": "{} | other",
+    "--model": "{} | other",
+    "--cause": "{} | journal/empty",
+    "--prices": "{} | prices.json",
+    "--file": "{} | other",
+    "--command": "{} | git",
+    "--approver": "{} | other",
+    "--writes": "fixtures/run.jsonl |",
+    "--denied": "{} |",
+    "--unapproved": "fixtures/run.jsonl |",
     "--at": "demo --trust keys.toml --at 2027-01-01 | 2020-01-01",
     "trust retire --format": "{} | json",
     "trust retire --trust": "demo --at 2027-01-01 | keys.toml",
@@ -129,6 +141,9 @@ SCENARIOS = {
 for name in ("journal calls", "journal timeline", "journal tree", "journal checkpoint", "diff", "policy init", "seal"):
     SCENARIOS[f"{name} --hmac-key-file"] = "{} | absent.key"
     SCENARIOS[f"{name} --fingerprint"] = "{} | none"
+for name in ("runs", "calls"):
+    SCENARIOS[f"{name} --signatures"] = f"{{}} --public-key {journal.KEY} --format json | all"
+    SCENARIOS[f"{name} --show-text"] = "{} --details |"
 
 OPTIONS = [
     (" ".join(words), parameter.opts[0])
@@ -146,6 +161,7 @@ def outcome(auditctl, monkeypatch):
     save("once.json", ONCE)
     save("warns.toml", "version = 1\n" + WARNS)
     save("secret.toml", 'version = 1\n[[key]]\nname = "s"\nhmac_key_file = "fixtures/capsule.key"\n')
+    save("prices.json", {"example-model": {"input_cost_per_token": 1, "output_cost_per_token": 2}})
     save("list.txt", JOURNAL)
     save("desk.key", seal.private(seal.P256))
     save("desk.pub", seal.public(seal.P256))

@@ -102,7 +102,7 @@ def test_a_filter_tells_certain_from_possible_and_a_damaged_file_is_named(auditc
     save("torn.jsonl", "{")
     ran = auditctl("journal", "list", FLEET, "torn.jsonl", *SIGNED, "--tool", "delete_*")
     assert "1 matches; 2 cannot be ruled out" in ran.flat
-    assert all(text in ran.flat for text in ("denied", "possible", "a lower bound", "no run to read: torn.jsonl"))
+    assert all(text in ran.flat for text in ("denied", "possible", "a lower bound", "no run to list: torn.jsonl"))
 
 
 def test_diff_names_the_first_call_at_which_two_runs_part(auditctl):

@@ -47,7 +47,7 @@ class TicketKind(Kind, HasSection, CrossChecked):
     def facts(self, model, options):
         return {"number": model["ticket"], "seats": model["seats"], "holder": model.get("holder", "nobody")}
 
-    def learn(self, results):
+    def learn(self, results, runs):
         return Learned()
 
     def across(self, results, context, out):

@@ -2,7 +2,8 @@ import pytest
 
 from auditctl.model import findings, rules
 from auditctl.model.findings import Enough, Findings
-from auditctl.model.report import Location
+from auditctl.model.report import Location, Result
+from auditctl.publish import publish_result
 from auditctl.validators.shapes import NULL
 from tests.harness import A_SECRET
 
@@ -13,10 +14,10 @@ def test_a_part_locates_what_is_added_to_it():
     out = Findings()
     part = out.within("a", member="file", line=3).within(0)
     part.add(ERROR, "", ("b",))
-    part.add(ERROR, "", line=4, member=f"leases/{A_SECRET}")
+    part.add(ERROR, "", line=4, member="leases/a")
     part.add_fault(ERROR, next(NULL.faults(1, ("c",))))
     part.add_fault(ERROR, next(NULL.faults(1, ("c",))), ())
-    places = (3, "/a/0/b", "file"), (4, None, "leases/[masked]"), (3, "/a/0/c", "file"), (3, "/a/0", "file")
+    places = (3, "/a/0/b", "file"), (4, None, "leases/a"), (3, "/a/0/c", "file"), (3, "/a/0", "file")
     assert [finding.location for finding in out.listed] == [Location(*place) for place in places]
     assert out.errors == 4
 
@@ -27,15 +28,15 @@ def test_faults_are_never_taken_for_soundness():
     assert [finding.message for finding in out.listed] == ["the value: expected null, found 1"]
 
 
-def test_messages_and_advice_are_masked():
+def test_findings_keep_their_true_text_until_they_are_published():
     out = Findings()
-    out.add(ERROR, A_SECRET, advice=A_SECRET)
-    out.add(WARNING, "")
-    out.extend_advice([WARNING.code], A_SECRET)
-    assert [(found.message, found.advice) for found in out.listed] == [
-        ("[masked]",) * 2,
-        ("", f"{WARNING.advice} [masked]"),
-    ]
+    out.add(ERROR, A_SECRET, ("a", A_SECRET), advice=A_SECRET, subject=A_SECRET, member=A_SECRET)
+    out.add(WARNING, "x" * 9980 + " " + A_SECRET)
+    assert out.listed[0].subject == A_SECRET
+    first, second = publish_result(Result("path", findings=tuple(out.listed))).findings
+    assert (first.message, first.advice, first.subject) == ("[masked]",) * 3
+    assert first.location == Location(None, "/a", "[masked]")
+    assert (len(second.message), A_SECRET[:8] in out.listed[1].message) == (2000, False)
 
 
 def test_a_waiver_lifts_its_own_code_alone():

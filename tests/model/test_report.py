@@ -58,6 +58,8 @@ def test_the_function_gives_the_commands_report(auditctl):
 
 def test_the_public_api_is_small():
     assert set(api.__all__) == {
+        "calls",
+        "runs",
         "inspect",
         "Authenticity",
         "Finding",

@@ -1,6 +1,7 @@
 """A sound document of each kind, and how an edited copy of it becomes a file whose digests and signatures hold."""
 
 import contextlib
+import copy
 import json
 
 from tests.producers import attestation, capsule, continuity, fixtures, journal, package, portfolio, projection, proof
@@ -29,7 +30,7 @@ def _journal(run):
 
 
 def _resealed(document, *steps):
-    return document, lambda edited: compact(again(edited, *steps))
+    return document, lambda edited: compact(again(copy.deepcopy(edited), *steps))
 
 
 def _package(members):

@@ -163,6 +163,16 @@ class Journal:
         self.add("DelegationFinished", 900, reason="Completed", output_hash=digest(PRIVATE), **about)
         return child
 
+    def deliver(self, confirmed=True):
+        self.add("ResponseDeliveryStarted", fingerprint="answer", request_hash="a", request_bytes=1)
+        return self.add("ResponseDeliveryFinished", fingerprint="answer", confirmed=confirmed)
+
+    def dispatch_unapproved(self, tool):
+        about = {"run_key": self.run_id, "call_fingerprint": "none", "call_id": "none", "tool_name": tool}
+        dispatch = self._fresh_id()
+        self.add("ToolDispatchStarted", dispatch_id=dispatch, **about)
+        return self.add("ToolDispatchFinished", dispatch_id=dispatch, observation_hash="a", is_error=False)
+
     def end(self, reason="Completed"):
         return self.add(
             "Terminated",

@@ -1,6 +1,6 @@
 import pytest
 
-from auditctl.text.masking import mask, mask_json, mask_url, withhold_json
+from auditctl.text.masking import mask, mask_json, mask_pointer, mask_url, withhold_json
 from auditctl.text.quoting import named, quote, token
 from auditctl.text.secrets import find_secret
 from auditctl.validators.pointers import pointer, secrets_in
@@ -31,7 +31,10 @@ def test_each_shape_is_found_and_hidden(secret):
     assert mask_json({"a": [text], secret: 1}) == {"a": ["said\n[masked]"], "[masked]": 1}
     assert [path for path, _ in secrets_in({"a": [1, text, "plain"], secret: None})] == [(secret,), ("a", 1)]
     assert [path for path, _ in secrets_in(["\ud800", text])] == [(1,)]
-    assert (pointer(("a/~", 0, secret, "b")), [path for path, _ in secrets_in(text)]) == ("/a~1~0/0", [()])
+    assert (mask_pointer(pointer(("a/~", 0, secret, "b"))), [path for path, _ in secrets_in(text)]) == (
+        "/a~1~0/0",
+        [()],
+    )
 
 
 @pytest.mark.parametrize(

@@ -12,17 +12,15 @@ from itertools import groupby
 from pathlib import Path
 from pkgutil import resolve_name
 
-import typer
-
-from auditctl.cli import flags as shared
 from auditctl.cli.app import COMMANDS, build_app
+from auditctl.config.flags import SECTIONS
 from auditctl.kinds.registry import KINDS, all_rules
 from auditctl.model.typeschema import schema_of
+from auditctl.runs.rows import ANSWERS
 
 FOLDER = Path(__file__).parents[2] / "man"
 PAGES = sorted(FOLDER.glob("*.md"))
-GROUPS = {"report": shared.REPORT | shared.OUTPUT, "search": shared.SEARCH, "journal": shared.JOURNALS}
-DATE = "2026-12-27"
+DATE = "2026-12-29"
 
 
 def _escaped(text):
@@ -52,40 +50,39 @@ def _parameter(parameter):
 
 
 def all_commands():
-    root = typer.main.get_command(build_app())
+    root = build_app()
     return {
         words: root.commands[words[0]].commands[words[1]] if words[1:] else root.commands[words[0]]
         for words in COMMANDS
     }
 
 
-def _flag_names(group):
-    return [declaration.default for _, declaration in GROUPS[group].values()]
+def _is_shared(parameter):
+    return parameter.name.startswith(("options__", "output__"))
 
 
 def commands():
     for words, command in all_commands().items():
-        names = {parameter.opts[0] for parameter in command.params}
-        groups = [group for group in GROUPS if names.issuperset(_flag_names(group))]
-        covered = {name for group in groups for name in _flag_names(group)}
-        own = [parameter for parameter in command.params if parameter.opts[0] not in covered]
+        shown = [parameter for parameter in command.params if not parameter.hidden]
+        own = [parameter for parameter in shown if not _is_shared(parameter)]
         usage = [one.metavar for one in own if one.param_type_name == "argument"]
         usage += [f"{one.opts[0]} {one.metavar}" for one in own if one.required and one.param_type_name == "option"]
         yield f"### {_escaped(' '.join((*words, *usage)))}"
-        text = _escaped(" ".join(inspect.cleandoc(command.help).split()))
-        if groups:
-            links = [f"[{group} flags](#{group}-flags)" for group in groups]
-            text += f" It takes the {' and '.join(filter(None, (', '.join(links[:-1]), links[-1])))}."
-        yield _wrapped(text)
+        yield _wrapped(_escaped(" ".join(inspect.cleandoc(command.help).split())))
         if own:
             yield "\n".join(map(_parameter, own))
+        if shared := [f"`{parameter.opts[0]}`" for parameter in shown if _is_shared(parameter)]:
+            yield _wrapped(f"Of the [shared flags](#flags), it has {', '.join(shared)}.")
 
 
 def flags():
-    parameters = {parameter.opts[0]: parameter for parameter in all_commands()["inspect",].params}
-    for group in GROUPS:
-        yield f"### {group.title()} flags"
-        yield "\n".join(_parameter(parameters[name]) for name in _flag_names(group))
+    every = [one for command in all_commands().values() for one in command.params if _is_shared(one)]
+    parameters = {parameter.opts[0]: parameter for parameter in every}
+    parameters["--format"] = next(parameter for parameter in every if parameter.name == "output__list_format")
+    for section in SECTIONS:
+        if own := [parameter for parameter in parameters.values() if parameter.rich_help_panel == section]:
+            yield f"### {section} flags"
+            yield "\n".join(map(_parameter, own))
 
 
 def findings():
@@ -116,17 +113,24 @@ def _types_in(schema, definitions):
         yield from _types_in(definitions[name], definitions)
 
 
+def _described(declared, definitions, shown):
+    for name in _types_in(schema_of(declared, definitions), definitions):
+        if name not in shown:
+            shown.add(name)
+            yield f"#### {name}"
+            yield _wrapped(_escaped(definitions[name]["description"]))
+            members = definitions[name]["properties"].items()
+            yield "\n".join(_item(f"`{key}` ({_type_name(one)})", one.get("description")) for key, one in members)
+
+
 def facts():
     definitions, shown = {}, set()
+    yield "### Runs and calls"
+    for declared in ANSWERS.values():
+        yield from _described(declared, definitions, shown)
     for kind, detector in KINDS.items():
         yield f"### {kind}"
-        for name in _types_in(schema_of(resolve_name(detector.facts_type), definitions), definitions):
-            if name not in shown:
-                shown.add(name)
-                yield f"#### {name}"
-                yield _wrapped(_escaped(definitions[name]["description"]))
-                members = definitions[name]["properties"].items()
-                yield "\n".join(_item(f"`{key}` ({_type_name(one)})", one.get("description")) for key, one in members)
+        yield from _described(resolve_name(detector.facts_type), definitions, shown)
 
 
 def regenerated(page):

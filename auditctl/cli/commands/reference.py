@@ -1,10 +1,13 @@
 """The commands `explain` and `schema`."""
 
 from pkgutil import resolve_name
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from auditctl.cli.flags import Plain, PlainFormat, Text, argument, complete_code, option
+from auditctl.cli.command import Argument
+from auditctl.cli.flags import Plain
 from auditctl.cli.printing import drawing, print_json
+from auditctl.config.flags import Flag
+from auditctl.config.options import Text
 from auditctl.kinds import registry
 from auditctl.model.report import Finding, Level, Verdict
 from auditctl.model.rules import Rule
@@ -12,10 +15,8 @@ from auditctl.model.views import Fields
 
 
 def explain_command(
-    code: Annotated[
-        Text, argument("[CODE]", "A finding code, or a prefix such as journal.", autocompletion=complete_code)
-    ] = None,
-    format: Plain = PlainFormat.TABLE,
+    code: Annotated[Text, Argument("[CODE]", "A finding code, or a prefix such as journal.")] = None,
+    format: Plain = "table",
 ) -> None:
     """Say what a finding means, and what to do about it.
 
@@ -33,8 +34,8 @@ def _as_json(rule: Rule) -> dict[str, Any]:
     return {**rule._asdict(), "level": rule.level.value, "waivable": rule.waivable}
 
 
-def _print_all(matching: list[Rule], format: PlainFormat) -> None:
-    if format is PlainFormat.JSON:
+def _print_all(matching: list[Rule], format: str) -> None:
+    if format == "json":
         print_json([_as_json(rule) for rule in matching])
         return
     with drawing() as canvas:
@@ -43,8 +44,8 @@ def _print_all(matching: list[Rule], format: PlainFormat) -> None:
             canvas.paragraph(rule.summary, "    ")
 
 
-def _print_one(rule: Rule, format: PlainFormat) -> None:
-    if format is PlainFormat.JSON:
+def _print_one(rule: Rule, format: str) -> None:
+    if format == "json":
         print_json(_as_json(rule))
         return
     verdict = Finding(rule.code, rule.level, "").verdict()
@@ -63,10 +64,12 @@ def _print_one(rule: Rule, format: PlainFormat) -> None:
 
 def schema_command(
     format: Annotated[
-        PlainFormat, option("--format", "FORMAT", "Either table or json. Both print JSON.")
-    ] = PlainFormat.JSON,
+        Literal["table", "json"], Flag("--format", "FORMAT", "Either table or json. Both print JSON.")
+    ] = "json",
 ) -> None:
     """Print the JSON Schema of the report, with the facts of each kind."""
     from auditctl.model.schema import report_schema
+    from auditctl.runs.rows import ANSWERS
 
-    print_json(report_schema({name: resolve_name(detector.facts_type) for name, detector in registry.KINDS.items()}))
+    facts = {name: resolve_name(detector.facts_type) for name, detector in registry.KINDS.items()}
+    print_json(report_schema(facts, ANSWERS))

@@ -1,46 +1,67 @@
-"""The commands `inspect` and `merge`."""
+"""The commands `inspect`, `diff` and `merge`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
+from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
-    BACKEND,
-    CHECKPOINT,
-    DETAILS,
+    ENGINE_KEYS,
     JOURNALS,
     REPORT,
     SEAL,
     SEARCH,
-    SHARD,
     Paths,
     ReportOutput,
-    argument,
 )
-from auditctl.cli.output import complain
+from auditctl.cli.output import complain, note_idle_flags
 from auditctl.cli.printing import print_report
 from auditctl.cli.protection import protect
-from auditctl.cli.searching import inspect_paths
+from auditctl.cli.watching import watching
 from auditctl.config.options import Options
 from auditctl.inspection.settings import load_settings
+from auditctl.kinds.registry import KINDS
 from auditctl.model.views import Layout
+from auditctl.queries.inspect import inspect_paths
 
 
 def inspect_command(
-    options: Annotated[Options, DETAILS | BACKEND | SHARD | SEAL | REPORT | SEARCH | JOURNALS],
+    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, *SEAL, "details", "backend", "shard"))],
     output: ReportOutput,
-    paths: Paths = None,
+    paths: Paths = (),
 ) -> int:
     """Check evidence of any kind, and give a verdict.
 
     Each file is recognised by its content. A directory, or a zip or tar of a project, is searched for evidence.
     """
-    report = inspect_paths(paths, load_settings(options), output)
-    return print_report(report, output, Layout(expanded=options.details))
+    with watching(output) as observer:
+        inspection = inspect_paths(paths, load_settings(options._replace(for_page=output.is_page)), observer)
+    return print_report(inspection, output, Layout(expanded=options.details))
+
+
+def diff_command(
+    a: Annotated[str, Argument("A", "The earlier journal, package or catalog. Use - for standard input.")],
+    b: Annotated[str, Argument("B", "The later one, of the same kind.")],
+    options: Annotated[Options, Uses(REPORT, idle=(*ENGINE_KEYS, "baseline"))],
+    output: ReportOutput,
+) -> int:
+    """Say what differs between two journals, packages or catalogs.
+
+    Both files are inspected, and the exit code is that of their verdict. Ids, times and durations are not compared.
+    """
+    from auditctl.reporters.differences import differences_layout
+    from auditctl.workflows.documents import compare_files
+
+    with watching(output) as observer:
+        inspection = compare_files(a, b, options, observer)
+    if inspection.results[0].kind == "catalog":
+        note_idle_flags(options, KINDS["catalog"])
+    return print_report(inspection, output, differences_layout)
 
 
 def merge_command(
-    options: Annotated[Options, REPORT | CHECKPOINT],
+    options: Annotated[Options, Uses((*REPORT, "checkpoint"), idle=("show_text",))],
     output: ReportOutput,
-    reports: Annotated[list[str], argument("REPORT...", "Reports that were written with --format json.")],
+    reports: Annotated[Sequence[str], Argument("REPORT...", "Reports that were written with --format json.")],
 ) -> int:
     """Join the JSON reports of several runs into one.
 

@@ -6,19 +6,12 @@ from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime
 from typing import Annotated, Any
 
-from auditctl.cli.flags import (
-    KEYS,
-    SEAL_KEYS,
-    TRUST_FILE,
-    Plain,
-    PlainFormat,
-    Text,
-    argument,
-    option,
-)
+from auditctl.cli.command import Argument, Uses
+from auditctl.cli.flags import Plain
 from auditctl.cli.output import write_atomically
 from auditctl.cli.printing import drawing, print_json
-from auditctl.config.options import Options
+from auditctl.config.flags import Flag
+from auditctl.config.options import Options, Text
 from auditctl.config.trust import editing, store
 from auditctl.config.trust.keys import Key
 from auditctl.evidence.paths import portable
@@ -30,22 +23,23 @@ from auditctl.text.wording import suggestion
 from auditctl.validators import times
 
 _LOCK_SECONDS = 30
-Name = Annotated[str, argument("NAME", "The name under which reports show the key.")]
+TrustFile = Annotated[Options, Uses(("trust",))]
+Name = Annotated[str, Argument("NAME", "The name under which reports show the key.")]
 
 
 def add_command(
     name: Name,
-    options: Annotated[Options, KEYS | SEAL_KEYS],
+    options: Annotated[Options, Uses(("public_keys", "hmac_key_files", "fingerprints", "seal_keys", "trust"))],
     not_after: Annotated[
         Text,
-        option(
+        Flag(
             "--not-after",
             "TIME",
             "Retire the key at this time, so that evidence dated later is invalid. "
             "It is in UTC unless it has an offset, and a date includes its day.",
         ),
     ] = None,
-    format: Plain = PlainFormat.TABLE,
+    format: Plain = "table",
 ) -> None:
     """Trust one key under a name.
 
@@ -80,23 +74,23 @@ def add_command(
     return _show(path, format, f"Added '{name}'.")
 
 
-def list_command(options: Annotated[Options, TRUST_FILE], format: Plain = PlainFormat.TABLE) -> None:
+def list_command(options: TrustFile, format: Plain = "table") -> None:
     """List the keys of the trust file."""
     _show(options.trust, format)
 
 
 def retire_command(
     name: Name,
-    options: Annotated[Options, TRUST_FILE],
+    options: TrustFile,
     at: Annotated[
         Text,
-        option(
+        Flag(
             "--at",
             "TIME",
             "Retire it at this time instead of now. It is in UTC unless it has an offset, and a date includes its day.",
         ),
     ] = None,
-    format: Plain = PlainFormat.TABLE,
+    format: Plain = "table",
 ) -> None:
     """Retire a key: what it signed until then stays good, and evidence dated later is invalid."""
     moment = datetime.now(UTC) if at is None else _retirement(at, "--at")
@@ -110,7 +104,7 @@ def retire_command(
     _show(_change(options, name, retire), format, f"Retired '{name}'.")
 
 
-def revoke_command(name: Name, options: Annotated[Options, TRUST_FILE], format: Plain = PlainFormat.TABLE) -> None:
+def revoke_command(name: Name, options: TrustFile, format: Plain = "table") -> None:
     """Revoke a key: all that it signed becomes invalid.
 
     This holds even when the key is given by a flag. To keep a key's history good, retire it instead.
@@ -126,7 +120,7 @@ def revoke_command(name: Name, options: Annotated[Options, TRUST_FILE], format: 
     _show(_change(options, name, revoke), format, f"Revoked '{name}'.")
 
 
-def remove_command(name: Name, options: Annotated[Options, TRUST_FILE], format: Plain = PlainFormat.TABLE) -> None:
+def remove_command(name: Name, options: TrustFile, format: Plain = "table") -> None:
     """Take a key out of the trust file. A revoked key stays, because removing it would lift its revocation."""
 
     def remove(data: bytes, key: Key) -> bytes:
@@ -203,9 +197,9 @@ def _public_form(key: Key) -> str:
     return key.material.hex()
 
 
-def _show(flag: str | None, format: PlainFormat, news: str = "") -> None:
+def _show(flag: str | None, format: str, news: str = "") -> None:
     path, keys = store.load(flag)
-    if format is PlainFormat.JSON:
+    if format == "json":
         print_json({"path": path, "keys": list(map(_as_json, keys))})
         return
     rows = [(key.name or "", key.algorithm, _abridged(key), _standing(key)) for key in keys]

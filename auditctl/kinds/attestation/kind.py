@@ -17,7 +17,7 @@ from auditctl.kinds.base import HasSection, Kind, Outcome, Signed, Signing
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.text.masking import withhold_json
+from auditctl.runs.model import Recorded
 from auditctl.text.wording import count
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import closed, number
@@ -63,7 +63,7 @@ class AttestationKind(Kind[Attestation, "AttestationFacts"], HasSection[Attestat
             "issuer": dig_text(document, "issuance", "issuer", "keyFingerprint"),
             "key": model.key.id if model.key else None,
         }
-        return withhold_json(facts)
+        return facts
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return (
@@ -75,6 +75,6 @@ class AttestationKind(Kind[Attestation, "AttestationFacts"], HasSection[Attestat
     def view(self, facts: AttestationFacts, result: Result) -> View:
         return view_attestation(facts, result)
 
-    def learn(self, results: Sequence[Result]) -> Learned:
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         why = f"From {count(len(results), 'signed finding')}. One must arrive; if a clean scan has none, take this out."
         return Learned([Draft(("attestation",), why)])

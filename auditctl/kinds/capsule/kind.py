@@ -22,6 +22,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
+from auditctl.runs.model import Recorded
 from auditctl.text.wording import count
 from auditctl.validators.shapes import Omissible, closed, number
 
@@ -57,7 +58,7 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, Cr
     def view(self, facts: CapsuleFacts, result: Result) -> View:
         return view_capsule(facts, result)
 
-    def learn(self, results: Sequence[Result]) -> Learned:
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         return Learned(
             [Draft(("capsule",), f"From {count(len(results), 'capsule')}. One must arrive.", [SUGGESTED_AGE])]
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from auditctl.config.context import Context
-from auditctl.config.drafting import Draft, Learned, Setting, literal_glob
+from auditctl.config.drafting import Draft, Learned, Setting
 from auditctl.config.globs import matches_any
 from auditctl.config.policy import Demands
 from auditctl.kinds.catalog import rules
@@ -59,7 +59,5 @@ def learn(results: Sequence[Result]) -> Learned:
             for who, names in category.items():
                 (for_users if who == "user_only" else reachable).update(names)
     names = sorted(for_users - reachable)
-    setting = Setting(
-        "user_only", list(map(literal_glob, names)), f"The {count(len(names), 'action')} that no agent can reach."
-    )
+    setting = Setting("user_only", names, f"The {count(len(names), 'action')} that no agent can reach.", are_globs=True)
     return Learned([Draft(("catalog",), f"From {count(len(results), 'catalog')}.", [setting])])

@@ -22,6 +22,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
+from auditctl.runs.model import Recorded
 
 if TYPE_CHECKING:
     from auditctl.kinds.catalog.schema import AnswerFacts, CatalogFacts
@@ -53,5 +54,5 @@ class CatalogKind(Kind[Catalog, "CatalogFacts | AnswerFacts"], HasSection[Catalo
     def view(self, facts: CatalogFacts | AnswerFacts, result: Result) -> View:
         return view_catalog(facts)
 
-    def learn(self, results: Sequence[Result]) -> Learned:
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         return gate.learn(results)

@@ -21,6 +21,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
+from auditctl.runs.model import Recorded
 
 if TYPE_CHECKING:
     from auditctl.kinds.continuity.schema import ContinuityFacts
@@ -50,5 +51,5 @@ class ContinuityKind(Kind[Receipt, "ContinuityFacts"], HasSection[Receipt], Sign
     def view(self, facts: ContinuityFacts, result: Result) -> View:
         return view_receipt(facts, result)
 
-    def learn(self, results: Sequence[Result]) -> Learned:
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         return gate.learn(results)

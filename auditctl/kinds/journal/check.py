@@ -20,11 +20,12 @@ from auditctl.evidence.transit import is_error_reply, stand_in
 from auditctl.kinds.base import Outcome
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.companions.invocation import Invocation
-from auditctl.kinds.journal.detect import JOURNAL, Identity, journal_name
+from auditctl.kinds.journal.detect import JOURNAL, journal_name
 from auditctl.kinds.journal.read import records, signatures
 from auditctl.kinds.journal.read.lines import STORED_BYTES, Restored, restore
 from auditctl.kinds.journal.replay import outcome
 from auditctl.kinds.journal.replay.history import History, Replayed, replay
+from auditctl.kinds.journal.results import Identity
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
@@ -40,6 +41,7 @@ _NEED_A_LOOK = {rule.code for rule in rules.SETTLED_BY_RESOLUTION if rule is not
 class Journal(NamedTuple):
     """What the check of a journal found. `run` holds the records before the break, and after one `ending` is None."""
 
+    path: str
     run: History
     identity: Identity | None
     key: Key | None
@@ -169,6 +171,7 @@ def _check(
 
     verified = sound if every_signature else 1
     journal = Journal(
+        source.path,
         run,
         identity,
         key,

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from auditctl.config.context import SettingsFile
 from auditctl.evidence.jsontext import parse_json
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.detect import Identity
 from auditctl.kinds.journal.read.records import line_hash
+from auditctl.kinds.journal.results import Identity
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.findings import Findings
-from auditctl.model.report import HeldTo, Report, Result
+from auditctl.model.report import HeldTo, Result
 from auditctl.text.wording import tally
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import HEX_256, UUID, Array, Nullable, OneOf, integer, record
@@ -97,13 +97,13 @@ def _unmatched(file: SettingsFile, results: Iterable[Result]) -> list[Entry]:
     return [entry for identity, entries in read_checkpoint(file).items() if identity not in seen for entry in entries]
 
 
-def next_entries(report: Report, old: SettingsFile | None) -> list[Entry]:
+def next_entries(results: Sequence[Result], old: SettingsFile | None) -> list[Entry]:
     """Return the entries of a new checkpoint. A journal that has gone missing is kept, unless that was waived."""
-    entries = _entries_of(report.results)
+    entries = _entries_of(results)
     if old:
-        missing = [finding for result in report.results if result.sha256 == old.sha256 for finding in result.findings]
+        missing = [finding for result in results if result.sha256 == old.sha256 for finding in result.findings]
         if not all(finding.waived for finding in missing):
-            entries += _unmatched(old, report.results)
+            entries += _unmatched(old, results)
     return entries
 
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
+from auditctl.config.globs import host_of
 from auditctl.config.options import Options
+from auditctl.kinds.journal.as_run import call_of, tokens_of
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.read.events import name_of, reason_detail, seconds
-from auditctl.kinds.journal.replay.calls import Call
+from auditctl.kinds.journal.replay.calls import Attempt
 from auditctl.kinds.journal.replay.effects import INFERENCES, Effect
 from auditctl.kinds.journal.replay.history import History
 from auditctl.kinds.journal.replay.ledger import usage_of
 from auditctl.kinds.journal.retry import retry_facts
+from auditctl.runs.model import Role
 from auditctl.validators.pointers import Json, dig
 
 if TYPE_CHECKING:
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
         Repeats,
         RunLimits,
         Terminal,
-        Tokens,
         ToolCounts,
         Usage,
     )
@@ -39,7 +41,9 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
     run, identity, ending = journal.run, journal.identity, journal.ending
     setting = dig(run.started, "execution_context")
     unknown = [effect for effect in run.effects.all if not effect.recorded]
-    root = run.budget_root
+    tool_calls = [call for call in run.calls.all if call.role is Role.TOOL]
+    requests = [effect for effect in run.effects.all if effect.url is not None]
+    root, tokens = run.budget_root, tokens_of(run)
     facts: JournalFacts = {
         "version": run.first["version"] if run.first else None,
         "run_id": identity.run_id if identity else None,
@@ -59,7 +63,7 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
         "first_record_at": run.timestamps[0] if run.timestamps else None,
         "last_record_at": run.timestamps[-1] if run.timestamps else None,
         "terminal": _terminal(run.terminated),
-        "limits": _limits(run.started),
+        "limits": limits_of(run.started),
         "source": dig(setting, "agent_definition"),
         "counts": {
             "effects": len(run.effects.all),
@@ -68,12 +72,12 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
             "allowed_calls": run.calls.allowed,
             "denied_calls": run.calls.denied,
             "unnamed_actions": len(run.calls.unlisted)
-            + (run.calls.tools[None].allowed if None in run.calls.tools else 0),
+            + sum(call.is_allowed and call.tool is None for call in tool_calls),
         },
-        "tools": _tools(run, unknown),
-        "hosts": {host: len(lines) for host, lines in run.hosts.items() if host},
-        "methods": {method: len(lines) for method, lines in run.methods.items()},
-        "tokens": tokens_of(run),
+        "tools": _tools(tool_calls),
+        "hosts": dict(Counter(host for effect in requests if (host := host_of(effect.url)))),
+        "methods": dict(Counter((effect.method or "").upper() for effect in requests)),
+        "tokens": {"used": tokens.used, "uncertain": tokens.uncertain} if tokens else None,
         "models": {model: usage_of(*sums) for model, sums in run.ledger.models.items()},
         "budget": _budget(run.budget),
         "ledger": run.ledger.snapshots() or None,
@@ -86,26 +90,14 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
         "spending": run.ledger.shares() if run.ledger.root_id else None,
     }
     if options.calls:
-        facts["calls"] = [_call(call, options.show_arguments) for call in run.calls.all]
+        facts["calls"] = _calls(run, options, are_decided=True)
+        facts["undecided_calls"] = _calls(run, options, are_decided=False)
     if options.details:
         facts["effects"] = [_effect(effect, run.numbers[effect.start]) for effect in run.effects.all]
         facts["permissions"] = run.calls.permissions
     if options.timeline:
         facts["timeline"] = run.timeline
     return facts
-
-
-def tokens_of(run: History) -> Tokens | None:
-    """Return what a run and its descendants spent, from the best source that the journal has."""
-    if any(effect.kind == "inference" for effect in run.effects.all):
-        return None  # a managed run records no usage, so any figure would be too low
-    if replayed := run.ledger.total():
-        return replayed
-    if run.budget:
-        return {"used": run.budget["usage"]["total_tokens"], "uncertain": run.budget["uncertain_tokens"]}
-    if run.terminated:
-        return {"used": run.terminated["total_usage"]["total_tokens"], "uncertain": 0}
-    return None
 
 
 def _usage(usage: Json) -> Usage:
@@ -124,7 +116,8 @@ def _terminal(event: Json | None) -> Terminal | None:
     }
 
 
-def _limits(started: Json | None) -> RunLimits | None:
+def limits_of(started: Json | None) -> RunLimits | None:
+    """Return the limits in a Started event."""
     if started is None:
         return None
     config = started["config"]
@@ -155,37 +148,24 @@ def _budget(budget: Json | None) -> BudgetUpdate | None:
     }
 
 
-def _tools(run: History, unknown: list[Effect]) -> dict[str, ToolCounts]:
-    doubtful = Counter(effect.label for effect in unknown if effect.kind == "tool_dispatch")
-    return {
-        name: {"allowed": tool.allowed, "denied": tool.denied, "dispatched": tool.dispatched, "unknown": doubtful[name]}
-        for name, tool in run.calls.tools.items()
-        if name is not None
-    }
+def _tools(calls: list[Attempt]) -> dict[str, ToolCounts]:
+    tools: defaultdict[str, ToolCounts] = defaultdict(
+        lambda: {"allowed": 0, "denied": 0, "dispatched": 0, "unknown": 0}
+    )
+    for call in calls:
+        if call.is_decided and call.tool is not None:
+            tools[call.tool]["allowed" if call.is_allowed else "denied"] += 1
+        if call.start:
+            tools[call.start.label or ""]["dispatched"] += 1
+            tools[call.start.label or ""]["unknown"] += not call.start.recorded
+    return dict(tools)
 
 
-def _call(call: Call, with_arguments: bool) -> CallFacts:
-    facts: CallFacts = {
-        "line": call.line or 0,
-        "tool": call.tool,
-        "decision": "allowed" if call.allowed else "denied",
-        "approver": call.approver,
-        "requests": [
-            {
-                "method": effect.method,
-                "url": effect.url,
-                "http_status": effect.http_status,
-            }
-            for effect in call.effects
-            if effect.method is not None
-        ],
-        "files": [effect.label or "" for effect in call.effects if effect.method is None],
-        "access": call.access,
-        "outcome": call.outcome,
-    }
-    if with_arguments:
-        facts["arguments"] = call.arguments
-    return facts
+def _calls(run: History, options: Options, *, are_decided: bool) -> list[CallFacts]:
+    from auditctl.runs.rows import call_members
+
+    calls = (call_of(attempt, run) for attempt in run.calls.all if attempt.is_decided is are_decided)
+    return [{**call_members(call, options.show_arguments), "files": list(call.writes)} for call in calls]
 
 
 def _effect(effect: Effect, line: int) -> EffectFacts:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from auditctl.evidence.source import Source
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.results import facts_of
-from auditctl.kinds.journal.view import how_it_ended, tokens_text
+from auditctl.kinds.journal.retry import retry_line
+from auditctl.kinds.journal.view import calls_table, how_it_ended, tokens_text
 from auditctl.model.amendments import Amendments
 from auditctl.model.report import Result, Verdict
-from auditctl.model.views import Block, Node, Tone, Tree
+from auditctl.model.views import Block, Fields, Node, Tone, Tree
+from auditctl.validators.times import parse_time
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import Child, JournalFacts
@@ -130,3 +133,12 @@ def _node(depth: int, entry: Child | None, result: Result | None) -> Node:
         if facts["tokens"]:
             text += f"; {tokens_text(facts['tokens'])} tokens"
     return Node(depth, text, _TONES.get(result.verdict, "doubt"))
+
+
+def family_calls(members: Sequence[Result], others: Sequence[Result]) -> list[Block]:
+    """Return the Retry line and the calls of a family. `others` are reported beside it, and may cast doubt on it."""
+    doubtful = [result for result in others if not result.about_run and result.verdict is not Verdict.PASS]
+    line = retry_line([*members, *(replace(result, facts={}) for result in doubtful)], whole_family=True)
+    runs = [facts for result in members if (facts := facts_of(result))]
+    runs.sort(key=lambda run: (parse_time(run["first_record_at"] or "1970-01-01"), run["run_id"] or ""))
+    return [Fields([("Retry", line)]), calls_table(runs)]

@@ -2,59 +2,76 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from auditctl.config.context import Context
-from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import (
-    Charted,
-    Comparable,
-    Compared,
-    CrossChecked,
-    Difference,
-    HasSection,
-    Kind,
-    Outcome,
-    Signed,
-    Signing,
-)
-from auditctl.kinds.journal import gate, rules, together
+from auditctl.kinds.base import Kind, Outcome, Signed, Signing
+from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.as_run import outline_of, run_of
 from auditctl.kinds.journal.check import Journal, check_journal
-from auditctl.kinds.journal.facts import journal_facts
+from auditctl.kinds.journal.facts import journal_facts, limits_of
 from auditctl.kinds.journal.view import view_journal
+from auditctl.kinds.shared.recording import RecordsRuns
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import Block, View
-from auditctl.validators.pointers import dig_text
+from auditctl.runs import rules as policy_rules
+from auditctl.runs.demands import COMMON_KEYS, NAMES, demands_for
+from auditctl.runs.model import Outline, Run
+from auditctl.text.wording import count
+from auditctl.validators.digests import short_digest
+from auditctl.validators.pointers import dig_objects, dig_text
+from auditctl.validators.shapes import BOOLEAN, MapOf, Omissible, closed
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts
 
+_KEYS = {**COMMON_KEYS, "allow_methods": NAMES, "require_approval": NAMES, "accept_reconciled": Omissible(BOOLEAN)}
+_MOST_IN_A_TREE = 50
 
-class JournalKind(
-    Kind[Journal, "JournalFacts"], HasSection[Journal], Signed, CrossChecked, Comparable[Journal], Charted
-):
+
+class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
     """A signed, hash-chained record of one run of the Symbiont runtime."""
 
-    section = gate.SECTION
-    whole_set_rules = (rules.POLICY_CHILDREN, rules.MIXED_KEYS)
+    name = "journal"
+    section = closed(**_KEYS, agents=Omissible(MapOf(closed(**_KEYS))))
+    whole_set_rules = (policy_rules.CHILDREN, rules.MIXED_KEYS)
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Journal]:
         return check_journal(source, context, out)
 
+    def runs(self, model: Journal) -> Sequence[Run]:
+        run = run_of(model)
+        return [run] if run else []
+
+    def outlines(self, result: Result) -> Sequence[Outline]:
+        outline = outline_of(result)
+        return [outline] if outline else []
+
     def gate(self, model: Journal, demands: Demands, context: Context, out: Findings) -> None:
-        gate.gate(model, demands, out)
+        super().gate(model, demands, context, out)
+        if model.invocation.settled and demands_for(demands, model.run.agent_name).get("accept_reconciled"):
+            out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, policy_rules.STATUS)})
 
     def facts(self, model: Journal, options: Options) -> JournalFacts:
         return journal_facts(model, options)
 
-    def check_section(self, demands: Demands, where: str) -> None:
-        together.check_section(demands, where)
+    def setup(self, model: Journal) -> Mapping[str, Any]:
+        started = model.run.started
+        definitions = dig_objects(started, "config", "tool_definitions")
+        return {
+            "source": dig_text(started, "execution_context", "source_policy", "source_hash"),
+            "request": dig_text(started, "execution_context", "invocation", "request_hash"),
+            "limits": limits_of(started),
+            # A definition is part of the prompt, so it is given by its digest.
+            "tools": {definition["name"]: short_digest(definition) for definition in definitions},
+        }
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         if not facts:
@@ -64,26 +81,35 @@ class JournalKind(
         return Signing("ed25519", key, dated, rules.UNTRUSTED_KEY, identities)
 
     def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
-        together.check_together(results, context, out)
+        is_share = context.options.shard is not None
+        if len(results) > 1 and not is_share:
+            _check_keys(results, out)
+        super().across(results, context, out)
         if context.checkpoint:
             from auditctl.kinds.journal.checkpoint import check_presence
 
-            check_presence(context.checkpoint, results, context.options.shard is not None, out)
+            check_presence(context.checkpoint, results, is_share, out)
 
     def view(self, facts: JournalFacts, result: Result) -> View:
         return view_journal(facts, result)
 
     def overview(self, results: Sequence[Result]) -> list[Block]:
-        from auditctl.kinds.journal.charts import dashboard
+        from auditctl.kinds.journal.family import draw_related
 
-        return dashboard(results)
+        return super().overview(results) + (draw_related(results) if len(results) <= _MOST_IN_A_TREE else [])
 
-    def differences(self, a: Compared[Journal], b: Compared[Journal]) -> list[Difference]:
-        from auditctl.kinds.journal.compare import differences
 
-        return differences(a, b)
-
-    def learn(self, results: Sequence[Result]) -> Learned:
-        from auditctl.kinds.journal.learning import learn
-
-        return learn(results)
+def _check_keys(results: Sequence[Result], out: Amendments) -> None:
+    """A project has one key, so a journal under another one may have been put there."""
+    folders: defaultdict[str, defaultdict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        folder = result.path.rpartition("/")[0]
+        if folder.lower().rpartition("/")[2] == "governed" and (key := dig_text(result.facts, "key")):
+            folders[folder][key].append(result)
+    for by_key in folders.values():
+        usual = min(by_key, key=lambda key: (-len(by_key[key]), key))
+        for key, signed in by_key.items():
+            for result in signed if key != usual else ():
+                others = count(len(by_key[usual]), "journal")
+                message = f"it is signed by the key {key[:16]}..., and {others} beside it by {usual[:16]}..."
+                out.on(result).add(rules.MIXED_KEYS, message)

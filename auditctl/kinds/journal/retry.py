@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.replay.calls import READING_METHODS, Call
+from auditctl.kinds.journal.replay.calls import READING_METHODS, Attempt
 from auditctl.kinds.journal.replay.history import History
 from auditctl.kinds.journal.results import facts_of
 from auditctl.model.report import UNSOUND, Authenticity, Result
-from auditctl.text.masking import mask
-from auditctl.text.wording import count
+from auditctl.runs.model import Role
+from auditctl.text.masking import mask, mask_url
+from auditctl.text.wording import count, short_request
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import Retry
@@ -33,8 +33,9 @@ def retry_facts(run: History) -> Retry:
         "first_writes": [],
     }
     writes: dict[str, None] = {}
-    for call in chain(run.calls.all, run.calls.strays):
-        access = call.access
+    for call in sorted(run.calls.all, key=lambda call: call.role is Role.RESPONSE):
+        # Nothing says what a call was meant to do if no decision about it was recorded.
+        access = call.access if call.is_decided or call.role is Role.RESPONSE else "unknown"
         if access == "write":
             retry["writes"] += 1
             if len(writes) < _MOST_NAMED:
@@ -43,29 +44,22 @@ def retry_facts(run: History) -> Retry:
             retry["reads"] += 1
         elif access == "unknown":
             retry["unknown"] += 1
-            retry["delegations"] += call.start is not None and call.start.kind == "delegation"
-        if call.outcome == "unknown":
+            retry["delegations"] += call.start is not None and call.role is Role.DELEGATION
+        if call.is_allowed and not call.is_recorded and call.role is not Role.RESPONSE:
             retry["complete"] = False
-    if deliveries := sum(effect.kind == "response_delivery" for effect in run.effects.all):
-        retry["writes"] += deliveries
-        writes["delivering the answer"] = None
-    retry["first_writes"] = list(writes)[:_MOST_NAMED]
+    retry["first_writes"] = list(writes)
     return retry
 
 
-def _describe(call: Call) -> str:
+def _describe(call: Attempt) -> str:
+    if call.role is Role.RESPONSE:
+        return "delivering the answer"
     for effect in call.effects:
         if effect.method is None:
             return mask(f"the file {effect.label}", most=100)
         if effect.method.upper() not in READING_METHODS:
-            return short_request(effect.method, effect.url)
+            return mask(short_request(effect.method, mask_url(effect.url or "")), most=100)
     return mask(call.tool or "an unnamed tool", most=100)
-
-
-def short_request(method: str, url: str) -> str:
-    """Write a request as its method and its path. The URL must be masked already."""
-    path = re.sub(r"^[^/?#]*//[^/?#]*", "", url).partition("?")[0]
-    return mask(f"{method} {path or '/'}", most=100)
 
 
 def retry_line(results: Sequence[Result], whole_family: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from auditctl.model.rules import DECIDE, LOSSES, NEVER_BASELINED, Rules, name_causes
+from auditctl.model.rules import LOSSES, NEVER_BASELINED, Rules, name_causes
 
 _rules = Rules("journal")
 _ORIGINAL = "Do not rely on this line or any after it. Compare the file with the runtime's own copy or a backup."
@@ -191,22 +191,6 @@ DEFERRED = Rules("input").note(
     "Give the same --checkpoint to `auditctl merge`, which makes that check.",
 )
 
-_policy = Rules("policy")
-POLICY_STATUS = _policy.attention("status", "The run's status is not one that the policy allows.", DECIDE)
-POLICY_TOOL = _policy.attention("tool", "The run was allowed, or ran, a tool that the policy forbids.", DECIDE)
-POLICY_HOST = _policy.attention("host", "The run sent a request to a host that the policy does not allow.", DECIDE)
-POLICY_METHOD = _policy.attention(
-    "method", "The run sent a request with a method that the policy does not allow.", DECIDE
-)
-POLICY_APPROVAL = _policy.attention("approval", "A call that needs a person's approval had none.", DECIDE)
-POLICY_TOKENS = _policy.attention("tokens", "The run's tokens are over the policy's limit, or unknown.", DECIDE)
-POLICY_DENIED = _policy.attention("denied", "The run has more denied calls than the policy allows.", DECIDE)
-POLICY_CHILDREN = _policy.attention(
-    "children",
-    "The run delegated to a child whose journal was not inspected, so the policy may have been broken there.",
-    "Inspect the whole family, with `auditctl journal tree` or by naming the project's directory.",
-)
-
 # What an operator's verified resolution settles, where the policy accepts it.
 SETTLED_BY_RESOLUTION = (EMPTY, NO_START, NO_END, FRAGMENT, UNKNOWN_EFFECT, UNTRACKED_APPROVAL, STOPPED)
 
@@ -215,8 +199,6 @@ NEVER_BASELINED.update((MISSING.code, EMPTY.code))
 name_causes(
     {
         MIXED_KEYS: "it has another key than its project",
-        POLICY_METHOD: "the method {} is not allowed",
-        POLICY_APPROVAL: "{} had no approver",
         ENCODING: "the copy's encoding was changed",
         EMPTY: "the journal is empty",
         RECORD: "a line is not a record",
@@ -238,11 +220,5 @@ name_causes(
         BUDGET_EXCEEDED: "a model call overran its reservation",
         MISSING: "a journal is missing",
         ROLLBACK: "the journal was cut or rewritten",
-        POLICY_STATUS: "the status {} is not allowed",
-        POLICY_TOOL: "the tool {} is not allowed",
-        POLICY_HOST: "the host {} is not allowed",
-        POLICY_TOKENS: "the tokens are over the limit or unknown",
-        POLICY_DENIED: "too many calls were denied",
-        POLICY_CHILDREN: "the child {} was not inspected",
     }
 )

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
+from auditctl.runs.rows import CallMembers
+
 
 class Usage(TypedDict):
     """Tokens, as the model's provider reported them."""
@@ -159,26 +161,10 @@ class Repeats(TypedDict):
     listed: Annotated[list[RepeatedEffect], "Up to 20 groups of like effects, those with an unknown outcome first."]
 
 
-class Request(TypedDict):
-    """One HTTP request that a call sent."""
-
-    method: str
-    url: str
-    http_status: int | None
-
-
-class CallFacts(TypedDict):
+class CallFacts(CallMembers):
     """One call of a tool, or one delegation to another agent."""
 
-    line: Annotated[int, "The line of the runtime's decision."]
-    tool: Annotated[str | None, "The tool's name, or the target of the delegation."]
-    decision: Literal["allowed", "denied"]
-    approver: Annotated[str | None, "The person who approved this very call, if one did."]
-    requests: list[Request]
-    files: Annotated[list[str], "The files that it published."]
-    access: Annotated[Literal["read", "write", "unknown"] | None, "What it could change, going by HTTP methods."]
-    outcome: Literal["denied", "recorded", "unknown"]
-    arguments: NotRequired[Annotated[Any, "Its arguments, masked. Present with --show-arguments."]]
+    files: Annotated[list[str], "The files that it published, which `writes` has too."]
 
 
 class Retry(TypedDict):
@@ -257,7 +243,10 @@ class JournalFacts(TypedDict):
     repeats: Annotated[Repeats, "The side effects that a retry would repeat."]
     retry: Annotated[Retry, "The calls that a retry would repeat."]
     spending: Annotated[list[Share] | None, "What each run spent, if this journal keeps the ledger."]
-    calls: NotRequired[Annotated[list[CallFacts], "Every call. Present with `journal calls`, `tree` and `diff`."]]
+    calls: NotRequired[Annotated[list[CallFacts], "Every decided call. Present with `journal calls` and `tree`."]]
+    undecided_calls: NotRequired[
+        Annotated[list[CallFacts], "Beside `calls`: the answer's delivery, and whatever ran with no recorded decision."]
+    ]
     match: NotRequired[
         Annotated[Literal["certain", "possible"], "Whether it is known to fit the filters of `journal list`."]
     ]

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.journal import rules
+from auditctl.kinds.journal.as_run import folder_of
 from auditctl.kinds.journal.replay.effects import NOUNS
 from auditctl.kinds.journal.results import run_key
 from auditctl.kinds.journal.retry import retry_line
 from auditctl.model import rules as general
 from auditctl.model.report import Authenticity, Level, Result, Verdict
-from auditctl.model.views import Block, Fields, Span, Table, Timeline, View, unexplained
-from auditctl.text.wording import count, duration, listing
+from auditctl.model.views import PROJECT, Block, Fields, Span, Table, Timeline, View, unexplained, without_empty_columns
+from auditctl.runs.model import RECENT_SECONDS, seconds_since
+from auditctl.text.wording import count, duration, listing, moment
 from auditctl.validators import times
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import EffectSummary, JournalFacts, Tokens
 
 
-_RECENT_SECONDS = 300
 _ENDINGS = {
     "Completed": "completed",
     "MaxIterations": "hit its iteration limit",
@@ -34,8 +36,6 @@ def view_journal(facts: JournalFacts, result: Result) -> View:
     """Return the view of one journal, with a timeline if its facts have one."""
     blocks: list[Block] = [Fields(_fields(facts, result)), _tools(facts)]
     if "calls" in facts and "effects" not in facts:
-        from auditctl.kinds.journal.callview import calls_table
-
         fields = dict(_fields(facts, result))
         blocks = [
             Fields([(label, fields.get(label)) for label in ("Retry", "Agent", "Run", "Time", "Hosts")]),
@@ -51,20 +51,14 @@ def view_journal(facts: JournalFacts, result: Result) -> View:
     headline = [_standing(facts, result), how_it_ended(facts, result.checked_at_ms)]
     if facts["status"] == "completed" and result.verdict is Verdict.ATTENTION:
         headline += unexplained(result, result.strict)
-    project = project_of(result.path)
+    folder = folder_of(result.path)
     identity = (
-        ("Project", project) if project else ("File", ""),
+        (PROJECT, folder) if folder else ("File", ""),
         ("Agent", facts["agent_name"] or ""),
         ("Run", run_key(facts)[:8]),
     )
     signer = facts["key"] and facts["key"][:6]
     return View("; ".join(headline), blocks, facts["status"] != "completed", identity, signer)
-
-
-def project_of(path: str) -> str | None:
-    """Return the name of the folder above `.symbiont` in a journal's path, if the path has one."""
-    above, found, _ = f"/{path}".rpartition("/.symbiont/")
-    return (above.rpartition("/")[2] or ".") if found else None
 
 
 def _standing(facts: JournalFacts, result: Result) -> str:
@@ -91,8 +85,8 @@ def how_it_ended(facts: JournalFacts, now_ms: float | None) -> str:
     elif facts["terminal"] is None:
         text = "the run was interrupted"
         if now_ms is not None and facts["last_record_at"]:
-            silence = now_ms / 1000 - times.parse_time(facts["last_record_at"]) / times.SECOND
-            if abs(silence) < _RECENT_SECONDS:
+            silence = seconds_since(facts["last_record_at"], now_ms)
+            if abs(silence) < RECENT_SECONDS:
                 text = f"the run has not ended; last record {duration(max(silence, 0))} ago"
     else:
         text = f"the run {_ENDINGS.get(facts['terminal']['reason'], 'stopped')}"
@@ -100,11 +94,6 @@ def how_it_ended(facts: JournalFacts, now_ms: float | None) -> str:
         return f"{text}, and was reconciled"
     doubts = facts["counts"]["unknown_effects"] + facts["counts"]["untracked_approvals"]
     return f"{text}, with {count(doubts, 'unknown outcome')}" if doubts else text
-
-
-def moment(timestamp: str) -> str:
-    """Write a record's timestamp to the second, without its zone."""
-    return timestamp[:19].replace("T", " ")
 
 
 def tokens_text(tokens: Tokens) -> str:
@@ -255,3 +244,18 @@ def _records(facts: JournalFacts) -> Table:
         for record, offset in zip(facts["timeline"], _offsets(facts), strict=True)
     ]
     return Table("", ("Line", "At (s)", "Event", "Summary"), rows)
+
+
+def calls_table(runs: Sequence[JournalFacts]) -> Table:
+    """Return a row for each call. With several runs, each row says whose call it is."""
+    from auditctl.runs.views.calls import call_name, call_result, call_targets
+
+    rows: list[Sequence[str | int]] = []
+    for run in runs:
+        agent = (run["agent_name"] or run_key(run)[:8]) if len(runs) > 1 else ""
+        for call in sorted(
+            (*run.get("calls", ()), *run.get("undecided_calls", ())), key=lambda call: call["line"] or 0
+        ):
+            targets = call_targets(call["requests"], call["files"])
+            rows.append((agent, call["line"] or 0, call_name(call), call["approver"] or "", targets, call_result(call)))
+    return without_empty_columns(Table("", ("Agent", "Line", "Call", "Approved by", "Request", "Result"), rows))

@@ -16,7 +16,6 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.text.masking import withhold_json
 
 if TYPE_CHECKING:
     from auditctl.kinds.portfolio.schema import BackendFacts, PortfolioFacts
@@ -29,7 +28,7 @@ class PortfolioKind(Kind["PortfolioFacts", "PortfolioFacts"]):
         return Outcome(check_portfolio(source, context, out))
 
     def facts(self, model: PortfolioFacts, options: Options) -> PortfolioFacts:
-        return withhold_json(model)
+        return model
 
     def view(self, facts: PortfolioFacts, result: Result) -> View:
         return view_portfolio(facts, result)
@@ -42,7 +41,7 @@ class BackendKind(Kind["BackendFacts", "BackendFacts"]):
         return Outcome(check_backend(source, context, out))
 
     def facts(self, model: BackendFacts, options: Options) -> BackendFacts:
-        return withhold_json(model)
+        return model
 
     def view(self, facts: BackendFacts, result: Result) -> View:
         return view_backend(facts, result)

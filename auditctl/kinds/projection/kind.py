@@ -19,6 +19,7 @@ from auditctl.kinds.projection.view import view_projection
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
+from auditctl.runs.model import Recorded
 
 if TYPE_CHECKING:
     from auditctl.kinds.projection.schema import ProjectionFacts
@@ -44,7 +45,7 @@ class ProjectionKind(Kind[Sound, "ProjectionFacts"], HasSection[Sound]):
     def view(self, facts: ProjectionFacts, result: Result) -> View:
         return view_projection(facts, result)
 
-    def learn(self, results: Sequence[Result]) -> Learned:
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         return gate.learn(results)
 
 

@@ -21,6 +21,7 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
+from auditctl.runs.model import Recorded
 
 if TYPE_CHECKING:
     from auditctl.kinds.proof.schema import ProofFacts
@@ -51,5 +52,5 @@ class ProofKind(Kind[Proof, "ProofFacts"], HasSection[Proof], Signed, CrossCheck
     def view(self, facts: ProofFacts, result: Result) -> View:
         return view_proof(facts, result)
 
-    def learn(self, results: Sequence[Result]) -> Learned:
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         return gate.learn(results)

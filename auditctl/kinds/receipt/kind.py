@@ -18,7 +18,6 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.text.masking import withhold_json
 from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json
 
@@ -48,7 +47,7 @@ class ReceiptKind(Kind["ReceiptFacts", "ReceiptFacts"]):
         return Outcome({"form": form, "runs": runs})
 
     def facts(self, model: ReceiptFacts, options: Options) -> ReceiptFacts:
-        return withhold_json(model)
+        return model
 
     def view(self, facts: ReceiptFacts, result: Result) -> View:
         return view_receipt(facts, result)

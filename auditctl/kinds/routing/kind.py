@@ -18,7 +18,6 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.views import View
-from auditctl.text.masking import withhold_json
 from auditctl.text.quoting import quote
 from auditctl.validators.shapes import Pattern
 
@@ -53,7 +52,7 @@ class RoutingKind(Kind["RoutingFacts", "RoutingFacts"]):
         return Outcome(facts or {"form": form})
 
     def facts(self, model: RoutingFacts, options: Options) -> RoutingFacts:
-        return withhold_json(model)
+        return model
 
     def view(self, facts: RoutingFacts, result: Result) -> View:
         return view_routing(facts, result)

@@ -22,8 +22,9 @@ from auditctl.config.policy import Policy
 from auditctl.config.trust import editing, material, store
 from auditctl.evidence.memory import InMemory, from_bytes
 from auditctl.evidence.source import Form
-from auditctl.inspection import merge, overview, settings
+from auditctl.inspection import merge, settings
 from auditctl.inspection.examine import examine
+from auditctl.inspection.page import make_page
 from auditctl.inspection.search import Exclusions, Target, search
 from auditctl.inspection.targets import inspect_target
 from auditctl.kinds import registry
@@ -34,6 +35,7 @@ from auditctl.model.errors import UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.report import Report
 from auditctl.model.views import Layout
+from auditctl.publish import publish_result
 from auditctl.reporters import jsonout, table
 from auditctl.reporters.canvas import Terminal
 from auditctl.seals.envelope import signed_bundle
@@ -80,9 +82,9 @@ def target(function):
 def fuzz(name, data):
     choices = Choices(data)
     drawn = choices.below(16)
-    report = Report(tuple(TARGETS[name](choices)))
+    report = Report(tuple(map(publish_result, TARGETS[name](choices))))
     assert not [result.findings for result in report.results if result.has("input/internal")]
-    page, printed = overview.make_page(report, Layout(expanded=True)), jsonout.as_json(report)
+    page, printed = make_page(report, Layout(expanded=True)), jsonout.as_json(report)
     if drawn < 5:
         printed += importlib.import_module(
             f"auditctl.reporters.{('html', 'sarif', 'junit', 'github', 'markdown')[drawn]}"

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from urllib.parse import urlsplit
-
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.read.records import Break
-from auditctl.text.masking import mask_url
 
 # These only cost tokens. Every other kind is a side effect, which a retry would repeat.
 INFERENCES = frozenset(("inference", "direct_inference", "shared_inference"))
@@ -27,7 +23,7 @@ class Effect:
     `start` and `finish` are sequence numbers. `text` is the recorded error, which only --show-text prints.
     """
 
-    __slots__ = ("finish", "http_status", "kind", "label", "method", "recorded", "start", "text")
+    __slots__ = ("finish", "http_status", "kind", "label", "method", "recorded", "start", "text", "url")
 
     def __init__(self, kind: str, start: int, label: str | None) -> None:
         self.kind, self.start, self.label = kind, start, label
@@ -35,12 +31,8 @@ class Effect:
         self.recorded = False
         self.http_status: int | None = None
         self.text: str | None = None
-        self.method: str | None = None  # of a request, whose label is the method and the URL
-
-    @property
-    def url(self) -> str:
-        """The masked URL of a request."""
-        return (self.label or "").removeprefix(f"{self.method} ")
+        self.method: str | None = None  # of a request, whose label is the method and the printable part of the URL
+        self.url: str | None = None
 
     @property
     def outcome(self) -> str:
@@ -74,14 +66,3 @@ class Effects:
             raise Break(rules.EFFECT, f"this {effect.kind} had already finished, in record {effect.finish + 1}")
         effect.finish, effect.recorded, effect.text = sequence, recorded, text
         return effect
-
-
-@lru_cache(maxsize=256)
-def describe_url(url: str) -> tuple[str, str | None]:
-    """Return the URL as it may be printed, and its host."""
-    try:
-        # An HTTP client ends the host at a backslash, and so must we.
-        host = urlsplit(url.replace("\\", "/")).hostname
-    except ValueError:
-        host = None
-    return mask_url(url), host or None

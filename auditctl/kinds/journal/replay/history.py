@@ -11,9 +11,10 @@ from auditctl.kinds.journal.read.events import ACTION, EVENT, REASON, STRATEGY, 
 from auditctl.kinds.journal.read.lines import Restored
 from auditctl.kinds.journal.read.records import Break, payloads
 from auditctl.kinds.journal.replay.calls import Calls
-from auditctl.kinds.journal.replay.effects import Effect, Effects, describe_url
+from auditctl.kinds.journal.replay.effects import Effect, Effects
 from auditctl.kinds.journal.replay.ledger import Ledger
 from auditctl.kinds.journal.replay.links import Link, Links
+from auditctl.text.masking import mask_url
 from auditctl.validators.pointers import Json, dig, dig_text
 from auditctl.validators.shapes import Variant
 
@@ -35,13 +36,11 @@ class History:
         self.parent: Parent | None = None
         self.budget_root: Link | None = None
         self.children: list[Child] = []
-        self.hosts: dict[str | None, list[int]] = {}  # the lines of the requests; None for a URL with no host
         self.unknown_names: list[tuple[int, str, str]] = []
         self.timeline: list[RecordSummary] = []
         self.effects = Effects()
         self.calls = Calls(context.options)
         self.numbers: Sequence[int] = ()  # the line of each record, as stored
-        self.methods: dict[str, list[int]] = {}  # the lines of the requests, by their method in upper case
         self.ledger = Ledger()
         self.links = Links(key)
         self._sequence = 0
@@ -96,7 +95,7 @@ class History:
 
     def _on_ToolDispatchStarted(self, event: Json) -> None:
         effect = self.effects.start(("tool_dispatch", event["dispatch_id"]), self._sequence, event["tool_name"])
-        self.calls.dispatched(effect, event["tool_name"], self.entry["iteration"], event["call_fingerprint"], self.line)
+        self.calls.dispatched(effect, event["call_id"], self.entry["iteration"], event["call_fingerprint"])
         self._unobserved[event["call_id"]] = effect
 
     def _on_ToolDispatchFinished(self, event: Json) -> None:
@@ -113,13 +112,10 @@ class History:
         call = event["run_key"], event["call_fingerprint"]
         error = body.get("error")
         if name == "NetworkRequestStarted":
-            shown, host = describe_url(body["url"])
             identity = ("network_request", *call, body["request_id"])
-            effect = self.effects.start(identity, self._sequence, f"{body['method']} {shown}")
-            effect.method = body["method"]
+            effect = self.effects.start(identity, self._sequence, f"{body['method']} {mask_url(body['url'])}")
+            effect.method, effect.url = body["method"], body["url"]
             self.calls.attribute(effect, event["call_fingerprint"])
-            self.methods.setdefault(body["method"].upper(), []).append(self.line)
-            self.hosts.setdefault(host, []).append(self.line)
         elif name == "NetworkRequestFinished":
             recorded = body.get("status") is not None and body.get("response_hash") is not None and error is None
             effect = self.effects.finish(
@@ -176,7 +172,7 @@ class History:
         self.effects.finish(identity, self._sequence, recorded, reason_detail(event["reason"]))
 
     def _on_ResponseDeliveryStarted(self, event: Json) -> None:
-        self.effects.start(("response_delivery", event["fingerprint"]), self._sequence, None)
+        self.calls.delivered(self.effects.start(("response_delivery", event["fingerprint"]), self._sequence, None))
 
     def _on_ResponseDeliveryFinished(self, event: Json) -> None:
         identity = "response_delivery", event["fingerprint"]
@@ -193,13 +189,13 @@ class History:
     def _on_BudgetReservationStarted(self, event: Json) -> None:
         reservation = event["reservation"]
         self.effects.start(("shared_inference", reservation["id"]), self._sequence, reservation["model"])
-        self.ledger.reserve(reservation)
+        self.ledger.reserve(reservation, self.entry["timestamp"])
         if audit := reservation.get("audit"):
             self.links.claim(audit["public_key"])
 
     def _on_BudgetReservationFinished(self, event: Json) -> None:
         self.effects.finish(("shared_inference", event["reservation_id"]), self._sequence, True)
-        self.ledger.settle(event, self.line)
+        self.ledger.settle(event, self.line, self.entry["timestamp"])
 
     def _on_BudgetUpdated(self, event: Json) -> None:
         self.budget = {**event["budget"], "sequence": self._sequence, "recorded_at": self.entry["timestamp"]}

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.read.events import U32_MAX
 from auditctl.kinds.journal.read.records import Break
+from auditctl.runs.model import Tokens, Usage
 from auditctl.validators.pointers import Json
 
 if TYPE_CHECKING:
-    from auditctl.kinds.journal.schema import BudgetScope, Share, Tokens, Usage
+    from auditctl.kinds.journal.schema import BudgetScope, Share
+    from auditctl.kinds.journal.schema import Usage as ReportedUsage
 
 
 _NIL = "00000000-0000-0000-0000-000000000000"
 _SCOPES = 4096  # the runtime's limit on the scopes of one budget
 
 
-def usage_of(prompt: int, completion: int, total: int) -> Usage:
+def usage_of(prompt: int, completion: int, total: int) -> ReportedUsage:
     """Return three numbers of tokens in the form that the report gives them."""
     return {"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": total}
 
@@ -37,17 +39,25 @@ class Scope:
         return 0 if self.exceeded else max(0, self.limit - self.used - self.reserved - self.uncertain)
 
 
+class _Reservation(NamedTuple):
+    scopes: list[Scope]
+    amount: int
+    output: int
+    model: str
+    run_id: str | None
+    time: str
+
+
 class Ledger:
     """The state of a budget, as its records are replayed. A record that does not add up raises Break."""
 
     def __init__(self) -> None:
         self.root_id: str | None = None
         self.models: dict[str, list[int]] = {}
-        self.spending: list[tuple[int, int]] = []  # (line, tokens used or uncertain once it was settled)
+        self._settled: list[Usage] = []
         self.irregular: list[tuple[int, str, str, int, int]] = []  # (line, outcome, model, reserved, reported)
         self._scopes: dict[int, Scope] = {}  # a parent comes before its children
-        self._open: dict[str, tuple[list[Scope], int, int, str, str | None]] = {}
-        self._shares: dict[tuple[str | None, str], list[int]] = {}  # by run and model: used and uncertain tokens
+        self._open: dict[str, _Reservation] = {}
 
     def open(self, root_id: str, limit: int) -> None:
         """Open the budget, which a journal does at most once."""
@@ -61,7 +71,7 @@ class Ledger:
         if root_id != self.root_id:
             raise _fault(f"root_id: expected {self.root_id}, found {root_id}" if self.root_id else "no budget is open")
 
-    def reserve(self, reservation: Json) -> None:
+    def reserve(self, reservation: Json, time: str) -> None:
         """Reserve tokens for a model call, in its scope and in each scope above that."""
         self._require_root(reservation["root_id"])
         output = reservation["output_tokens"]
@@ -74,7 +84,8 @@ class Ledger:
                 raise _fault(f"it reserves {amount:,} tokens where {scope.available():,} are available")
             scope.reserved += amount
         audit = reservation.get("audit")
-        self._open[reservation["id"]] = scopes, amount, output, reservation["model"], audit and audit["run_id"]
+        run_id = audit and audit["run_id"]
+        self._open[reservation["id"]] = _Reservation(scopes, amount, output, reservation["model"], run_id, time)
 
     def _ancestry(self, ancestors: list[Json]) -> list[Scope]:
         """A scope keeps its parent, so a chain that starts at scope 0 cannot hold one scope twice."""
@@ -95,10 +106,10 @@ class Ledger:
             above = number
         return scopes
 
-    def settle(self, settlement: Json, line: int) -> None:
+    def settle(self, settlement: Json, line: int, time: str) -> None:
         """Charge a model call's usage, and release its reservation, which is known to be open."""
         self._require_root(settlement["root_id"])
-        scopes, amount, output, model, run_id = self._open.pop(settlement["reservation_id"])
+        scopes, amount, output, model, run_id, _ = self._open.pop(settlement["reservation_id"])
         usage = settlement["usage"]
         prompt, completion, total = usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"]
         over = total < prompt + completion or total > amount or completion > output
@@ -115,11 +126,10 @@ class Ledger:
             scope.completion += completion
             scope.used += charged
             scope.exceeded |= over
-        share = self._shares.setdefault((run_id, model), [0, 0])
-        share[0 if charged else 1] += charged or amount
+        tokens = Tokens(charged, 0 if charged else amount, prompt, completion)
+        self._settled.append(Usage(tokens, model, time, line, run_id))
         sums = self.models.get(model, (0, 0, 0))
         self.models[model] = [sums[0] + prompt, sums[1] + completion, sums[2] + total]
-        self.spending.append((line, scopes[0].used + scopes[0].uncertain))
         if outcome != "confirmed":
             self.irregular.append((line, outcome, model, amount, charged))
 
@@ -128,17 +138,22 @@ class Ledger:
         root = self._scopes.get(0)
         if root is None:
             return None
-        return {"used": min(root.used, U32_MAX), "uncertain": root.uncertain + root.reserved}
+        return Tokens(min(root.used, U32_MAX), root.uncertain + root.reserved, root.prompt, root.completion)
+
+    def usage(self) -> list[Usage]:
+        """Return the tokens of each model call. What is still reserved at the end is uncertain."""
+        unsettled = (Usage(Tokens(0, one.amount), one.model, one.time, None, one.run_id) for one in self._open.values())
+        return [*self._settled, *unsettled]
 
     def shares(self) -> list[Share]:
-        """Return what each run spent on each model. What is still reserved at the end is uncertain."""
-        shares = {key: list(tokens) for key, tokens in self._shares.items()}
-        for _, amount, _, model, run_id in self._open.values():
-            shares.setdefault((run_id, model), [0, 0])[1] += amount
-        return [
-            {"run_id": run_id, "model": model, "used": used, "uncertain": uncertain}
-            for (run_id, model), (used, uncertain) in shares.items()
-        ]
+        """Return what each run spent on each model."""
+        shares: dict[tuple[str | None, str | None], Share] = {}
+        for tokens, model, _, _, run_id, _ in self.usage():
+            empty: Share = {"run_id": run_id, "model": model or "", "used": 0, "uncertain": 0}
+            share = shares.setdefault((run_id, model), empty)
+            share["used"] += tokens.used
+            share["uncertain"] += tokens.uncertain
+        return list(shares.values())
 
     def snapshots(self) -> list[BudgetScope]:
         """Return the state of each scope at the end of the journal, where what is still reserved is uncertain."""

@@ -11,11 +11,11 @@ from auditctl.kinds.journal.read.lines import Restored
 from auditctl.kinds.journal.replay.effects import INFERENCES, NOUNS, Effect
 from auditctl.kinds.journal.replay.history import History
 from auditctl.model.findings import Findings
+from auditctl.runs.model import Role
 from auditctl.text.masking import mask
 from auditctl.text.quoting import quote
 from auditctl.text.wording import count
 
-STATUSES = ("completed", "stopped", "unknown_effects", "incomplete")
 STOPS = {
     "MaxIterations": "it reached its limit of iterations",
     "MaxTokens": "it reached its limit of tokens",
@@ -121,11 +121,13 @@ def _report_unknown(effect: Effect, line: int, context: Context, out: Findings) 
 
 def report_calls(run: History, out: Findings) -> None:
     """Report approvals and dispatches that do not pair up, and the calls that were denied."""
-    for line, name in run.calls.untracked():
-        message = f"a call of {name or 'an unnamed tool'} was approved, and no dispatch of it was recorded"
-        out.add(rules.UNTRACKED_APPROVAL, message, line=line)
-    for line, tool in run.calls.unapproved:
-        out.add(rules.UNAPPROVED_DISPATCH, f"{tool} was dispatched, and no approval was left for it", line=line)
+    for call in run.calls.untracked():
+        message = f"a call of {call.tool or 'an unnamed tool'} was approved, and no dispatch of it was recorded"
+        out.add(rules.UNTRACKED_APPROVAL, message, line=run.numbers[call.sequence])
+    for call in run.calls.all:
+        if call.role is Role.TOOL and not call.is_decided:
+            message = f"{call.tool} was dispatched, and no approval was left for it"
+            out.add(rules.UNAPPROVED_DISPATCH, message, line=run.numbers[call.sequence])
     for (action, name, reason), lines in run.calls.denials.items():
         times = f" {len(lines):,} times" if len(lines) > 1 else ""
         subject = f"the action {action}" if action else "a call"

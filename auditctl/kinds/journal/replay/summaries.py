@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from auditctl.kinds.journal.read.events import name_of, seconds
-from auditctl.kinds.journal.replay.effects import describe_url
+from auditctl.text.masking import mask_url
 from auditctl.text.wording import count, duration, listing
 from auditctl.validators.pointers import Json, dig_text
 
@@ -20,7 +20,7 @@ def _action(action: Json) -> str:
 def _effect(event: Json) -> str:
     ((name, body),) = event["effect"].items()
     if name == "NetworkRequestStarted":
-        return f"{body['method']} {describe_url(body['url'])[0]}"
+        return f"{body['method']} {mask_url(body['url'])}"
     if name == "NetworkRequestFinished":
         status = "no response" if body.get("status") is None else f"HTTP {body['status']}"
         return status + ("" if body.get("error") is None else ", with an error")

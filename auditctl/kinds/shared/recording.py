@@ -1,0 +1,72 @@
+"""The base of every kind that records runs. A subclass reads its format, and gets the rest from the model of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from auditctl.config.context import Context
+from auditctl.config.drafting import Learned
+from auditctl.config.policy import Demands
+from auditctl.kinds.base import (
+    Charted,
+    Comparable,
+    Compared,
+    CrossChecked,
+    Difference,
+    HasRuns,
+    HasSection,
+    Model,
+    differing,
+)
+from auditctl.model.amendments import Amendments
+from auditctl.model.findings import Findings
+from auditctl.model.report import Result
+from auditctl.model.rules import Rule
+from auditctl.model.views import Block
+from auditctl.runs import rules
+from auditctl.runs.demands import check_section, demands_for
+from auditctl.runs.model import Recorded
+
+
+class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Model], Charted):
+    """Gives a kind the gate, cross-checks, `diff`, `policy init` and the charts. Their code loads on first use."""
+
+    name: str  # of the kind, and so of its policy section
+    whole_set_rules: tuple[Rule, ...] = (rules.CHILDREN,)
+
+    def setup(self, model: Model) -> Mapping[str, Any]:
+        """Return what `diff` should compare of how a run was started, beyond what every run has."""
+        return {}
+
+    def gate(self, model: Model, demands: Demands, context: Context, out: Findings) -> None:
+        from auditctl.runs.gate import gate
+
+        for run in self.runs(model):
+            gate(run, demands_for(demands, run.agent), out)
+
+    def check_section(self, demands: Demands, where: str) -> None:
+        check_section(demands, where)
+
+    def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
+        if section := context.policy.sections.get(self.name):
+            from auditctl.runs.cross_checks import check_together
+
+            runs = [(outline, result) for result in results for outline in self.outlines(result)]
+            check_together(runs, section, context, out)
+
+    def differences(self, a: Compared[Model], b: Compared[Model]) -> list[Difference]:
+        from auditctl.runs.comparison import traits
+
+        first, second = self.runs(a.model)[0], self.runs(b.model)[0]
+        return differing(traits(first, second, self.setup(a.model)), traits(second, first, self.setup(b.model)))
+
+    def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
+        from auditctl.runs.learning import learn
+
+        return learn(self.name, self.section.members, runs)
+
+    def overview(self, results: Sequence[Result]) -> list[Block]:
+        from auditctl.runs.views.charts import dashboard
+
+        return dashboard([Recorded(outline.run, result) for result in results for outline in self.outlines(result)])

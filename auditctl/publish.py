@@ -1,0 +1,87 @@
+"""Makes the report from what a run found. This is where secrets are masked, and then long text is cut.
+
+Every check, filter, group and comparison has seen the true text by now, so masking cannot change an answer. The API and
+the reporters are given only the report, which holds no secret.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from heapq import nsmallest
+from typing import Any
+
+from auditctl.inspection.whole_run import Inspection
+from auditctl.kinds.registry import KINDS
+from auditctl.model.report import LONGEST_TEXT, MOST_NOT_INSPECTED, Finding, Location, Report, Result, count_causes
+from auditctl.model.views import Block
+from auditctl.text.masking import mask, mask_json, mask_pointer, withhold_json
+from auditctl.text.wording import shorten
+
+
+def publish(inspection: Inspection) -> Report:
+    """Return the report of an inspection."""
+    context, coverage, shard, seal = inspection.context, inspection.coverage, inspection.shard, inspection.seal
+    causes = [cause._replace(subject=_subject(cause.subject)) for cause in count_causes(inspection.results)]
+    report = Report(
+        tuple(map(publish_result, inspection.results)),
+        coverage.skipped,
+        shard and replace(shard, empty=_masked(shard.empty)),
+        context.policy.sha256,
+        context.checkpoint.sha256 if context.checkpoint else None,
+        _masked(tuple(nsmallest(MOST_NOT_INSPECTED, coverage.not_inspected, key=lambda file: file.path))),
+        _masked(tuple(inspection.unused)),
+        context.baseline.sha256 if context.baseline else None,
+        {name: mask_json(answer) for name, answer in inspection.answers.items()},
+        _masked(seal),
+        _masked(tuple(inspection.held_to)),
+        context.now_ms,
+        tuple(causes),
+    )
+    _text.cache_clear()
+    return report
+
+
+def publish_result(result: Result) -> Result:
+    """Return one result as a report gives it."""
+    detector, facts = KINDS.get(result.kind or ""), result.facts
+    shown = mask_json(withhold_json(facts) if detector and detector.withholds_secrets else facts)
+    path, signer, findings = mask(result.path), _masked(result.signer), tuple(map(_finding, result.findings))
+    if shown is facts and (path, signer, findings) == (result.path, result.signer, result.findings):
+        return result
+    return replace(result, path=path, signer=signer, findings=findings, facts=shown)
+
+
+def publish_blocks(blocks: Sequence[Block]) -> list[Block]:
+    """Mask blocks that were drawn from true text. They must not have cut any of it."""
+    return [_masked(block) for block in blocks]
+
+
+def _finding(finding: Finding) -> Finding:
+    place = finding.location
+    return replace(
+        finding,
+        message=shorten(_text(finding.message), LONGEST_TEXT),
+        advice=_text(finding.advice),
+        location=Location(place.line, place.pointer and mask_pointer(place.pointer), _masked(place.member)),
+        subject=_subject(finding.subject),
+    )
+
+
+def _subject(subject: str | None) -> str | None:
+    return subject and _text(subject)[:LONGEST_TEXT]
+
+
+@lru_cache(maxsize=4096)
+def _text(text: str) -> str:
+    return mask(text)
+
+
+def _masked(value: Any) -> Any:
+    """Mask a string, or each string in lists and tuples of any depth."""
+    if isinstance(value, str):
+        return mask(value)
+    if hasattr(value, "_make"):
+        return value._make(map(_masked, value))
+    return type(value)(map(_masked, value)) if isinstance(value, list | tuple) else value

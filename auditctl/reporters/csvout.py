@@ -1,0 +1,47 @@
+"""The format `csv`, as RFC 4180 defines it. No cell can act as a formula in a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from auditctl.model.views import Sheet
+from auditctl.reporters.inert import inert
+from auditctl.reporters.jsonout import dump
+from auditctl.validators.pointers import dig
+
+_ROWS_A_PIECE = 1000
+# Spreadsheets in some languages also take the full-width forms of these signs.
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+
+
+def as_csv(sheet: Sheet) -> Iterator[str]:
+    """Yield the header and the rows, in pieces, so that a long ledger is never held whole."""
+    yield _lines([["_".join(column) for column in sheet.columns]])
+    for start in range(0, len(sheet.rows), _ROWS_A_PIECE):
+        rows = sheet.rows[start : start + _ROWS_A_PIECE]
+        yield _lines([[_cell(column[0], dig(row, *column)) for column in sheet.columns] for row in rows])
+
+
+def _lines(rows: list[list[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+def _cell(name: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, list) and name != "arguments":
+        value = "; ".join(map(_item, value))
+    text = value if isinstance(value, str) else dump(value, indent=False).rstrip("\n")
+    # A CI runner takes a line that starts with two colons for a command, and the same mark prevents that.
+    is_active = text.lstrip().startswith((*_FORMULA_STARTS, "::")) or text.startswith(("\t", "\r"))
+    return "'" * is_active + inert(text)
+
+
+def _item(item: Any) -> str:
+    parts = item.values() if isinstance(item, dict) else [item]
+    return " ".join(str(part) for part in parts if part is not None)

@@ -1,0 +1,65 @@
+"""Holds many runs to a policy together. This rests on outlines alone, so `merge` can do it as well as one run."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from auditctl.config.context import Context
+from auditctl.config.globs import host_matches, matches_any, why_inert
+from auditctl.config.policy import Demands
+from auditctl.model.amendments import Amendments
+from auditctl.model.findings import Findings
+from auditctl.model.report import Result, Unused
+from auditctl.model.rules import POLICY_UNMATCHED
+from auditctl.runs import rules
+from auditctl.runs.demands import ALLOW_LISTS, demands_for, is_about_calls, place, tables
+from auditctl.runs.model import Outline
+from auditctl.text.masking import MASKED
+from auditctl.text.quoting import quote
+from auditctl.text.wording import suggestion
+
+
+def check_together(runs: Sequence[tuple[Outline, Result]], section: Demands, context: Context, out: Amendments) -> None:
+    """Report children that were not inspected, and entries of the policy that match nothing."""
+    outlines = [outline for outline, _ in runs]
+    _note_unused(outlines, section, out)
+    if context.options.shard is None:
+        _check_entries(outlines, section, out.on_file(context.policy.path, context.policy.sha256))
+        _check_children(runs, section, out)
+
+
+def _note_unused(outlines: Sequence[Outline], section: Demands, out: Amendments) -> None:
+    for agent, demands in tables(section):
+        own = [outline for outline in outlines if agent in (None, outline.run.agent)]
+        tools = {name for outline in own for name in outline.tools}
+        hosts = {name for outline in own for name in outline.hosts}
+        for key, names, matches in (("deny_tools", tools, matches_any), ("deny_hosts", hosts, host_matches)):
+            for glob in demands.get(key, ()):
+                if not any(matches(name, [glob]) for name in names):
+                    out.unused.append(Unused(key, glob))
+
+
+def _check_entries(outlines: Sequence[Outline], section: Demands, out: Findings) -> None:
+    agents = {outline.run.agent or "" for outline in outlines}
+    for agent, demands in tables(section):
+        if agent is not None and agent not in agents:
+            message = f"the table for the agent {quote(agent)} matches no run.{suggestion(agent, agents)}"
+            out.add(POLICY_UNMATCHED, message.removesuffix("."), subject=agent)
+        for key in ALLOW_LISTS:
+            for glob in demands.get(key, ()):
+                if why := why_inert(glob, is_host=key == "allow_hosts"):
+                    out.add(POLICY_UNMATCHED, f"the entry {quote(glob)} of {place(agent, key)} {why}", subject=glob)
+
+
+def _check_children(runs: Sequence[tuple[Outline, Result]], section: Demands, out: Amendments) -> None:
+    # In a stored report, a masked id could be any id, and a masked name that of any agent.
+    inspected = {outline.run.key for outline, result in runs if not (result.merged and MASKED in outline.run.key)}
+    for outline, result in runs:
+        for child in outline.run.children:
+            agents = [outline.run.agent, child.agent]
+            if result.merged and any(MASKED in (agent or "") for agent in agents):
+                agents += section.get("agents", {})
+            if child.id not in inspected and any(is_about_calls(demands_for(section, agent)) for agent in agents):
+                name = child.agent or "a child"
+                message = f"the run delegated to {name}, whose record was not inspected and could show anything"
+                out.on(result).add(rules.CHILDREN, message, line=child.line, subject=child.agent)

@@ -1,0 +1,132 @@
+"""Holds one run to the demands of a policy. A demand whose fact the run does not record is unmet."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from auditctl.config.globs import host_matches, matches_any, plain_host
+from auditctl.config.policy import Demands
+from auditctl.model.findings import Findings
+from auditctl.runs import rules
+from auditctl.runs.model import Role, Run
+from auditctl.text.wording import count, listing
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+
+
+def gate(run: Run, demands: Demands, out: Findings) -> None:
+    """Report each demand that the run does not meet. A broken record is invalid already, and is not judged."""
+    if run.status is None:
+        return
+    if "status" in demands and run.status not in demands["status"]:
+        message = f"the status is {run.status}; the policy allows {listing(demands['status']) or 'none'}"
+        out.add(rules.STATUS, message, line=run.last_line, subject=run.status)
+    if "allow_tools" in demands or demands.get("deny_tools"):
+        _gate_tools(run, demands, out)
+    if "allow_hosts" in demands or demands.get("deny_hosts"):
+        _gate_hosts(run, demands, out)
+    if "allow_methods" in demands:
+        _gate_methods(run, demands["allow_methods"], out)
+    if demands.get("require_approval"):
+        _gate_approvals(run, demands["require_approval"], out)
+    if "max_total_tokens" in demands:
+        _gate_tokens(run, demands["max_total_tokens"], out)
+    if "max_denied_calls" in demands:
+        _gate_denials(run, demands["max_denied_calls"], out)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Return the items by their key, with the keys in the order in which they first occur."""
+    groups: defaultdict[Key, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:
+    if run.unlisted:
+        out.add(rules.TOOL, "actions were allowed here, and the record does not say which", line=run.unlisted[0])
+    calls = [call for call in run.calls if call.role is Role.TOOL and call.is_allowed]
+    started = {call.ran_as for call in calls}
+    first_lines: dict[str | None, int | None] = {}
+    for call in calls:
+        first_lines.setdefault(call.tool, call.line)
+        if call.ran_as is not None:
+            first_lines.setdefault(call.ran_as, call.line)
+    for name, line in first_lines.items():
+        did = "ran" if name in started else "was allowed"
+        if name is None:
+            out.add(rules.TOOL, "a call was allowed that names no tool", line=line)
+        elif matches_any(name, demands.get("deny_tools", [])):
+            out.add(rules.TOOL, f"the tool {name} {did}, and is in deny_tools", line=line, subject=name)
+        elif not matches_any(name, demands.get("allow_tools", ["*"])):
+            out.add(rules.TOOL, f"the tool {name} {did}, and is not in allow_tools", line=line, subject=name)
+
+
+def _gate_hosts(run: Run, demands: Demands, out: Findings) -> None:
+    for host, requests in grouped(run.requests, lambda request: request.host).items():
+        if host is None:
+            where = "a URL with no host"
+        elif host_matches(host, demands.get("deny_hosts", ())):
+            where = f"{host}, which is in deny_hosts"
+        elif not host_matches(host, demands.get("allow_hosts", ["*"])):
+            where = f"{host}, which is not in allow_hosts"
+        else:
+            continue
+        message = f"{count(len(requests), 'request')} went to {where}"
+        out.add(rules.HOST, message, line=requests[0].line, subject=host and plain_host(host))
+
+
+def _gate_methods(run: Run, allowed: list[str], out: Findings) -> None:
+    for method, requests in grouped(run.requests, lambda request: (request.method or "").upper()).items():
+        if method not in map(str.upper, allowed):
+            message = f"{count(len(requests), 'request')} had the method {method}, which is not in allow_methods"
+            out.add(rules.METHOD, message, line=requests[0].line, subject=method)
+
+
+def _gate_approvals(run: Run, globs: list[str], out: Findings) -> None:
+    lacking: defaultdict[str | None, list[int]] = defaultdict(list)
+    for call in run.calls:
+        if call.is_allowed and call.approver is None and call.role in (Role.TOOL, Role.DELEGATION):
+            lacking[call.tool].append(call.line or 0)
+    if run.unlisted:
+        lacking[None].extend(run.unlisted)
+    for name, lines in lacking.items():
+        if name is None:
+            message = "actions were allowed without an approver, and the record does not say which"
+            out.add(rules.APPROVAL, message, line=min(lines))
+        elif matches_any(name, globs):
+            message = f"{count(len(lines), 'call')} of {name} had no approver"
+            out.add(rules.APPROVAL, message, line=min(lines), subject=name)
+
+
+def _gate_denials(run: Run, most: int, out: Findings) -> None:
+    total = sum(number for _, number in run.denials)
+    if total > most:
+        message = f"{count(total, 'denied call')}; the policy allows {most:,}"
+        out.add(rules.DENIED, message, line=_line_past(most, run.denials))
+
+
+def _gate_tokens(run: Run, most: int, out: Findings) -> None:
+    if run.total is None:
+        message = f"the run records no usage, so it cannot be shown to be within {most:,}"
+        out.add(rules.TOKENS, message, line=run.last_line)
+    elif run.total.used + run.total.uncertain > most:
+        spent = f"{run.total.used:,} tokens used"
+        if run.total.uncertain:
+            spent += f" and {run.total.uncertain:,} uncertain"
+        amounts = ((usage.line, usage.tokens.used + usage.tokens.uncertain) for usage in run.usage or ())
+        out.add(rules.TOKENS, f"{spent}; the policy allows {most:,}", line=_line_past(most, amounts) or run.last_line)
+
+
+def _line_past(most: int, amounts: Iterable[tuple[int | None, int]]) -> int | None:
+    """Return the line whose amount takes the running total past a limit."""
+    so_far = 0
+    for line, amount in amounts:
+        so_far += amount
+        if so_far > most:
+            return line
+    return None

@@ -1,0 +1,192 @@
+"""A run and its calls, as every kind that records runs describes them.
+
+The values are true: nothing here is masked or cut. Times are ISO 8601 with a zone, as the evidence wrote them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from enum import Enum
+from typing import Any, Literal, NamedTuple
+
+from auditctl.model.report import UNSOUND, Result
+from auditctl.validators import times
+
+STATUSES = ("completed", "stopped", "unknown_effects", "incomplete")
+RECENT_SECONDS = 300  # a run without an end is taken to be running for this long after its last record
+
+Access = Literal["read", "write", "unknown"]
+Activity = Literal["running", "stuck", "interrupted"]
+
+
+class Tokens(NamedTuple):
+    """An amount of tokens. `input` is what was not cached, and `uncertain` was reserved for calls with no usage."""
+
+    used: int = 0
+    uncertain: int = 0
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    def less(self, other: Tokens) -> Tokens:
+        """Return what is left without the other amount. No part goes below zero."""
+        return Tokens(*(max(own - theirs, 0) for own, theirs in zip(self, other, strict=True)))
+
+
+def add_up(amounts: Iterable[Tokens]) -> Tokens:
+    """Return the sum of some amounts, part by part."""
+    return Tokens(*map(sum, zip(*amounts, strict=True)))
+
+
+class Usage(NamedTuple):
+    """The tokens of one call to a model."""
+
+    tokens: Tokens
+    model: str | None = None
+    time: str | None = None
+    line: int | None = None
+    # The run that spent them, if that is not the one whose file records them.
+    spender: str | None = None
+    # Usage with one id is counted once, however many files have it.
+    id: str | None = None
+
+
+class Request(NamedTuple):
+    """An HTTP request that a call sent, or a URL that it named."""
+
+    line: int | None
+    url: str
+    host: str | None
+    method: str | None = None
+    http_status: int | None = None
+
+
+class Role(Enum):
+    """What a call is a call of. A policy's lists of tools apply to the first alone."""
+
+    TOOL = "tool"
+    DELEGATION = "delegation"  # its tool is the name of another agent
+    RESPONSE = "response"  # the delivery of the run's answer
+    EFFECT = "effect"  # a request or a file that belongs to no call
+
+
+class Call(NamedTuple):
+    """One thing that a run asked to do, with the decision about it and what came of it."""
+
+    line: int | None
+    time: str | None
+    id: str | None
+    tool: str | None
+    access: Access | None = None
+    outcome: Literal["denied", "recorded", "unknown"] = "denied"
+    denied_by: Literal["user", "policy"] | None = None
+    approver: str | None = None
+    error: bool = False
+    role: Role = Role.TOOL
+    is_decided: bool = True  # False if it ran although no decision about it was recorded
+    ran_as: str | None = None  # the name under which it was started, if it was
+    requests: Sequence[Request] = ()
+    reads: Sequence[str] = ()
+    writes: Sequence[str] = ()
+    arguments: Any = None
+
+    @property
+    def is_allowed(self) -> bool:
+        """Whether nothing kept it from running."""
+        return self.denied_by is None
+
+    @property
+    def tool_names(self) -> set[str]:
+        """The tools that it is a call of: the one that was asked for, and the one that was started."""
+        if self.role is not Role.TOOL:
+            return set()
+        return {name for name in (self.tool, self.ran_as) if name is not None}
+
+
+class Child(NamedTuple):
+    """A run that another one started, as its parent recorded it."""
+
+    id: str | None
+    agent: str | None
+    line: int | None
+
+
+class Run(NamedTuple):
+    """One run of one agent, as one file records it."""
+
+    runtime: str
+    id: str | None
+    # What all copies of the run have in common. It is the id, if there is one.
+    key: str
+    # One of STATUSES, or None if the record is broken.
+    status: str | None
+    started: str | None = None
+    ended: str | None = None
+    has_ended: bool = True
+    is_held: bool = False  # the runtime still claims to be working on it
+    last_line: int | None = None
+    records: int = 0
+
+    agent: str | None = None
+    agent_id: str | None = None
+    invocation: str | None = None
+    # A project is known by its name, or else by a folder of which it takes as much as tells it from others.
+    project: str | None = None
+    folder: str | None = None
+    is_child: bool = False
+    parent: str | None = None
+    children: Sequence[Child] = ()
+
+    models: Sequence[str] = ()
+    # All that the file counts for the run, with its descendants if it counts those. None means unrecorded.
+    total: Tokens | None = None
+    # The same call by call, if the file has that, and otherwise the run whose file has.
+    usage: Sequence[Usage] | None = None
+    usage_kept_by: str | None = None
+
+    calls: Sequence[Call] = ()
+    records_approvers: bool = False
+    # The lines that allow actions without saying which.
+    unlisted: Sequence[int] = ()
+    # Each line that denies actions, and how many. These need not be calls.
+    denials: Sequence[tuple[int | None, int]] = ()
+
+    @property
+    def requests(self) -> list[Request]:
+        """The requests of the calls that were allowed, in the order of their lines."""
+        found = (request for call in self.calls if call.is_allowed for request in call.requests)
+        return sorted(found, key=lambda request: request.line or 0)
+
+    def activity(self, now_ms: float) -> Activity | None:
+        """Say what has become of a run that has not ended."""
+        if self.has_ended:
+            return None
+        if self.ended is not None and abs(seconds_since(self.ended, now_ms)) < RECENT_SECONDS:
+            return "running"
+        return "stuck" if self.is_held else "interrupted"
+
+
+def seconds_since(time: str, now_ms: float) -> float:
+    """Return how long ago a recorded time was."""
+    return now_ms / 1000 - times.parse_time(time) / times.SECOND
+
+
+class Outline(NamedTuple):
+    """What the facts of a result keep of a run: no calls, but the names of the tools and hosts in them."""
+
+    run: Run
+    tools: Collection[str] = ()
+    hosts: Collection[str] = ()
+
+
+class Recorded(NamedTuple):
+    """A run, with the result of the file that records it."""
+
+    run: Run
+    result: Result
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether an answer may rest on the file."""
+        return self.result.verdict not in UNSOUND

@@ -1,0 +1,78 @@
+"""The table of `calls`, and the words for one call."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from auditctl.model.report import UNSOUND, Report
+from auditctl.model.views import Fields, Layout, Table, without_empty_columns
+from auditctl.runs.rows import CallMembers, CallRow, CallTotals, Request
+from auditctl.runs.views.charts import groups_table
+from auditctl.runs.views.common import basis, minute, sheet, short_id, who
+from auditctl.text.wording import count, listing, short_request, shorten, tally
+
+
+def calls_layout(report: Report, by: str | None, noun: str) -> Layout:
+    """Return how to show the answer about calls. `noun` is what the filters make of a call, such as "write"."""
+    rows: Sequence[CallRow] = report.answers["calls"]
+    totals: CallTotals = report.answers["totals"]
+    table = groups_table(report.answers["groups"], by) if by else _table(rows)
+    lead = f"{count(len(rows), noun)} in {count(totals['runs'], 'run')}" if rows else f"no {noun}s"
+    headline = "; ".join(filter(None, (lead, basis(report, totals["incomplete"]))))
+    words = {"write": "wrote", "unknown": "could have done anything", "read": "only read", None: "denied"}
+    access = Counter(words[row["access"]] for row in rows)
+    fields = Fields([("Calls", tally({text: access[text] for text in words.values()}) or "none fits")])
+    return Layout([table, fields], headline, causes_only=True, sheet=sheet(report, "calls", CallRow))
+
+
+def _table(rows: Sequence[CallRow]) -> Table:
+    heading, names = who(rows)
+    cells = [
+        (
+            minute(row["time"]),
+            f"{name} {short_id(row)}".strip(),
+            ": ".join(filter(None, (call_name(row), call_targets(row["requests"], row["writes"])))),
+            _approver(row),
+            call_result(row) + (f" ({row['verdict'].upper()} file)" if row["verdict"] in UNSOUND else ""),
+        )
+        for row, name in zip(rows, names, strict=True)
+    ]
+    columns = "Time (UTC)", f"{heading}, run" if heading else "Run", "Call", "Approved by", "Result"
+    return without_empty_columns(Table("", columns, cells))
+
+
+def _approver(row: CallRow) -> str:
+    if row["decision"] == "denied":
+        return "-"
+    return row["approver"] or ("nobody" if row["approver_recorded"] else "not recorded")
+
+
+def call_name(call: CallMembers) -> str:
+    """Write a call's tool, followed by its arguments if they were asked for."""
+    name, arguments = call["tool"] or "(unnamed)", call.get("arguments")
+    if type(arguments) is dict:
+        return " ".join((name, *(f"{key}={_value(value)}" for key, value in arguments.items())))
+    return name if arguments is None else f"{name} {_value(arguments)}"
+
+
+def _value(value: Any) -> str:
+    return shorten(value if type(value) is str else json.dumps(value, ensure_ascii=False), 200)
+
+
+def call_targets(requests: Sequence[Request], files: Sequence[str]) -> str:
+    """Write the first few of the requests that a call sent and the files that it wrote."""
+    sent = (one["url"] if one["method"] is None else short_request(one["method"], one["url"]) for one in requests)
+    return listing((shorten(text, 100) for text in (*sent, *(f"file {path}" for path in files))), 3)
+
+
+def call_result(call: CallMembers) -> str:
+    """Say in a word or two what came of a call."""
+    statuses = dict.fromkeys(f"HTTP {request['http_status']}" for request in call["requests"] if request["http_status"])
+    if call["outcome"] == "unknown":
+        return f"UNKNOWN ({listing(statuses, 3)})" if statuses else "UNKNOWN"
+    if denier := call.get("denied_by"):
+        return f"denied by {denier}"
+    return listing(statuses, 3) or ("error" if call.get("error") else call["outcome"])

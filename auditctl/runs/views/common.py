@@ -1,0 +1,81 @@
+"""What the tables of runs and of calls share."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
+
+from auditctl.model.report import Authenticity, Report, Verdict
+from auditctl.model.views import Sheet
+from auditctl.runs.projects import project_names
+from auditctl.runs.rows import Origin
+from auditctl.text.wording import count, moment
+from auditctl.validators import times
+
+
+def minute(time: str | None) -> str:
+    """Write a recorded time to the minute, in UTC."""
+    if time is None:
+        return "-"
+    return moment(time if time.endswith("Z") else times.iso(times.parse_time(time)))[:16]
+
+
+def short_id(row: Origin) -> str:
+    """Return the start of a run's id, which is enough for --run. An id in two parts keeps the start of both."""
+    return "/".join(part[:8] for part in (row["run_id"] or "-").split("/")[:2])
+
+
+def who(rows: Sequence[Origin]) -> tuple[str, list[str]]:
+    """Return the heading and the cells of the one column that names each row's project and agent."""
+    projects = project_names({row["project"] for row in rows if row["project"]})
+    cells = ["/".join(filter(None, (projects.get(row["project"] or ""), row["agent"]))) for row in rows]
+    named = [
+        name for name, is_there in (("project", projects), ("agent", any(row["agent"] for row in rows))) if is_there
+    ]
+    return "/".join(named).capitalize(), cells
+
+
+def basis(report: Report, unfinished: int = 0) -> str:
+    """Say what a list rests on: whether its files are sound, and who vouches for them."""
+    files = [result for result in report.results if not result.about_run]
+    verdicts = Counter(result.verdict for result in files)
+    gaps = [
+        f"{count(verdicts[verdict], 'file is', 'files are')} {verdict}"
+        for verdict in (Verdict.INVALID, Verdict.UNREADABLE)
+        if verdicts[verdict]
+    ]
+    if unfinished:
+        gaps.append(f"{count(unfinished, 'run has', 'runs have')} no end")
+    parts = [f"may be incomplete: {', '.join(gaps)}"] if gaps else []
+    vouched = Counter(result.authenticity for result in files)
+    is_sealed = (
+        report.seal and report.seal.verified and not any(cause.code.startswith("seal/") for cause in report.causes)
+    )
+    if verdicts[Verdict.UNPROVEN]:
+        parts.append(f"{count(verdicts[Verdict.UNPROVEN], 'file is', 'files are')} not authenticated")
+    elif files and not gaps and vouched[Authenticity.VERIFIED] == len(files):
+        parts.append("all authentic and sealed" if is_sealed else "all authentic")
+    elif files and not gaps and is_sealed:
+        parts.append("all sealed")
+    if verdicts[Verdict.ATTENTION] > unfinished:
+        parts.append(f"{count(verdicts[Verdict.ATTENTION], 'file needs', 'files need')} a look")
+    if any(result.about_run and result.verdict is not Verdict.PASS for result in report.results):
+        parts.append("a demand on the whole is not met")
+    return "; ".join(parts)
+
+
+def sheet(report: Report, name: str, row_type: type) -> Sheet:
+    """Return an answer as the rows of a spreadsheet, or its groups if it has some. An object has a column a member."""
+    if "groups" in report.answers:
+        groups: Sequence[Mapping[str, Any]] = report.answers["groups"]
+        return Sheet([(member,) for member in (groups[0] if groups else ["key"])], groups)
+    rows = report.answers[name]
+    columns: list[tuple[str, ...]] = []
+    for member, declared in get_type_hints(row_type).items():
+        parts = [part for one in (declared, *get_args(declared)) if is_typeddict(one) for part in one.__annotations__]
+        if parts and get_origin(declared) is not list:
+            columns += [(member, part) for part in parts]
+        elif member in row_type.__required_keys__ or (rows and member in rows[0]):  # type: ignore[attr-defined]
+            columns.append((member,))
+    return Sheet(columns, rows)

@@ -1,0 +1,129 @@
+"""The table of `runs`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from auditctl.model.report import MATCH, UNSOUND, Report, Verdict
+from auditctl.model.views import Fields, Layout, Number, Table, without_empty_columns
+from auditctl.runs.accounts import day
+from auditctl.runs.model import seconds_since
+from auditctl.runs.rows import RunRow, RunTotals
+from auditctl.runs.views.charts import groups_table, money
+from auditctl.runs.views.common import basis, minute, sheet, short_id, who
+from auditctl.text.wording import count, duration, listing, tally
+
+_MOST_ROWS = 40
+
+
+def runs_layout(report: Report, by: str | None, is_filtered: bool, *, by_own_record: bool = False) -> Layout:
+    """Return how to show the answer about runs. One that goes by each run's own record is never cut short."""
+    rows: Sequence[RunRow] = report.answers["runs"]
+    if by:
+        table = groups_table(report.answers["groups"], by)
+    else:
+        table = _table(rows, report.checked_at_ms or 0)._replace(latest=None if by_own_record else _MOST_ROWS)
+    totals = _totals(report, rows, report.answers["totals"])
+    if by == "day" and by_own_record and (late := sum(day(row["started"]) != day(row["ended"]) for row in rows)):
+        note = f"{count(late, 'run')} went on past midnight, and all tokens count on the day when a run began here"
+        totals.append(("Days", f"{note}; `auditctl runs --by day` counts them on the day when they were spent"))
+    if any(result.verdict is not Verdict.PASS and not result.about_run for result in report.results):
+        which = "the verdict is" if by else "a run that is marked ! or INVALID does"
+        totals.append(("Findings", f"--details shows why {which} not pass"))
+    lead = _matches(report, rows) if is_filtered else count(len(rows), "run")
+    headline = "; ".join(filter(None, (lead, basis(report))))
+    return Layout(
+        [table, Fields(totals)], headline, terse=by_own_record, causes_only=True, sheet=sheet(report, "runs", RunRow)
+    )
+
+
+def _matches(report: Report, rows: Sequence[RunRow]) -> str:
+    certain = sum(row.get("match") == "certain" for row in rows)
+    possible = len(rows) - certain + len(_without_a_row(report, rows))
+    text = f"{certain:,} {'matches' if certain == 1 else 'match'}"
+    return f"{text}; {possible:,} cannot be ruled out" if possible else text
+
+
+def _without_a_row(report: Report, rows: Sequence[RunRow]) -> list[str]:
+    """Return the paths of the files that do not pass, and that no row stands for."""
+    listed = {row["path"] for row in rows}
+    doubtful = (result for result in report.results if result.verdict is not Verdict.PASS and not result.about_run)
+    return [result.path for result in doubtful if result.path not in listed and result.facts.get(MATCH) != "certain"]
+
+
+def _table(rows: Sequence[RunRow], now_ms: float) -> Table:
+    heading, names = who(rows)
+    cells: list[Sequence[str | int]] = [
+        (
+            minute(row["started"]),
+            name,
+            short_id(row),
+            status_words(row, now_ms),
+            row["counts"]["writes"],
+            _tokens(row),
+            Number(money(row["cost"])) if "cost" in row else "",
+            "possible" if row.get("match") == "possible" else ", ".join(row.get("matching_calls", ())),
+        )
+        for row, name in zip(rows, names, strict=True)
+    ]
+    columns = "Started (UTC)", heading, "Run", "Status", "Writes", "Tokens", "Cost", "Match"
+    return without_empty_columns(Table("", columns, cells))
+
+
+def status_words(row: RunRow, now_ms: float) -> str:
+    """Say how a run stands. An exclamation mark says that its file does not pass."""
+    if row["verdict"] in UNSOUND:
+        return row["verdict"].upper()
+    silence = duration(round(max(seconds_since(row["ended"], now_ms), 0))) if row["ended"] else None
+    if row["activity"] == "running":
+        words = f"running, last record {silence} ago"
+    elif row["activity"] == "stuck":
+        words = f"stuck for {silence}" if silence else "stuck"
+    else:
+        words = row["activity"] or _status(row)
+    return words if row["verdict"] == Verdict.PASS else f"{words}!"
+
+
+def _status(row: RunRow) -> str:
+    return (row["status"] or "broken").replace("_", " ")
+
+
+def _tokens(row: RunRow) -> Number:
+    if row["tokens"] is None:
+        return Number("?")
+    is_more = row["tokens"]["uncertain"] or row["lower_bound"]
+    return Number(f"{row['tokens']['used']:,}" + ("+" if is_more else ""))
+
+
+def _totals(report: Report, rows: Sequence[RunRow], totals: RunTotals) -> list[tuple[str, str | None]]:
+    statuses = Counter(map(_status, rows))
+    unread = _without_a_row(report, rows)
+    cost = None
+    if "cost" in totals and rows:
+        cost = money(totals["cost"])
+        if totals["unpriced"]:
+            cost += f"; this leaves out {count(totals['unpriced'], 'run')} with no price or no recorded usage"
+    return [
+        ("Runs", f"{len(rows):,}: {tally(statuses)}" if rows else "none fits"),
+        ("Tokens", _total_tokens(rows, totals) if rows else None),
+        ("Cost", cost),
+        ("Tools run", listing(f"{name} ({times:,})" for name, times in totals["tools"].items())),
+        (
+            "Not counted",
+            f"{count(len(unread), 'file')} with no run to list: {listing(unread, 3)}" if unread else None,
+        ),
+    ]
+
+
+def _total_tokens(rows: Sequence[RunRow], totals: RunTotals) -> str:
+    text = f"{totals['tokens']:,} used"
+    if totals["uncertain"]:
+        text += f", {totals['uncertain']:,} uncertain"
+    if totals["unrecorded"]:
+        text += f"; {count(totals['unrecorded'], 'run records', 'runs record')} no usage"
+    if unfinished := sum(row["status"] in (None, "incomplete") for row in rows):
+        text += f"; a lower bound, as {count(unfinished, 'run is', 'runs are')} unfinished or broken"
+    if invalid := sum(row["verdict"] == Verdict.INVALID for row in rows):
+        text += f"; it includes {count(invalid, 'invalid file')}"
+    return text
