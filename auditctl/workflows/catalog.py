@@ -10,10 +10,17 @@ from auditctl.inspection.whole_run import Inspection, complete
 from auditctl.kinds.base import Difference, Model
 from auditctl.kinds.catalog.coverage import coverage
 from auditctl.kinds.catalog.detect import CATALOG
-from auditctl.kinds.catalog.diff import diff
-from auditctl.kinds.catalog.listing import list_actions
 from auditctl.kinds.catalog.permits import Request, permits
-from auditctl.kinds.catalog.queries import EXCLUSIONS, OLD_CATALOG, OPENAPI, Asked, Question, SideInput
+from auditctl.kinds.catalog.queries import (
+    EXCLUSIONS,
+    OLD_CATALOG,
+    OPENAPI,
+    Asked,
+    Question,
+    SideInput,
+    diff,
+    list_actions,
+)
 from auditctl.model.report import UNSOUND, Result
 
 

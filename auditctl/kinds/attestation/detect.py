@@ -19,7 +19,7 @@ ATTESTATION = Detector(
     name="attestation",
     producer=PRODUCER,
     implementation="auditctl.kinds.attestation.kind:AttestationKind",
-    facts_type="auditctl.kinds.attestation.schema:AttestationFacts",
+    facts_type="auditctl.kinds.attestation.kind:AttestationFacts",
     signs=Signs(json=_claims_json),
     traces=Traces(({"doesNotProve"},), (LABEL,)),
     signed=True,

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NotRequired, TypedDict
 
-from auditctl.kinds.shared.engine.schema import EngineSignature
+from auditctl.kinds.shared.engine.signature import EngineSignature
 
 
 class CapsuleSource(TypedDict):

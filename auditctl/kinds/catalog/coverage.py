@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from auditctl.evidence.source import Source
 from auditctl.kinds.catalog import rules, templates
-from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, count_exclusions
+from auditctl.kinds.catalog.check import HTTP_METHODS, Exclusions, count_exclusions
 from auditctl.kinds.catalog.model import MUTATING, Catalog, Route, route_facts
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from auditctl.kinds.catalog import rules, templates
-from auditctl.kinds.catalog.exclusions import HTTP_METHODS, Exclusions, count_exclusions
-from auditctl.kinds.catalog.hazards import unenforced
+from auditctl.kinds.catalog.check import HTTP_METHODS, Exclusions, count_exclusions, unenforced
 from auditctl.kinds.catalog.model import PERMITTING, SOCKET, Catalog, Entry, Route, unlisted_reason
 from auditctl.model.errors import UsageError
 from auditctl.model.findings import Findings

@@ -1,4 +1,4 @@
-"""The checks with which the `catalog` commands load their inputs."""
+"""How the `catalog` commands load their inputs, and the answers of `catalog list` and `catalog diff`."""
 
 from __future__ import annotations
 
@@ -10,17 +10,93 @@ from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Checker, Gated, Model, Outcome
+from auditctl.kinds.catalog import rules
+from auditctl.kinds.catalog.check import ENTRY, load_catalog, load_exclusions
 from auditctl.kinds.catalog.coverage import load_operations
 from auditctl.kinds.catalog.detect import CATALOG
-from auditctl.kinds.catalog.exclusions import load_exclusions
-from auditctl.kinds.catalog.form import load_catalog
 from auditctl.kinds.catalog.gate import gate
-from auditctl.kinds.catalog.model import Catalog
+from auditctl.kinds.catalog.model import Catalog, Entry, Route, route_facts
 from auditctl.kinds.detector import Detector
 from auditctl.model.findings import Findings
+from auditctl.text.quoting import quote
+from auditctl.text.wording import suggestion
 
 if TYPE_CHECKING:
-    from auditctl.kinds.catalog.schema import AnswerFacts
+    from auditctl.kinds.catalog.schema import AnswerFacts, DiffFacts, ListedAction, ListFacts
+
+
+def list_actions(catalog: Catalog, category: str | None, agent_safe: bool | None, out: Findings) -> ListFacts:
+    """Return the actions that pass both filters. A filter of None lets every action through."""
+    categories = {entry.given["sCategory"] for entry in catalog.entries}
+    if category is not None and category not in categories:
+        hint = suggestion(category, sorted(categories))
+        out.add(rules.UNKNOWN_CATEGORY, f"no entry has the category {quote(category)}.{hint}")
+    actions: list[ListedAction] = [
+        {
+            "name": entry.name,
+            "category": entry.given["sCategory"],
+            "method": entry.route.method,
+            "path": entry.route.path,
+            "agent_safe": entry.agent_safe,
+            "open": catalog.is_open(entry.route),
+            "query_fields": entry.query_fields,
+            "description": entry.given["sDescription"],
+        }
+        for entry in catalog.entries
+        if category in (None, entry.given["sCategory"]) and agent_safe in (None, entry.agent_safe)
+    ]
+    return {"count": len(actions), "actions": actions}
+
+
+def diff(old: Catalog, new: Catalog, out: Findings) -> DiffFacts:
+    """Report each route that the new catalog opens to agents, and return all the differences."""
+    routes = sorted({*old.by_route, *new.by_route})
+    widened = [route for route in routes if new.is_open(route) and not old.is_open(route)]
+    for route in widened:
+        entry = new.opener.get(route) or next(iter(new.by_route.get(route, ())), None)
+        out.add(
+            rules.REACH_WIDENED,
+            f"{route} is now open to agents: {_cause(route, entry)}",
+            entry.at if entry else None,
+            subject=entry.name if entry else None,
+        )
+    pairs = [(old.by_name[name], new.by_name[name]) for name in sorted(old.by_name.keys() & new.by_name.keys())]
+    promoted = [after for before, after in pairs if after.agent_safe and not before.agent_safe]
+    demoted = [after for before, after in pairs if before.agent_safe and not after.agent_safe]
+    for entry in promoted:
+        out.add(rules.PROMOTED, f"{entry.name} was user-only, and is now agent-safe", entry.at, subject=entry.name)
+    for entry in demoted:
+        if new.is_open(entry.route):
+            out.add(
+                rules.DEMOTION_NOT_ENFORCED,
+                f"{entry.name} is now user-only, but {entry.route} is open",
+                entry.at,
+                subject=entry.name,
+            )
+    return {
+        "added": sorted(new.by_name.keys() - old.by_name.keys()),
+        "removed": sorted(old.by_name.keys() - new.by_name.keys()),
+        "changed": [
+            {"name": after.name, "fields": fields} for before, after in pairs if (fields := _changes(before, after))
+        ],
+        "promoted": [entry.name for entry in promoted],
+        "demoted": [entry.name for entry in demoted],
+        "widened": route_facts(widened),
+        "narrowed": route_facts(route for route in routes if old.is_open(route) and not new.is_open(route)),
+    }
+
+
+def _cause(route: Route, entry: Entry | None) -> str:
+    if entry is None:
+        return f"it lost its user-only entry, and the gate permits a {route.method} that has none"
+    return f"{entry.name} is agent-safe" if entry.agent_safe else f"{entry.name} is a message that the gate never sees"
+
+
+def _changes(before: Entry, after: Entry) -> list[str]:
+    old, new = (
+        {**one.given, "bAgentSafe": one.agent_safe, "saQueryFields": set(one.query_fields)} for one in (before, after)
+    )
+    return sorted(name for name in ENTRY.members if old[name] != new[name])
 
 
 Question = Callable[[Catalog, Findings], "AnswerFacts | None"]  # None if another input was not sound

@@ -1,27 +1,92 @@
-"""Checks one continuity receipt. What it says is reported only if it has no error."""
+"""Checks a receipt, and works out its conditions anew. What it says is reported only if it has no error."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from auditctl.config.trust.keys import Trust
 from auditctl.evidence.source import Source
 from auditctl.kinds.continuity import rules, shape
-from auditctl.kinds.continuity.conditions import Condition, as_predicate, conditions, decision
 from auditctl.kinds.continuity.detect import is_bare_receipt
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.kinds.shared.engine.form import check_digest, check_identity, check_shape, is_strict
 from auditctl.kinds.shared.engine.signature import HMAC, LAMPORT, Signed, check_signature
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
-from auditctl.model.rules import cause_words
+from auditctl.model.rules import Rule, cause_words
 from auditctl.text.quoting import named, quote
 from auditctl.text.wording import listing
 from auditctl.validators.canonical import rfc8785, same_json
-from auditctl.validators.digests import without
+from auditctl.validators.digests import rfc8785_digest, without
 from auditctl.validators.pointers import Json, dig, dig_text
+
+
+class Condition(NamedTuple):
+    """One condition, as the state gives it. `behind` names what keeps it from being met."""
+
+    name: str
+    rule: Rule
+    leads_to: str
+    evidence: Any
+    observed: Any
+    required: Any
+    behind: Sequence[Any] = ()
+
+    @property
+    def is_met(self) -> bool:
+        """Whether what was observed is what is required."""
+        return same_json(self.observed, self.required)
+
+
+def conditions(state: Json) -> list[Condition]:
+    """Return the conditions in the order in which they decide."""
+    integrity, revision, packet = state["integrity"], state["revision"], state["packet"]
+    broken = [name.removesuffix("_intact") for name in ("event_log_intact", "audit_log_intact") if not integrity[name]]
+    is_decidable = not revision["uncertain"] and not revision["external_without_frontier"]
+    critical = [one["node_id"] for one in state["invalidations"] if one["severity"] in ("high", "critical")]
+    pending = [one["node_id"] for one in state["invalidations"] if one["status"] == "pending_confirmation"]
+    conflicts, proofs, gaps = state["conflicts"], state["proofs"], state["verifier_gaps"]
+
+    def none_of(name: str, rule: Rule, leads_to: str, items: list[Any], ids: list[Any]) -> Condition:
+        return Condition(name, rule, leads_to, items, len(items), 0, ids)
+
+    return [
+        Condition("integrity_chains_intact", rules.LOG_BROKEN, "cancelled", integrity, not broken, True, broken),
+        Condition("revision_frontier_decidable", rules.REVISION_UNKNOWN, "cancelled", revision, is_decidable, True),
+        none_of("critical_invalidations_empty", rules.CRITICAL_INVALIDATION, "action_required", critical, critical),
+        none_of("human_approvals_complete", rules.APPROVAL_PENDING, "action_required", pending, pending),
+        none_of("authority_conflicts_empty", rules.AUTHORITY_CONFLICT, "action_required", conflicts, _ids(conflicts)),
+        none_of("active_proof_failures_empty", rules.PROOF_FAILED, "failure", proofs, _ids(proofs)),
+        Condition("required_verifiers_current", rules.VERIFIER_GAP, "failure", state["trusted_passes"], gaps, [], gaps),
+        Condition("resume_packet_current", rules.PACKET_STALE, "neutral", packet, packet["current"], True),
+    ]
+
+
+def _ids(items: list[Json]) -> list[Any]:
+    return [item["node_id"] for item in items]
+
+
+def as_predicate(condition: Condition, receipt: Json) -> Json:
+    """Return a condition as the receipt must list it, without the words of its remedy."""
+    is_revision = condition.rule is rules.REVISION_UNKNOWN
+    return {
+        "predicate": condition.name,
+        "satisfied": condition.is_met,
+        "subject": receipt["decision_state"]["revision"]["tracked_ref"]
+        if is_revision
+        else receipt["basis"]["project_id"],
+        "observed": condition.observed,
+        "required": condition.required,
+        "evidence_digest": rfc8785_digest(condition.evidence),
+    }
+
+
+def decision(derived: Sequence[Condition]) -> str:
+    """Return what the first condition that is not met leads to."""
+    return next((condition.leads_to for condition in derived if not condition.is_met), "success")
+
 
 _EMPTY_TIP = "sha256:" + "0" * 64
 _MODES = {HMAC: ("locally_authenticated_mac", False), LAMPORT: ("registered_public_key", True)}

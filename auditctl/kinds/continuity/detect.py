@@ -28,7 +28,7 @@ def _claims_json(value: Any) -> bool:
 CONTINUITY = engine_detector(
     name="continuity",
     implementation="auditctl.kinds.continuity.kind:ContinuityKind",
-    facts_type="auditctl.kinds.continuity.schema:ContinuityFacts",
+    facts_type="auditctl.kinds.continuity.kind:ContinuityFacts",
     signs=Signs(json=_claims_json),
     traces=Traces(
         ({"receipt_digest"}, {"continuity_receipt"}, {"decision_state", "flip_conditions"}), (RECEIPT_LABEL,)

@@ -4,19 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.names import is_sidecar
 from auditctl.evidence.source import Form, Source
 from auditctl.evidence.zips import Entry, Zip
 from auditctl.kinds.package import rules
-from auditctl.kinds.package.names import folded, safe_path
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.text.quoting import quote
 from auditctl.text.wording import size
+
+
+def safe_path(path: Any) -> str | None:
+    """The path without empty and `.` segments, or None if it could lead outside."""
+    if type(path) is not str or path.startswith("/") or "\\" in path or "\0" in path:
+        return None
+    steps = [step for step in path.split("/") if step not in ("", ".")]
+    return None if ".." in steps else "/".join(steps) or None
+
+
+def folded(name: str) -> str:
+    """Two names collide if this is equal, as it is on some file systems."""
+    return normalize("NFKC", name).casefold()
+
 
 FILE_BYTES = 128 * MIB
 ENTRIES = 4096

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds.package import archive, contents, manifest, rules
-from auditctl.kinds.package.branches import check_branches
+from auditctl.kinds.package.archive import safe_path
 from auditctl.kinds.package.detect import MANIFEST
 from auditctl.kinds.package.members import has_no_credential, load_json, measure
-from auditctl.kinds.package.names import safe_path
-from auditctl.kinds.package.references import check_cursors, check_references
+from auditctl.kinds.package.references import check_branches, check_cursors, check_references
 from auditctl.kinds.package.session import Session, read_session
 from auditctl.kinds.package.turns import Turn, gather
 from auditctl.kinds.projection.check import Sound, validate
-from auditctl.kinds.projection.closure import Surroundings
+from auditctl.kinds.projection.links import Surroundings
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Enough, Findings

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from auditctl.kinds.package import rules
-from auditctl.kinds.package.names import folded, safe_path
+from auditctl.kinds.package.archive import folded, safe_path
 from auditctl.kinds.package.session import Session
 from auditctl.validators.canonical import NotCanonical
 from auditctl.validators.digests import mismatch, python_digest, sha256_hex

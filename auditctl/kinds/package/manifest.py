@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from auditctl.kinds.package import rules
+from auditctl.kinds.package.archive import safe_path
 from auditctl.kinds.package.detect import MANIFEST, PACKAGE_FORMAT
 from auditctl.kinds.package.members import Loaded, Member
-from auditctl.kinds.package.names import safe_path
-from auditctl.kinds.package.shape import DOCUMENTS
+from auditctl.kinds.package.session import DOCUMENTS
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.text.quoting import quote

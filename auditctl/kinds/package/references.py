@@ -1,14 +1,14 @@
-"""Stage 4: every reference between records names a record of this session."""
+"""Stage 4: every reference names a record of this session, the branches form a tree, and their checkpoints chains."""
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from auditctl.kinds.package import rules
-from auditctl.kinds.package.session import Session
-from auditctl.kinds.package.shape import LISTS
+from auditctl.kinds.package.session import LISTS, Session
 from auditctl.text.quoting import named
-from auditctl.validators.pointers import Path, dig
+from auditctl.validators.pointers import Json, Path, dig, dig_text
 
 # For each list, the fields that name a record of another. A field that ends in ! is required.
 _REFERENCES = {
@@ -95,3 +95,38 @@ def check_cursors(session: Session, cursors: set[int]) -> None:
         if cursor not in (None, 0) and not (isinstance(cursor, int | float) and cursor in cursors):
             message = "the Auto Mode history has no event with this checkpoint's cursor"
             session.add(rules.AUTO_CURSOR, message, (*at, "auto_event_cursor"))
+
+
+def check_branches(session: Session) -> None:
+    """Report each branch that is misplaced in the tree, or whose checkpoints do not form a chain."""
+    owned = Counter(dig_text(checkpoint, "branch_id") for checkpoint in session.records("checkpoints"))
+    for at, branch in session.placed("branches"):
+        if problem := _misplaced(branch, session) or _broken_chain(branch, owned[branch["branch_id"]], session):
+            session.add(rules.BRANCH_GRAPH, problem, at)
+
+
+def _misplaced(branch: Json, session: Session) -> str | None:
+    parent, base = branch.get("parent_branch_id"), branch.get("base_checkpoint_id")
+    if branch["branch_id"] == session.root:
+        return None if is_blank(parent) and is_blank(base) else "the root branch has a parent or a base checkpoint"
+    if is_blank(parent) or is_blank(base) or is_blank(branch.get("head_checkpoint_id")):
+        return "a branch other than the root needs a parent, a base checkpoint and a head checkpoint"
+    if (session.find("checkpoints", base) or {}).get("branch_id") != parent:
+        return "its base is not a checkpoint of its parent"
+    for _ in session.records("branches"):
+        if parent == session.root:
+            return None
+        parent = (session.find("branches", parent) or {}).get("parent_branch_id")
+    return "its parents do not lead to the root branch"
+
+
+def _broken_chain(branch: Json, owned: int, session: Session) -> str | None:
+    """So many steps through its own checkpoints can end at the base only if none was met twice."""
+    base, current = branch.get("base_checkpoint_id"), branch.get("head_checkpoint_id")
+    for _ in range(owned):
+        checkpoint = session.find("checkpoints", current)
+        if checkpoint is None or checkpoint.get("branch_id") != branch["branch_id"]:
+            return "the way back from its head does not pass through all of its own checkpoints"
+        current = checkpoint.get("parent_checkpoint_id")
+    arrived = is_blank(current) if is_blank(base) else current == base
+    return None if arrived else "the way back from its head does not end at its base"

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.package import rules, turns
-from auditctl.kinds.package.lenient import tallied, whole, word
 from auditctl.kinds.package.session import Session
+from auditctl.kinds.package.turns import tallied, whole, word
 from auditctl.model.rules import Rule
 from auditctl.text.quoting import token
 from auditctl.text.wording import count, tally

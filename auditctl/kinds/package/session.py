@@ -3,17 +3,72 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.archive import Stored
 from auditctl.kinds.package.members import Member, load_json
-from auditctl.kinds.package.shape import DOCUMENTS, IDENTITY, LISTS
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
 from auditctl.validators.pointers import Json, Path
-from auditctl.validators.shapes import ABSENT
+from auditctl.validators.shapes import ABSENT, NOT_EMPTY, OBJECT, Array, Maybe, Omissible, Record, Scalar, Shape, record
+
+
+class Listed(NamedTuple):
+    """A list of records. `noun` is what a message calls one."""
+
+    document: str
+    noun: str
+    most: int
+    identity: str | None = None
+    optional: bool = False
+
+
+LISTS = {
+    "messages": Listed("session.json", "message", 50_000, "message_id"),
+    "groups": Listed("ledger.json", "group", 50_000, "group_id"),
+    "execution_attempts": Listed("ledger.json", "attempt", 100_000, "attempt_id"),
+    "cells": Listed("notebook.json", "cell", 25_000, "producing_cell_id"),
+    "branches": Listed("snapshots.json", "branch", 512, "branch_id"),
+    "checkpoints": Listed("snapshots.json", "checkpoint", 25_000, "checkpoint_id"),
+    "checkpoint_states": Listed("snapshots.json", "state", 25_000, optional=True),
+    "operations": Listed("snapshots.json", "operation", 25_000),
+    "recovery_journal": Listed("snapshots.json", "recovery entry", 100_000),
+    "artifacts": Listed("artifacts.json", "artifact", 10_000, "artifact_id"),
+    "versions": Listed("artifacts.json", "version", 50_000, "version_id"),  # inside the artifacts
+    "completion_deliveries": Listed("artifacts.json", "delivery", 50_000, "delivery_id", optional=True),
+    "generations": Listed("environment.json", "generation", 25_000, "generation_id"),
+    "artifact_environment_snapshots": Listed("environment.json", "environment snapshot", 50_000, "snapshot_id"),
+    "edges": Listed("lineage.json", "edge", 100_000),
+    "plans": Listed("plans.json", "plan", 5_000),
+    "annotations": Listed("review.json", "annotation", 25_000),
+    "activity_steps": Listed("review.json", "step", 25_000, optional=True),
+    "memories": Listed("memory.json", "memory", 25_000),
+    "project": Listed("permissions.json", "rule", 25_000),  # these two share their limit
+    "conversation": Listed("permissions.json", "rule", 25_000),
+    "states": Listed("capabilities.json", "state", 25_000),
+}
+IDENTITY = Scalar("a string of 1 to 512 characters", "type(x) is str and 0 < len(x) <= 512")
+
+_ONE = Scalar("1", "x == 1")
+_ITEMS = {"groups": record(events=Array(OBJECT)), "artifacts": record(versions=Array(OBJECT))}
+_OTHER_MEMBERS: dict[str, dict[str, Shape]] = {
+    "session.json": {"schema_version": _ONE, "source": record(project_id=NOT_EMPTY, root_frame_id=NOT_EMPTY)},
+    "review.json": {"auto_mode": Maybe(record(schema_version=Omissible(_ONE)))},
+}
+
+
+def _document(name: str) -> Record:
+    members = dict(_OTHER_MEMBERS.get(name, {}))
+    for key, listed in LISTS.items():
+        if listed.document == name and key != "versions":
+            shape = Array(_ITEMS.get(key, OBJECT))
+            members[key] = Omissible(shape) if listed.optional else shape
+    return Record(members)
+
+
+DOCUMENTS = {name: _document(name) for name in dict.fromkeys(listed.document for listed in LISTS.values())}
 
 
 class Session:
@@ -39,7 +94,7 @@ class Session:
     def placed(self, name: str) -> Iterator[tuple[Path, Json]]:
         """Each record with its path. The path's first step tells its document."""
         if name != "versions":
-            yield from (((name, index), record) for index, record in enumerate(self.records(name)))
+            yield from (((name, index), item) for index, item in enumerate(self.records(name)))
             return
         for at, artifact in self.placed("artifacts"):
             yield from (((*at, name, index), version) for index, version in enumerate(artifact[name]))
@@ -93,9 +148,9 @@ def _within_bounds(session: Session, name: str) -> bool:
 
 def _index(session: Session, name: str, key: str) -> None:
     known = session.by_id[name] = {}
-    for at, record in session.placed(name):
-        identity = record.get(key, ABSENT)
+    for at, item in session.placed(name):
+        identity = item.get(key, ABSENT)
         if not IDENTITY.holds(identity):
             session.add(rules.IDENTITY, next(IDENTITY.faults(identity, (key,))).message, (*at, key))
-        elif known.setdefault(identity, record) is not record:
+        elif known.setdefault(identity, item) is not item:
             session.add(rules.IDENTITY, f"an earlier {LISTS[name].noun} has this {key} too", (*at, key))

@@ -1,17 +1,39 @@
-"""The turns of a ledger: when each ran, what it did and how it ended. No content is read."""
+"""The turns of a ledger: when each ran, what it did and how it ended.
+
+No content is kept, and a value of the wrong type counts as missing.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from auditctl.kinds.package.lenient import tallied, whole, word
+from auditctl.text.quoting import token
 from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import TurnFacts
+
+_LARGEST = 10**30  # far beyond any time or count, and small enough for sums, division and printing
+
+
+def whole(value: Any, *names: str) -> int | None:
+    """Return the integer under these member names, or None if anything else is there."""
+    found = dig(value, *names)
+    return found if type(found) is int and abs(found) < _LARGEST else None
+
+
+def word(value: Any, *names: str) -> str | None:
+    """Return the plain name under these member names, or None if anything else is there."""
+    return token(dig(value, *names))
+
+
+def tallied(names: Iterable[str | None], otherwise: str) -> dict[str, int]:
+    """Count names, with the most frequent first. A missing name is counted as `otherwise`."""
+    return dict(Counter(name or otherwise for name in names).most_common())
 
 
 SUCCESSFUL = ("submitted", "plan")

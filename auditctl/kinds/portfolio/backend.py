@@ -1,29 +1,150 @@
-"""Checks a backend's directory. Nothing in it is created, locked, renamed or removed."""
+"""Checks a backend's directory, with its leases and locks. Workers may be changing it, and no link is followed.
+
+Nothing in it is created, locked, renamed or removed.
+"""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.evidence.jsontext import Parsed, parse_json
 from auditctl.evidence.limits import MIB
+from auditctl.evidence.names import is_sidecar
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds.portfolio import rules
 from auditctl.kinds.portfolio.detect import LEDGER_FILE, MARKER_FILE, STORE_FILE
-from auditctl.kinds.portfolio.files import check_json, listing, load
-from auditctl.kinds.portfolio.leases import check_lease, check_lock
 from auditctl.kinds.portfolio.ledger import check_ledger
 from auditctl.kinds.portfolio.store import check_store, store_facts
 from auditctl.kinds.shared.agentic_security import SCHEMA_PREFIX
-from auditctl.kinds.shared.documents import check_members
+from auditctl.kinds.shared.documents import check_members, check_secrets, note_mark
+from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
+from auditctl.model.rules import Rule
+from auditctl.text.quoting import quote
+from auditctl.text.wording import duration
+from auditctl.validators import times
 from auditctl.validators.canonical import utf16_order
-from auditctl.validators.pointers import Json, dig_text
-from auditctl.validators.shapes import OneOf, record
+from auditctl.validators.pointers import Json, dig, dig_text
+from auditctl.validators.shapes import NOT_EMPTY, NULL, NUMBER, STRING, Chosen, OneOf, number, record
 
 if TYPE_CHECKING:
-    from auditctl.kinds.portfolio.schema import BackendFacts, LedgerFacts, StoreFacts
+    from auditctl.kinds.portfolio.schema import BackendFacts, LedgerFacts, Lock, NamedLease, StoreFacts
+
+
+class Loaded(NamedTuple):
+    """A backend's file, read as JSON. If it is not JSON, `problem` says why."""
+
+    parsed: Parsed
+    problem: str | None = None
+
+    @property
+    def value(self) -> Any:
+        """The file's JSON value."""
+        return self.parsed.value
+
+
+def load(file: Source | None, member: str, limit: int | None = None) -> Loaded | None:
+    """Read a backend's file, or return None if it is absent.
+
+    A file past `limit` raises Unreadable. Without a limit, a file of more than 1 MiB counts as not JSON.
+    """
+    if file is None:
+        return None
+    if file.form is not Form.FILE:
+        return Loaded(Parsed(), f"it is {file.form.value}, not a regular file")
+    try:
+        return Loaded(parse_json(file.read_stored(limit or MIB)).strict())
+    except Unreadable as refusal:
+        if refusal.rule is general.MISSING:
+            return None
+        if refusal.rule is general.SYNTAX or (refusal.rule is general.LIMIT and limit is None):
+            return Loaded(Parsed(), refusal.message)
+        refusal.member = member
+        raise
+
+
+def check_json(loaded: Loaded, corrupt: Rule, out: Findings) -> bool:
+    """Whether it is JSON. If so, a byte-order mark and any secrets in it are reported."""
+    if loaded.problem:
+        out.add(corrupt, loaded.problem)
+        return False
+    note_mark(loaded.parsed.mark, rules.BACKEND_ENCODING, out)
+    check_secrets(loaded.value, rules.SECRET, out)
+    return True
+
+
+def listing(folder: Source | None) -> dict[str, Source]:
+    """The entries of a directory inside the backend, by name."""
+    if folder is None or folder.form is not Form.DIRECTORY:
+        return {}
+    try:
+        return {name: entry for name, entry in folder.children().items() if not is_sidecar(name)}
+    except Unreadable as refusal:
+        if refusal.rule is general.MISSING:
+            return {}
+        refusal.member = folder.name
+        raise
+
+
+_LONGEST_GRANT_MS = 6 * 3600 * 1000
+_STALE_MS = 30_000
+_FENCED = {"resource": STRING, "fence": number(1, whole=True)}
+_HELD = record(**_FENCED, holder=NOT_EMPTY, acquiredAt=NUMBER, expiresAt=NUMBER)
+_RELEASED = record(**_FENCED, holder=NULL, expiresAt=number(0, 0))
+_LEASE = Chosen("an object", lambda lease: _RELEASED if dig(lease, "holder") is None else _HELD)
+
+
+def check_lease(file: Source, now_ms: float, out: Findings) -> NamedLease | None:
+    """Check a named lease, and return its facts if it is well-formed."""
+    member = f"leases/{file.name}"
+    loaded, out = load(file, member), out.within(member=member)
+    if loaded is None or not check_json(loaded, rules.LEASE_CORRUPT, out):
+        return None
+    lease = loaded.value
+    if not out.add_faults(rules.LEASE_SHAPE, _LEASE.faults(lease)):
+        return None
+    if lease["resource"] != file.name.removesuffix(".json"):
+        out.add(rules.LEASE_SHAPE, f"its resource is {quote(lease['resource'])}, not its file's name", ("resource",))
+        return None
+    holder, expires_at = lease["holder"], lease["expiresAt"]
+    state = "expired" if expires_at <= now_ms else "live"
+    if holder is None:
+        state = "released"
+    until = times.format_milliseconds(expires_at)
+    if state == "expired":
+        out.add(rules.NAMED_LEASE_EXPIRED, f"the lease of {quote(holder)} ran out at {until}", ("expiresAt",))
+    if holder and (lease["acquiredAt"] > now_ms or expires_at > now_ms + _LONGEST_GRANT_MS):
+        span = f"from {times.format_milliseconds(lease['acquiredAt'])} to {until}"
+        out.add(rules.LEASE_CLOCK, f"it runs {span}, and now it is {times.format_milliseconds(now_ms)}", ())
+    return {
+        "resource": lease["resource"],
+        "holder": holder,
+        "fence": lease["fence"],
+        "expires_at": expires_at,
+        "state": state,
+    }
+
+
+def check_lock(file: Source, member: str, now_ms: float, out: Findings) -> Lock | None:
+    """Report whether a lock is held or stale, and return its facts unless it has gone meanwhile."""
+    modified = file.modified_ms()
+    if modified is None and not file.archived:
+        return None
+    if modified is not None and now_ms - modified <= _STALE_MS:
+        out.add(rules.LOCK_HELD, "it was taken within the last 30 s", member=member)
+        return {"member": member, "stale": False}
+    age = "is in an archive, so nobody holds it"
+    if modified is not None:
+        age = f"is {duration((now_ms - modified) / 1000)} old"
+    loaded = load(file, member) if member.startswith(".locks/") else None
+    if loaded and type(loaded.value) is not dict:
+        out.add(rules.LOCK_WEDGED, f"it {age}, and is not a JSON object", member=member)
+    else:
+        out.add(rules.LOCK_STALE, f"it {age}", member=member)
+    return {"member": member, "stale": True}
 
 
 STORE_BYTES = 32 * MIB

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from auditctl.evidence.source import Source
 from auditctl.kinds.projection import form, reduction, rules
 from auditctl.kinds.projection.agreement import check_records
-from auditctl.kinds.projection.closure import Surroundings, check_closure
 from auditctl.kinds.projection.detect import is_bare_projection
 from auditctl.kinds.projection.history import History
-from auditctl.kinds.projection.links import Links
+from auditctl.kinds.projection.links import Links, Surroundings, check_closure
 from auditctl.kinds.projection.replay import Replay
 from auditctl.kinds.projection.shape import REDUCED_BYTES
 from auditctl.kinds.shared.documents import note_mark

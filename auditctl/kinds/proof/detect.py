@@ -15,7 +15,7 @@ def _claims_json(value: Any) -> bool:
 PROOF = engine_detector(
     name="proof",
     implementation="auditctl.kinds.proof.kind:ProofKind",
-    facts_type="auditctl.kinds.proof.schema:ProofFacts",
+    facts_type="auditctl.kinds.proof.kind:ProofFacts",
     signs=Signs(json=_claims_json),
     traces=Traces(({"proof_digest"}, {"proof_id", "verifications"}), (PROOF_LABEL,), wrapped_in="predicate"),
 )

@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 from auditctl.config.drafting import Draft, Learned, Setting
 from auditctl.config.policy import Demands
 from auditctl.kinds.proof import rules
-from auditctl.kinds.proof.check import Proof, declared_subjects, measured_artifacts
-from auditctl.kinds.proof.derive import GRADES, grade
+from auditctl.kinds.proof.check import GRADES, Proof, declared_subjects, grade, measured_artifacts
 from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, gate_age
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.findings import Findings

@@ -35,7 +35,7 @@ RECEIPT = Detector(
     name="receipt",
     producer=PRODUCER,
     implementation="auditctl.kinds.receipt.kind:ReceiptKind",
-    facts_type="auditctl.kinds.receipt.schema:ReceiptFacts",
+    facts_type="auditctl.kinds.receipt.check:ReceiptFacts",
     signs=Signs(json=_claims_json),
     traces=Traces(({"invariantId"}, {"receiptDigest"}), ("agentic-security/oracle-receipt",), wrapped_in="receipt"),
     withholds_secrets=True,

@@ -5,16 +5,35 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING, Any, Literal
 
-from auditctl.kinds.routing import rules, shape
+from auditctl.kinds.routing import rules
 from auditctl.model.findings import Findings
 from auditctl.text.quoting import quote
 from auditctl.text.wording import listing
 from auditctl.validators.canonical import same_json, utf16_order
 from auditctl.validators.digests import mismatch, seal_with_null
 from auditctl.validators.pointers import Json, dig, dig_text
+from auditctl.validators.shapes import BOOLEAN, NOT_EMPTY, NUMBER, OBJECT, STRING, Array, Nullable, OneOf, each, record
 
 if TYPE_CHECKING:
     from auditctl.kinds.routing.schema import DecisionFacts
+
+HARD = ("availability", "capability", "privacy", "context")
+
+_CANDIDATE = record(
+    model=NOT_EMPTY,
+    modelVersion=Nullable(STRING),
+    accepted=BOOLEAN,
+    rejections=Array(record(code=NOT_EMPTY, constraint=OneOf(*HARD, "quality", "uncertainty", "freshness", "budget"))),
+    expectedCost=record(**each(Nullable(NUMBER), "measuredP50Usd boundUpperUsd"), basis=NOT_EMPTY),
+    latencyMs=Nullable(record(p50=Nullable(NUMBER))),
+)
+DECISION = record(
+    status=OneOf("routed", "fallback", "blocked"),
+    code=Nullable(NOT_EMPTY),
+    **each(Nullable(OBJECT), "selected fallback"),
+    alternatives=Array(record(model=NOT_EMPTY)),
+    candidates=Array(_CANDIDATE),
+)
 
 
 _BOUNDS = {"measuredMedian": "measuredP50Usd", "upperBound": "boundUpperUsd", "basis": "basis"}
@@ -22,7 +41,7 @@ _BOUNDS = {"measuredMedian": "measuredP50Usd", "upperBound": "boundUpperUsd", "b
 
 def check_decision(decision: Json, form: Literal["decision", "route"], out: Findings) -> DecisionFacts | None:
     """Check that a decision follows from its candidates. Return its facts, unless it is malformed."""
-    if not out.add_faults(rules.SHAPE, shape.DECISION.faults(decision)):
+    if not out.add_faults(rules.SHAPE, DECISION.faults(decision)):
         return None
     if wrong := mismatch("decisionHash", seal_with_null(decision, "decisionHash"), decision.get("decisionHash")):
         out.add(rules.DECISION_HASH, wrong, ("decisionHash",))
@@ -93,9 +112,7 @@ def _demands(decision: Json, chosen: Json | None) -> dict[str, bool]:
     baseline = {"used": True, "qualityVerified": False, "mode": "baseline-unverified", "model": dig(selected, "model")}
     return none_accepted | {
         "a selection via 'fallback'": dig(selected, "via") == "fallback",
-        "a compliant, affordable candidate as its model": bool(
-            chosen and not _rejected_for(chosen, *shape.HARD, "budget")
-        ),
+        "a compliant, affordable candidate as its model": bool(chosen and not _rejected_for(chosen, *HARD, "budget")),
         "that model as the unverified baseline": all(same_json(dig(fallback, key), baseline[key]) for key in baseline),
     }
 
@@ -109,7 +126,7 @@ def _check_block_code(code: str | None, candidates: list[Json], out: Findings) -
 
 
 def _block_code(candidates: list[Json]) -> str:
-    compliant = [candidate for candidate in candidates if not _rejected_for(candidate, *shape.HARD)]
+    compliant = [candidate for candidate in candidates if not _rejected_for(candidate, *HARD)]
     if not compliant:
         return "no-compliant-model"
     if all(_rejected_for(candidate, "budget") for candidate in compliant):

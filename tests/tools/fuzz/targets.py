@@ -28,7 +28,7 @@ from auditctl.inspection.page import make_page
 from auditctl.inspection.search import Exclusions, Target, search
 from auditctl.inspection.targets import inspect_target
 from auditctl.kinds import registry
-from auditctl.kinds.catalog import coverage, diff, exclusions, model, permits
+from auditctl.kinds.catalog import check, coverage, model, permits, queries
 from auditctl.kinds.catalog.queries import Asked
 from auditctl.kinds.projection import shape
 from auditctl.model.errors import UsageError
@@ -285,10 +285,10 @@ def catalog_(choices):
 
     def ask(loaded, out):
         operations = coverage.load_operations(from_bytes("api", inputs[1]), out)
-        excluded = exclusions.load_exclusions(from_bytes("excluded", inputs[2]), out)
+        excluded = check.load_exclusions(from_bytes("excluded", inputs[2]), out)
         if out.errors:
             return None
-        diff.diff(model.Catalog(ACTIONS), loaded, out)
+        queries.diff(model.Catalog(ACTIONS), loaded, out)
         for question in (permits.parse_request("GET", asked), permits.parse_request("PUT", asked), "add-note"):
             permits.permits(loaded, question, excluded, Findings())
         return coverage.coverage(loaded, operations, excluded, out)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from auditctl.config.trust.keys import Algorithm, Trust
 from auditctl.kinds.base import Signing
@@ -19,8 +19,16 @@ from auditctl.validators.digests import sha256_hex, without
 from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.shapes import ANY, DIGEST, HEX_256, NOT_BLANK, Array, closed
 
-if TYPE_CHECKING:
-    from auditctl.kinds.shared.engine.schema import EngineSignature
+
+class EngineSignature(TypedDict):
+    """How a document is signed. The last three members let `merge` hold it to keys, and see that one signed twice."""
+
+    algorithm: str | None
+    key_id: Annotated[str | None, "A label outside the signed bytes. It proves nothing."]
+    fingerprint: Annotated[str | None, "The fingerprint of a Lamport key, as computed from the key."]
+    message_sha256: Annotated[str | None, "The digest of what a Lamport key signed."]
+    verified_by: Annotated[str | None, "The id of the trusted key that verified it. An id gives no secret away."]
+
 
 HMAC, LAMPORT = "hmac-sha256", "lamport-sha256/1"
 _SHAPES = {
