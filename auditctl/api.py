@@ -1,7 +1,5 @@
 """The public functions. Each keyword is the flag of that name, and a flag that can be repeated takes a list."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime

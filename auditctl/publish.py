@@ -4,8 +4,6 @@ Every check, filter, group and comparison has seen the true text by now, so mask
 the reporters are given only the report, which holds no secret.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Builds the tree of commands. Only the command that is run is built, which keeps start-up short."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from importlib import import_module

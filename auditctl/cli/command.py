@@ -1,7 +1,5 @@
 """Makes a command from a function, whose parameters are annotated with their flags."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,7 +1,5 @@
 """The entry point, which owns the exit codes: Typer's own 1 and 2 would read as verdicts."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os

@@ -1,7 +1,5 @@
 """Writes what a command has made: to standard output, or to a file that is whole or not there."""
 
-from __future__ import annotations
-
 import errno
 import os
 import re

@@ -1,7 +1,5 @@
 """Refuses an --output that would destroy evidence or a setting, before any work is done."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

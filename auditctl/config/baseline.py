@@ -1,7 +1,5 @@
 """A baseline: the findings of an earlier report, which stay quiet for the very same evidence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

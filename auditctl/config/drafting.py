@@ -1,7 +1,5 @@
 """Writes a policy that was learned from evidence. Names from the evidence stay text, and match only themselves."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Sequence

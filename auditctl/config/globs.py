@@ -1,7 +1,5 @@
 """The globs with which users name paths, tools and hosts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """Reads a policy: what a gate demands beyond sound evidence. Each kind declares and applies its own section."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from datetime import date, datetime
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """What the trust file and the policy share: TOML in which any mistake is a usage error that names the key."""
 
-from __future__ import annotations
-
 from datetime import date
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A zip or tar as a directory in memory."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Callable
 from functools import partial

@@ -4,8 +4,6 @@ The standard library's file classes pass over whatever follows a stream, and bou
 nor their memory. This reader drives the same decompressors, and does both.
 """
 
-from __future__ import annotations
-
 import io
 import zlib
 from typing import IO, Protocol

@@ -1,7 +1,5 @@
 """What a file's name says about it, before the file is opened."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

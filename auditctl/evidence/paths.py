@@ -1,7 +1,5 @@
 """What differs between the file paths of Linux, macOS and Windows."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterable

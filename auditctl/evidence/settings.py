@@ -1,7 +1,5 @@
 """Reads the files that configure a run, such as keys and policies. Any fault in one is a usage error."""
 
-from __future__ import annotations
-
 import sys
 
 from auditctl.evidence import limits

@@ -1,7 +1,5 @@
 """Tar files, read strictly. `tarfile` stops without a word at damage, which would hide the members after it."""
 
-from __future__ import annotations
-
 import io
 import re
 import tarfile

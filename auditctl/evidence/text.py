@@ -1,7 +1,5 @@
 """Text as people save it."""
 
-from __future__ import annotations
-
 import codecs
 
 _MARKS = ((codecs.BOM_UTF8, "UTF-8"), (codecs.BOM_UTF16_LE, "UTF-16LE"), (codecs.BOM_UTF16_BE, "UTF-16BE"))

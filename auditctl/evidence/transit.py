@@ -1,7 +1,5 @@
 """Recognises what a failed download or checkout leaves in a file's place."""
 
-from __future__ import annotations
-
 import re
 
 _HTTP_ERROR = (

@@ -1,7 +1,5 @@
 """Takes the digest of each file as it is read, so that a seal is about the very bytes that were inspected."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 import os

@@ -1,7 +1,5 @@
 """Zip files, read in memory. No entry is inflated past the size that the directory declares."""
 
-from __future__ import annotations
-
 import io
 import struct
 import zipfile

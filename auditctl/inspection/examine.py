@@ -3,8 +3,6 @@
 No kind calls these steps itself, so none can skip one. Waivers are applied as findings are added.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple

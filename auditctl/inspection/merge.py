@@ -1,7 +1,5 @@
 """Joins the stored JSON reports of several runs into one report."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Prepares a report for people, from its results alone."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nsmallest

@@ -1,7 +1,5 @@
 """Holds a stored result to the keys, identities and waivers of a `merge`, as far as its facts allow."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Runs an inspection of the paths that a caller names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from itertools import chain

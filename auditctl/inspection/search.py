@@ -1,7 +1,5 @@
 """Finds what to inspect in a directory. A search follows no link."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

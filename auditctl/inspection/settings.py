@@ -1,7 +1,5 @@
 """Checks the options of a run, and loads the keys, the policy and the checkpoint that they name."""
 
-from __future__ import annotations
-
 import os
 import re
 import time

@@ -1,7 +1,5 @@
 """Loads single files for the commands that ask a question of their own, such as `catalog diff`."""
 
-from __future__ import annotations
-
 from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.evidence.pipes import require_one_reader

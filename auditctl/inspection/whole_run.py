@@ -1,7 +1,5 @@
 """Makes the findings that span files. They rest on results alone, so `merge` can make them as well as one run can."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple

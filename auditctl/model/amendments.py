@@ -1,7 +1,5 @@
 """Collects the findings that only several results show together."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 

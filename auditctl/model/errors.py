@@ -1,7 +1,5 @@
 """The ways in which work stops early."""
 
-from __future__ import annotations
-
 from auditctl.model.rules import Rule
 
 

@@ -1,7 +1,5 @@
 """Keeps the facts of a result as bytes, so that tens of thousands of results fit in memory."""
 
-from __future__ import annotations
-
 import pickle
 from dataclasses import fields
 from functools import lru_cache

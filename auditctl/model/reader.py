@@ -1,7 +1,5 @@
 """Reads a stored JSON report back into the report's types."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The report's types, and the one place where a verdict is derived."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """How rules are declared, and the rules that belong to no kind of evidence."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import NamedTuple

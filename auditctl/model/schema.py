@@ -1,7 +1,5 @@
 """The JSON Schema of the report."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

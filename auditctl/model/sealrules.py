@@ -1,7 +1,5 @@
 """What can be found when evidence is held to a seal."""
 
-from __future__ import annotations
-
 from auditctl.model.rules import LOSSES, NEVER_BASELINED, Rules, name_causes
 
 _rules = Rules("seal")

@@ -1,7 +1,5 @@
 """What the rest of the program needs to know of seals: their label, and how one held."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from auditctl.text.wording import count, tally

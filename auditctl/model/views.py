@@ -1,7 +1,5 @@
 """The blocks in which a kind describes evidence for people. Any reporter can draw them, and must escape their text."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple

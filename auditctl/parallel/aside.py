@@ -1,7 +1,5 @@
 """Makes one costly test in a forked helper, while the caller goes on as if it had passed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 

@@ -6,8 +6,6 @@ helper that dies or never starts costs time and cannot change the answer.
 Helpers are forked where that is safe, and are threads elsewhere, so the test should release the interpreter's lock.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 

@@ -1,7 +1,5 @@
 """What differs between two files of one kind?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from auditctl.config.context import Context

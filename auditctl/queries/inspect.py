@@ -1,7 +1,5 @@
 """Is this evidence sound? Every question about many files starts here."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

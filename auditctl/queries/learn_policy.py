@@ -1,7 +1,5 @@
 """Which policy allows what this evidence did, and no more?"""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The sentences and orders that the formats for people share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from auditctl.model.report import UNSOUND, Finding, Level, Location, Result, Verdict

@@ -1,7 +1,5 @@
 """Says what a report did not cover, and what it was held to. Every format for people gives these lines."""
 
-from __future__ import annotations
-
 from auditctl.evidence.names import split_name
 from auditctl.model.report import Report, Skipped
 from auditctl.text.wording import count, listing

@@ -1,7 +1,5 @@
 """The format `csv`, as RFC 4180 defines it. No cell can act as a formula in a spreadsheet."""
 
-from __future__ import annotations
-
 import csv
 import io
 from collections.abc import Iterator

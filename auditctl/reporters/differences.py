@@ -1,7 +1,5 @@
 """Shows the answer of `diff` as a table."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

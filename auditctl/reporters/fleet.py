@@ -1,7 +1,5 @@
 """Draws many results for a terminal: the causes first, then a row for each result, within one screenful or two."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The format `github`: a workflow annotation for each cause, and a closing line with the verdict."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from auditctl.model.report import Finding, Result, Verdict

@@ -1,7 +1,5 @@
 """The format `html`: one file that needs no network. Its content security policy lets no script run but our own."""
 
-from __future__ import annotations
-
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence

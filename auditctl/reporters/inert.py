@@ -1,7 +1,5 @@
 """Makes text from outside safe to show: it can be read, and can do nothing."""
 
-from __future__ import annotations
-
 import re
 
 _LOG_COMMAND = r"##(?=(?:vso)?\[)"  # GitHub's and Azure's runners act on these anywhere in a line

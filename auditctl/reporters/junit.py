@@ -1,7 +1,5 @@
 """The format `junit`: one test case for each result, which fails unless its verdict is `pass`."""
 
-from __future__ import annotations
-
 from auditctl.model.report import Verdict
 from auditctl.model.views import Fields, Page, Section, Table
 from auditctl.reporters import common

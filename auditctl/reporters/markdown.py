@@ -1,7 +1,5 @@
 """The format `markdown`, for a job summary or a pull request."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 

@@ -1,7 +1,5 @@
 """Names each of many results in a few words, for a row of a table or for a list of those that share a cause."""
 
-from __future__ import annotations
-
 import os
 import re
 

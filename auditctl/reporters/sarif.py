@@ -1,7 +1,5 @@
 """The format `sarif`, version 2.1.0."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from typing import Any

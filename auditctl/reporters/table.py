@@ -1,7 +1,5 @@
 """The format `table`: the verdict first, then what the file says, then each finding with its place and next step."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

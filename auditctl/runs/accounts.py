@@ -1,7 +1,5 @@
 """Counts each run, token and call once, across parents, children and copies."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field

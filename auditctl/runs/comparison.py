@@ -1,7 +1,5 @@
 """Says how two runs differ. Ids, times and durations differ between any two, and are left out."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any

@@ -1,7 +1,5 @@
 """Holds many runs to a policy together. This rests on outlines alone, so `merge` can do it as well as one run."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from auditctl.config.context import Context

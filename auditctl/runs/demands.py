@@ -1,7 +1,5 @@
 """The keys of a policy section about runs, and how an agent's own table combines with the section."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from auditctl.config.globs import require_effective

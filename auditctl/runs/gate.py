@@ -1,7 +1,5 @@
 """Holds one run to the demands of a policy. A demand whose fact the run does not record is unmet."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """Adds up runs by a key, such as their agent or the day."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeVar

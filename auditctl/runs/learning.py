@@ -1,7 +1,5 @@
 """Learns a policy section that allows what some sound runs did, and no more."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Works out what tokens cost, from a price list in LiteLLM's form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 

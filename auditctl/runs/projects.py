@@ -1,7 +1,5 @@
 """Names projects after their folders."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from posixpath import normpath

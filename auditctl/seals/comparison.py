@@ -1,7 +1,5 @@
 """Holds the files under a path to a seal."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from typing import Literal, NamedTuple

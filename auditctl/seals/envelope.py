@@ -1,7 +1,5 @@
 """Reads and writes a DSSE envelope, bare or inside a Sigstore bundle."""
 
-from __future__ import annotations
-
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence

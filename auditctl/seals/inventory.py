@@ -1,7 +1,5 @@
 """Works out which files lie under a path, which of them the results rest on, and what bytes each had."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Makes the seal of a file or a directory."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import NamedTuple

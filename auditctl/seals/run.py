@@ -1,7 +1,5 @@
 """Runs an inspection that is held to a seal, or from which a seal is made."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Reads and writes the in-toto Statement of a seal."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple

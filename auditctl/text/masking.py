@@ -4,8 +4,6 @@ More is masked than `secrets` finds. What is found can change a verdict, so thos
 masked never does, so it errs on the side of hiding. Every search here is linear in the text too.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache

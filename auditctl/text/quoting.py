@@ -1,7 +1,5 @@
 """Values from evidence, as they may stand in a message."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import Any

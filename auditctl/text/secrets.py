@@ -4,8 +4,6 @@ Every search is linear in the text: runs are matched possessively, and a pattern
 consumes that run instead of starting again inside it.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from functools import cache

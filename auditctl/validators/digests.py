@@ -1,7 +1,5 @@
 """Digests of bytes and of JSON values, and chains of sealed records."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any

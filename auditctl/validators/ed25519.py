@@ -4,8 +4,6 @@ It refuses a key or an R of small order, with which one signature would verify m
 not canonical. It also takes half the time that the `cryptography` package does.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Places inside a JSON value."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Signatures that need no more than SHA-256. Ed25519 has a module of its own."""
 
-from __future__ import annotations
-
 import hmac
 from collections.abc import Sequence
 from hashlib import sha256

@@ -1,7 +1,5 @@
 """Dates and times, as whole nanoseconds since 1970 so that nothing is rounded."""
 
-from __future__ import annotations
-
 import re
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache

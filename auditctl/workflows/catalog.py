@@ -1,7 +1,5 @@
 """Asks questions of an action catalog."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from auditctl.inspection.search import Target

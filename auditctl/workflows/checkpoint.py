@@ -1,7 +1,5 @@
 """Takes a checkpoint of journals."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 

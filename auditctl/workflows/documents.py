@@ -1,7 +1,5 @@
 """Challenges a capsule, reduces a projection, and compares two files of any kind."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from auditctl.config.options import Options

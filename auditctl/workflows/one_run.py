@@ -4,8 +4,6 @@ Choosing a run hides no fault and invents none. The checks that span files see t
 change the answer is reported beside the chosen run.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 

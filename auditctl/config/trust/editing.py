@@ -1,7 +1,5 @@
 """Edits the text of a trust file, keeping its comments and layout."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Trusted keys, and what their revocation or retirement means for evidence."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """Reads keys as people have them. A value that might be a secret is never repeated in a message."""
 
-from __future__ import annotations
-
 import binascii
 import os
 import re

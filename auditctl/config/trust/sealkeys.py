@@ -1,7 +1,5 @@
 """Reads the keys of seals: Ed25519 or P-256, in PEM or OpenSSH form. No message repeats a key or a passphrase."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import cast
 

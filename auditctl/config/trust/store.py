@@ -1,7 +1,5 @@
 """Finds and reads the trust file."""
 
-from __future__ import annotations
-
 import os
 import sys
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Checks one signed finding. Its free text is never interpreted or printed."""
 
-from __future__ import annotations
-
 from binascii import a2b_base64
 from typing import Any, NamedTuple
 

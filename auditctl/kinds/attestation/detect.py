@@ -1,7 +1,5 @@
 """Recognises signed findings."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.kinds.detector import Detector, Signs, Traces

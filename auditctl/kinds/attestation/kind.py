@@ -1,7 +1,5 @@
 """The attestation kind: its facts, and how people see who signed a finding, what the flaw is and what is proven."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Annotated, TypedDict
 

@@ -1,7 +1,5 @@
 """What can be found in a signed finding."""
 
-from __future__ import annotations
-
 from auditctl.model.rules import Rules, name_causes
 
 _rules = Rules("attestation")

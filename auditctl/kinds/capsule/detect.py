@@ -1,7 +1,5 @@
 """Recognises capsules, and the files that are often mistaken for one."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.kinds.detector import Foreign, Signs, Traces

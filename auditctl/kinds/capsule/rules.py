@@ -1,7 +1,5 @@
 """What can be found in a capsule."""
 
-from __future__ import annotations
-
 from auditctl.kinds.shared.engine.rules import EngineRules
 from auditctl.model.rules import Rules
 

@@ -1,7 +1,5 @@
 """The members of a capsule, in both versions. A shape's tag is the code of its faults."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Reads a catalog and its list of exclusions, and finds the entries that do not do what they seem to."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The policy's [catalog] section."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 

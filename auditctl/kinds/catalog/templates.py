@@ -1,7 +1,5 @@
 """Route templates, such as `/api/file/{sContainerId}/{sFilePath:path}`."""
 
-from __future__ import annotations
-
 import re
 
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*+)(?::(str|path|int|float|uuid))?\}")

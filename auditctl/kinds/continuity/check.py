@@ -1,7 +1,5 @@
 """Checks a receipt, and works out its conditions anew. What it says is reported only if it has no error."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple

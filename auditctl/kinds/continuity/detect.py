@@ -1,7 +1,5 @@
 """Recognises continuity receipts, bare or inside the output of `cce-engine check`."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.kinds.detector import Signs, Traces

@@ -1,7 +1,5 @@
 """The policy's [continuity] section."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from auditctl.config.drafting import Draft, Learned, Setting

@@ -1,7 +1,5 @@
 """The continuity kind: its facts, and how people see whether the project was fit to go on."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, TypedDict
 

@@ -1,7 +1,5 @@
 """The members of a continuity receipt, in both versions."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any
 

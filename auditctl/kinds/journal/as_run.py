@@ -1,7 +1,5 @@
 """Describes a journal in the model of a run."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.config.globs import host_of

@@ -5,8 +5,6 @@
 - `--signatures last` is a shortcut to a sound result only: any error is found again with every signature verified.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Checkpoints, which record each journal's length and last hash so that a later cut or deletion shows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Recognises journals and the files that the runtime keeps beside them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """What can be found in a journal."""
 
-from __future__ import annotations
-
 from auditctl.model.rules import LOSSES, NEVER_BASELINED, Rules, name_causes
 
 _rules = Rules("journal")

@@ -1,7 +1,5 @@
 """Stage 1: the entries of a zip, or the files of a directory. Limits are judged before anything is inflated."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple

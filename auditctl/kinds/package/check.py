@@ -1,7 +1,5 @@
 """Checks one package, zipped or unpacked. Nothing is extracted, and no member is believed before its digest holds."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from auditctl.evidence.source import Form, Source

@@ -1,7 +1,5 @@
 """Stage 4: artifacts, workspace files and deliveries have the bytes that their records name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -3,8 +3,6 @@
 Each search starts at a fixed word and consumes its runs possessively, so the time is linear in the text.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """Stage 2: the manifest lists exactly the members, with their sizes and digests."""
 
-from __future__ import annotations
-
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.archive import safe_path
 from auditctl.kinds.package.detect import MANIFEST, PACKAGE_FORMAT

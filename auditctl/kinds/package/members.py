@@ -1,7 +1,5 @@
 """Reads members, one at a time: for their length, digest and any credential, and as JSON."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from auditctl.evidence.jsontext import parse_json

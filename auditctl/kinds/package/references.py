@@ -1,7 +1,5 @@
 """Stage 4: every reference names a record of this session, the branches form a tree, and their checkpoints chains."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 

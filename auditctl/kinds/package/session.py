@@ -1,7 +1,5 @@
 """Stage 3: the documents have their shapes, lengths and identities. They then make a Session."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Recognises portfolio state, and the backend directories that keep it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

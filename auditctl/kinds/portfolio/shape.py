@@ -1,7 +1,5 @@
 """The members of a store, a unit, a ledger and a retention entry. Others are ignored, though digests cover them."""
 
-from __future__ import annotations
-
 from auditctl.kinds.shared.agentic_security import SCHEMA_PREFIX
 from auditctl.validators.pointers import dig_text
 from auditctl.validators.shapes import (

@@ -1,7 +1,5 @@
 """The rules of one unit that has its shape. It must be what its events make it, which the scanner never checks."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Stage 4: each record says what its events say."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

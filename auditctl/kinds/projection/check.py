@@ -1,7 +1,5 @@
 """Checks one projection: form, links, replay, then records against events. Only a sound one is reduced and read."""
 
-from __future__ import annotations
-
 from hashlib import sha256
 from typing import NamedTuple
 

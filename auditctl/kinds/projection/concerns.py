@@ -1,7 +1,5 @@
 """What in a sound history needs a decision or a second look."""
 
-from __future__ import annotations
-
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.check import Sound
 from auditctl.kinds.projection.facts import claim_of, is_open, last_event_at, reason_of, repair_outcome

@@ -3,8 +3,6 @@
 A record that is already portable is kept as it is, so that a large export is not held twice. None is ever changed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The policy's [projection] section, which also holds inside a package."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

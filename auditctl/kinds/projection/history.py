@@ -1,7 +1,5 @@
 """A projection's kept records, and which of its runs can still be judged."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

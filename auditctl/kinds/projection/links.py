@@ -1,7 +1,5 @@
 """Stage 2: identities, the references between records, and those to the package around the history, if there is one."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping
 from operator import itemgetter
 from typing import NamedTuple

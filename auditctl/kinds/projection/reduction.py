@@ -1,7 +1,5 @@
 """The portable form of a sound history: nothing in it is live, and nothing claims to be verified."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from auditctl.kinds.projection import shape

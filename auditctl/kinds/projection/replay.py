@@ -1,7 +1,5 @@
 """Stage 3: each run's events, in order, against the table of steps."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

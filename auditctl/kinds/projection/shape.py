@@ -1,7 +1,5 @@
 """The fields that a projection's reduction keeps, and their vocabularies. A field that is null is dropped first."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from auditctl.validators.shapes import (

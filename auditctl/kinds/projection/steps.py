@@ -1,7 +1,5 @@
 """What each event is in its run: what its payload must have, and the phases that it may come in and leads to."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from auditctl.kinds.projection.shape import ACTIVE, TERMINAL

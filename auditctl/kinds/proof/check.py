@@ -1,7 +1,5 @@
 """Checks one proof, and works out its summary, status and grade anew. Only a sound one has its claims reported."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """Recognises proofs, bare or as in-toto statements."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.kinds.detector import Signs, Traces

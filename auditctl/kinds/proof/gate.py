@@ -1,7 +1,5 @@
 """The policy's [proof] section."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 

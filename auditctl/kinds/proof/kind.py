@@ -1,7 +1,5 @@
 """The proof kind: its facts and its view. A proof's actor, its environment and its verifiers' output are left out."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, NotRequired, TypedDict
 

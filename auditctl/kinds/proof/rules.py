@@ -1,7 +1,5 @@
 """What can be found in a proof."""
 
-from __future__ import annotations
-
 from auditctl.kinds.shared.engine.rules import EngineRules
 from auditctl.model.rules import DECIDE, Rules, name_causes
 

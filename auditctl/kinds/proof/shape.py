@@ -1,7 +1,5 @@
 """The members of a proof, and of the statement that can wrap one."""
 
-from __future__ import annotations
-
 from auditctl.kinds.shared.engine.detection import SCHEMAS
 from auditctl.kinds.shared.engine.form import ID, STAMP
 from auditctl.validators.shapes import (

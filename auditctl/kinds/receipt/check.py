@@ -1,7 +1,5 @@
 """Checks one run of an oracle: its receipt, and that its report, its record and all else agree with that."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated, Any, TypedDict
 

@@ -1,7 +1,5 @@
 """Recognises oracle receipts: alone, in a run, or in a list of results."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.kinds.detector import Detector, Signs, Traces

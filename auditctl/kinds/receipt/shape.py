@@ -1,7 +1,5 @@
 """The members of a receipt and of a business-state report. Others are ignored, though digests cover them."""
 
-from __future__ import annotations
-
 from auditctl.kinds.shared.agentic_security import SCHEMA_PREFIX
 from auditctl.validators.shapes import (
     ANY,

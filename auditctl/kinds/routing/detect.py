@@ -1,7 +1,5 @@
 """Recognises model-routing decisions, routes and chains of receipts."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.kinds.detector import Detector, Signs, Traces

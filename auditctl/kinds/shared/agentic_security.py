@@ -1,7 +1,5 @@
 """How agentic-security labels its files. Portfolios, receipts and routing decisions all follow this convention."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.validators.pointers import dig_text

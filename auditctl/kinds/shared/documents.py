@@ -1,7 +1,5 @@
 """Checks of a JSON document as a whole, which several kinds make under codes of their own."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from auditctl.evidence.jsontext import Parsed

@@ -1,7 +1,5 @@
 """The base of every kind that records runs. A subclass reads its format, and gets the rest from the model of a run."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The table of `calls`, and the words for one call."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Tables with bars that add up many runs or calls, for `--by` and for the dashboard."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Reads a claim, the unsigned file that ties an invocation to a run, and checks a companion that is met by itself."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from auditctl.config.context import Context

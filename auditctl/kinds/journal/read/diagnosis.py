@@ -1,7 +1,5 @@
 """Says what most likely broke a journal, and how many of the later lines still have a good signature."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The shape of a record's payload, and of every event."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Restores a copy of a journal, or of a companion, to the lines that the runtime wrote."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable, Sequence
 from itertools import islice

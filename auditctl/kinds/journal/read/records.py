@@ -1,7 +1,5 @@
 """Reads a journal's lines as records, checking each one's form and its place in the chain."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from hashlib import sha256

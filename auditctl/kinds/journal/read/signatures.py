@@ -1,7 +1,5 @@
 """Finds the key that signed a journal, and the first line that it did not sign."""
 
-from __future__ import annotations
-
 from binascii import a2b_base64
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager

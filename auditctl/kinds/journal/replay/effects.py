@@ -1,7 +1,5 @@
 """Pairs the start of each effect with its finish."""
 
-from __future__ import annotations
-
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.read.records import Break
 

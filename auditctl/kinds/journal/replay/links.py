@@ -1,7 +1,5 @@
 """A journal's links to its children, its parent and its budget's root. A path in a record is never opened."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, Literal, NamedTuple
 

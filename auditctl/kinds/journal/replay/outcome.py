@@ -1,7 +1,5 @@
 """How an unbroken run ended, whether a retry is safe, and the findings that say why."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from auditctl.config.context import Context

@@ -1,7 +1,5 @@
 """One line for each record of a timeline. None has a prompt, an argument, an answer or an observation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from auditctl.kinds.journal.read.events import name_of, seconds

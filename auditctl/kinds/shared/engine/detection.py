@@ -1,7 +1,5 @@
 """What the detectors of the engine's documents share."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The engine's strict JSON and its types. A shape's tag is the code of its faults."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Callable

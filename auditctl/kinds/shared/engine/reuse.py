@@ -1,7 +1,5 @@
 """Finds Lamport keys that signed more than once. This rests on results alone, so `merge` sees reuse across shares."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

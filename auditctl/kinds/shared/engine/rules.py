@@ -1,7 +1,5 @@
 """The rules that each of the engine's documents has, under its own prefix."""
 
-from __future__ import annotations
-
 from auditctl.model.rules import Rules, name_causes
 
 

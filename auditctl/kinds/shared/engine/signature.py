@@ -1,7 +1,5 @@
 """Who vouches for a document. Keys come from the caller: `key_id` is outside the signed bytes, and only a label."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple, TypedDict
 
