@@ -38,7 +38,7 @@ def follow(shell, page):
         assert re.fullmatch(pattern, done.stdout), (command, done.stdout)
 
 
-@pytest.mark.parametrize("page", ["../README.md", "auditctl-triage.md"])
+@pytest.mark.parametrize("page", ["../README.md", "auditctl-triage.md", "auditctl-runs.md"])
 def test_the_examples_show_real_output(shell, page):
     follow(shell, page)
 
@@ -76,6 +76,13 @@ def test_the_manuals_trust_file_and_policy_work(auditctl):
         "inspect", FIXTURES / "run.jsonl", "--trust", save("trust", trust), "--policy", save("policy", policy), *NOW
     )
     assert (ran.result["signer"], "policy/tool" in ran.codes) == ("demo", True)
+
+
+def test_the_example_of_the_api_holds(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    (example,) = examples("auditctl-api.md", "python")
+    assert "assert" in example
+    exec(example, {})
 
 
 def test_the_manual_has_every_policy_key():
