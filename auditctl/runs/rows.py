@@ -63,7 +63,7 @@ class TokenParts(TypedDict):
     cache_write: int
 
 
-class Counts(TypedDict):
+class RunCounts(TypedDict):
     """How many calls a run made, how many of them wrote or were denied, and how many have an unknown outcome."""
 
     calls: int
@@ -84,7 +84,7 @@ class RunRow(Origin):
     models: list[str]
     tokens: Annotated[TokenParts | None, "Null if no inspected file records them."]
     lower_bound: Annotated[bool, "Whether it may have spent more than `tokens`."]
-    counts: Counts
+    counts: RunCounts
     cost: NotRequired[Annotated[float | None, "Present with --prices. Null if a model has no price."]]
     match: NotRequired[Annotated[Literal["certain", "possible"], "Whether it is known to fit the filters."]]
     matching_calls: NotRequired[Annotated[list[str], "With --tool: whether such calls ran, were allowed or denied."]]
@@ -167,7 +167,7 @@ def call_members(call: Call, with_arguments: bool) -> CallMembers:
     return members
 
 
-def count_calls(calls: Sequence[Call]) -> Counts:
+def count_calls(calls: Sequence[Call]) -> RunCounts:
     """Count a run's calls."""
     return {
         "calls": len(calls),

@@ -27,12 +27,13 @@ ROOT = Path(__file__).parents[2]
 NOT_RULES = ("__init__.py", "rules.py", "schema.py", "view.py", "summaries.py", "timeline.py")
 FILES = [
     *sorted(ROOT.glob("auditctl/validators/*.py")),
+    *sorted(ROOT.glob("auditctl/text/*.py")),
     *(ROOT / "auditctl" / name for name in ("model/report.py", "model/findings.py", "inspection/examine.py")),
-    *sorted(path for path in ROOT.glob("auditctl/kinds/*/*.py") if path.name not in NOT_RULES),
+    *sorted(path for path in ROOT.glob("auditctl/kinds/*/**/*.py") if path.name not in NOT_RULES),
 ]
 # The tests mirror the package, except for these files.
 TESTED_BY = {
-    "validators/quoting.py": "validators/test_secrets.py",
+    "text/quoting.py": "text/test_secrets.py",
     "validators/signatures.py": "validators/test_digests.py",
     "validators/times.py": "validators/test_digests.py",
 }

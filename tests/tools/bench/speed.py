@@ -96,6 +96,12 @@ def fleet_goals(folder):
         yield f"50,000 journals, {command}: {cost}, exit {cost.exit_code}; MiB", cost.mebibytes, 400
 
 
+def ledger_goals(folder):
+    apart(write_journals, folder / "ledger", 10_000)
+    cost = measure(*AUDITCTL, "calls", folder / "ledger", *SIGNED, "--format", "csv")
+    yield f"10,000 journals, calls --format csv: {cost}, exit {cost.exit_code}; MiB", cost.mebibytes, 400
+
+
 def page_goals(folder):
     apart(write_journals, folder / "page", 5000)
     policy = "--policy", FIXTURES / "policy.toml"  # so that every result has a finding
@@ -123,7 +129,7 @@ def seal_goals(folder):
         yield f"{what} 1,000 journals, times a plain inspect, as the median of 7", statistics.median(own), 1.15
 
 
-PARTS = {"seal": seal_goals, "files": goals, "fleet": fleet_goals, "page": page_goals}
+PARTS = {"seal": seal_goals, "files": goals, "fleet": fleet_goals, "ledger": ledger_goals, "page": page_goals}
 
 
 if __name__ == "__main__":
