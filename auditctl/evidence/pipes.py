@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from auditctl.evidence.source import Form, Source
@@ -30,13 +30,20 @@ class Piped(Source):
     def __init__(self, path: str, stream: IO[bytes]) -> None:
         super().__init__(path, Form.FILE)
         self._stream, self._seen = stream, bytearray()
+        self._keeps = True
+
+    def pieces(self, limit: int, *, is_last: bool = True) -> Iterator[bytes]:
+        """Yield the content in pieces. The last reader does not need what it reads to be kept."""
+        self._keeps = not is_last
+        return super().pieces(limit)
 
     def _open(self) -> IO[bytes]:
-        return io.BufferedReader(_Replay(self._stream, self._seen))
+        return io.BufferedReader(_Replay(self._stream, self._seen, self._keeps))
 
 
 class _Replay(io.RawIOBase):
-    def __init__(self, stream: IO[bytes], seen: bytearray) -> None:
+    def __init__(self, stream: IO[bytes], seen: bytearray, keeps: bool) -> None:
+        self._keeps = keeps
         self._stream, self._seen, self._position = stream, seen, 0
 
     def readable(self) -> bool:
@@ -50,9 +57,11 @@ class _Replay(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        if self._position == len(self._seen):
-            self._seen += _wait_and_read(self._stream, len(buffer))
-        piece = self._seen[self._position : self._position + len(buffer)]
+        piece = bytes(self._seen[self._position : self._position + len(buffer)])
+        if not piece:
+            piece = _wait_and_read(self._stream, len(buffer))
+            if self._keeps:
+                self._seen += piece
         buffer[: len(piece)] = piece
         self._position += len(piece)
         return len(piece)

@@ -180,6 +180,23 @@ class Source(ABC):
             raise _too_large(limit)
         return self._content
 
+    def pieces(self, limit: int, *, is_last: bool = True) -> Iterator[bytes]:
+        """Yield the content in pieces, and take its digest. `is_last` says that it will not be read again."""
+        if self._content is not None:
+            yield self.read(limit)
+            return
+        digest, length = sha256(), 0
+        with self.stream() as stream:
+            if (self.stored_size() or 0) > limit:
+                raise _too_large(limit)
+            while piece := stream.read(limits.MIB):
+                length += len(piece)
+                if length > limit:
+                    raise _too_large(limit)
+                digest.update(piece)
+                yield piece
+        self._sha256 = digest.hexdigest()
+
     def read_stored(self, limit: int) -> bytes:
         """Return the exact bytes, even if they look compressed."""
         return self._read(limit, inflate=False)

@@ -8,6 +8,7 @@ from typing import IO, Literal, NamedTuple
 
 from auditctl.evidence import limits
 from auditctl.evidence.disk import Disk, OnDisk
+from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Form, Source
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
@@ -50,12 +51,8 @@ class WitnessedDisk(Disk):
                 resembles[expected] = likeness
         self._readings.append(Reading(path, len(data), digest, resembles))
 
-    def note_stream(self, path: str, stream: IO[bytes]) -> None:
-        digest, length = hashlib.sha256(), 0
-        while piece := stream.read(limits.MIB):
-            digest.update(piece)
-            length += len(piece)
-        self._readings.append(Reading(path, length, digest.hexdigest()))
+    def note_reading(self, reading: Reading) -> None:
+        self._readings.append(reading)
 
 
 def _likeness(data: bytes, length: int, expected: str) -> Likeness | None:
@@ -68,26 +65,28 @@ def _likeness(data: bytes, length: int, expected: str) -> Likeness | None:
 
 
 class _Witnessed(OnDisk):
-    """A file that is read from the disk once, whole, and from memory after that."""
+    """A file that is read from the disk once, whole, and from memory after that, unless it is too large to hold."""
 
     def __init__(self, path: str, form: Form, disk: WitnessedDisk, follow: bool) -> None:
         super().__init__(path, form, disk, follow)
         self._witness = disk
         self._stored: bytes | None = None
-        self._is_too_large = False
 
     def _open(self) -> IO[bytes]:
-        if self._stored is None and not self._is_too_large:
-            with super()._open() as file:
-                self._is_too_large = (self.stored_size() or 0) > limits.ARCHIVE_BYTES
-                if self._is_too_large:
-                    self._witness.note_stream(self.path, file)
-                else:
-                    self._stored = file.read(self.stored_size() or 0)
-                    self._witness.note(self.path, self._stored)
-        if self._stored is None:  # no kind reads so much
+        if self._stored is not None:
+            return io.BytesIO(self._stored)
+        file, length = super()._open(), self.stored_size() or 0
+        is_archive = split_name(self.name).is_archive  # its reader jumps about, so it must be held whole
+        if length <= (limits.ARCHIVE_BYTES if is_archive else limits.MEMBER_BYTES):
+            with file:
+                self._stored = file.read(length)
+            self._witness.note(self.path, self._stored)
+            return io.BytesIO(self._stored)
+        stream = _Digesting(file, self.path, self._witness)
+        if is_archive:
+            stream.close()
             raise Unreadable(rules.LIMIT, f"the file is larger than the limit of {size(limits.ARCHIVE_BYTES)}")
-        return io.BytesIO(self._stored)
+        return io.BufferedReader(stream)
 
     def unwitnessed(self) -> Source:
         return OnDisk(self.path, self.form, self._witness)
@@ -95,3 +94,47 @@ class _Witnessed(OnDisk):
     def release(self) -> None:
         super().release()
         self._stored = None
+
+
+class _Digesting(io.RawIOBase):
+    """A large file, whose digest is taken from the very bytes that are read. It is noted when the file is closed."""
+
+    def __init__(self, file: IO[bytes], path: str, disk: WitnessedDisk) -> None:
+        self._file, self._path, self._disk = file, path, disk
+        self._earlier = disk.earlier.get(os.path.normpath(path), ())
+        self.seek(0)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        if offset or whence:
+            raise Unreadable(rules.LIMIT, f"the file is larger than the limit of {size(limits.MEMBER_BYTES)}")
+        self._digest, self._position = hashlib.sha256(), self._file.seek(0)
+        self._resembles: dict[str, Likeness] = {}
+        return 0
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        # A reading stops at each earlier length, to see whether the file still begins with what it had then.
+        ahead = (length - self._position for length, _ in self._earlier if length > self._position)
+        piece = self._file.read(min((len(buffer), *ahead)))
+        if piece and (self._position, self._digest.hexdigest()) in self._earlier:
+            self._resembles[self._digest.hexdigest()] = "grown"
+        self._digest.update(piece)
+        self._position += len(piece)
+        buffer[: len(piece)] = piece
+        return len(piece)
+
+    def close(self) -> None:
+        if not self.closed:
+            with self._file:
+                while self.readinto(memoryview(bytearray(limits.MIB))):
+                    pass
+            self._disk.note_reading(Reading(self._path, self._position, self._digest.hexdigest(), self._resembles))
+        super().close()
