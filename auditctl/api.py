@@ -39,6 +39,7 @@ def inspect(
     allow: str | Iterable[str] = (),
     strict: bool = False,
     kinds: str | Iterable[str] = (),
+    transcripts: bool = False,
     exclude: str | Iterable[str] = (),
     now: datetime | int | None = None,
     show_text: bool = False,

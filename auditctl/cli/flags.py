@@ -58,7 +58,7 @@ TRUST_FILE = ("trust", "signers")
 KEYS = (*JOURNAL_KEYS, *ENGINE_KEYS, *TRUST_FILE)
 GATE = ("policy", "baseline", "allow", "strict", "now")
 REPORT = (*KEYS, *GATE, "show_text")
-SEARCH = ("files_from", "kinds", "exclude", "jobs")
+SEARCH = ("files_from", "kinds", "transcripts", "exclude", "jobs")
 JOURNALS = ("signatures", "storage", "checkpoint")
 SEAL = ("seal", "seal_keys")
 

@@ -131,6 +131,9 @@ class Options(NamedTuple):
             SELECTION,
         ),
     ] = ()
+    transcripts: Annotated[
+        bool, Flag("--transcripts", None, "Also read the transcripts of coding agents that a search finds.", SELECTION)
+    ] = False
     exclude: Annotated[
         Texts,
         Flag("--exclude", "GLOB", "Leave out the paths that match this glob, in which * also matches /.", SELECTION),
@@ -176,6 +179,7 @@ class Options(NamedTuple):
     calls: bool = False  # likewise
     for_page: bool = False  # the report is only an HTML page, which draws timelines if there are few files
     keep_runs: bool = False  # the runs that the files record are needed afterwards, with their calls
+    counts_only: bool = False  # their calls are only counted, so a command is parsed only if it may write
     only_runs: bool = False  # kinds that record no runs are passed over
 
     @property

@@ -16,7 +16,7 @@ from auditctl.kinds.detector import Detector
 from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
-from auditctl.model.report import Authenticity, Level, Result
+from auditctl.model.report import ASKED_FOR, Authenticity, Level, Result
 from auditctl.runs.model import Run
 
 
@@ -41,8 +41,11 @@ def examine(source: Source, detector: Detector, checker: Checker[Model], context
     except Exception as error:
         result = refused(source, as_refusal(error), context, detector.name)
         return Examined(replace(result, authenticity=unjudged))
+    is_asked_for = detector.is_asked_for(context)
+    if detector.how_to_ask and facts:
+        facts = {**facts, ASKED_FOR: is_asked_for}
     if not detector.signed:
-        check_downgrade(source.name, context, out)
+        check_downgrade(source.name, is_asked_for, context, out)
     out.explain_novelties()
     result = Result(
         source.path,
@@ -82,19 +85,21 @@ def _kept_runs(model: Model | None, checker: Checker[Model], context: Context) -
     return [condensed(run, context.options.show_arguments) for run in checker.runs(model)]
 
 
-def check_downgrade(name: str, context: Context, out: Findings) -> None:
+def check_downgrade(name: str, is_asked_for: bool, context: Context, out: Findings) -> None:
     """Report a file of an unsigned kind where signed evidence is expected, because it may be standing in for some."""
-    if reason := _why_signature_is_needed(name, context):
+    if reason := _why_signature_is_needed(name, is_asked_for, context):
         out.add(rules.UNSIGNED, f"this kind of file carries no signature, but {reason}")
 
 
-def _why_signature_is_needed(name: str, context: Context) -> str | None:
+def _why_signature_is_needed(name: str, is_asked_for: bool, context: Context) -> str | None:
     if context.policy.require_signed:
         return "the policy has require_signed"
     if context.unsigned_is_fine:
         return None
     if context.trust.explicit:
         return "a key, an identity or a trust file was given"
+    if is_asked_for:  # then the default trust file alone is no sign that signed evidence was expected
+        return None
     name = split_name(name).bare
     for other in registry.KINDS.values():
         ending = other.files.signed_ending

@@ -54,7 +54,8 @@ def merge(paths: Sequence[str], context: Context) -> Inspection:
         out.add(rules.SHARD_MISSING, gaps)
         results.append(conclude(paths[0], out, context))
     elif shards:
-        results += [empty_directory(path, context) for path in shards[0].empty if all(path in s.empty for s in shards)]
+        empty = [path for path in shards[0].empty if all(path in shard.empty for shard in shards)]
+        results += [empty_directory(path, context, _coverage(reports)) for path in empty]
     results = results or [nothing(paths[0], "the reports hold no result", context)]
     amendments = Amendments(context.collector)
     if shards:  # a flag that the shares were given stands, even if `merge` is not given it again

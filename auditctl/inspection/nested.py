@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 class Contents:
     """The targets in an archive. One allowance of bytes and entries holds for it and for all that is nested in it."""
 
-    def __init__(self, exclusions: Exclusions) -> None:
+    def __init__(self, exclusions: Exclusions, any_archive: bool) -> None:
+        self._any_archive = any_archive
         self.targets: list[Target] = []
         self.private_keys: list[str] = []  # their paths
         self._exclusions = exclusions
@@ -58,7 +59,7 @@ class Contents:
 
     def _add_inner(self, target: Target, depth: int) -> None:
         try:
-            found = recognise(target.source)
+            found = recognise(target.source, self._any_archive)
         except Unreadable as refusal:
             self.targets.append(target._replace(refusal=refusal))
             return

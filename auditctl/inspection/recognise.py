@@ -35,10 +35,11 @@ class Unparsed(Unreadable):
         super().__init__(refusal.rule, refusal.message, line=refusal.line, advice=refusal.advice)
 
 
-def recognise(source: Source) -> Detector | Unpacked | Foreign:
+def recognise(source: Source, any_archive: bool = False) -> Detector | Unpacked | Foreign:
     """Return the file's kind, the archive that it is, or what else it is.
 
-    A file that cannot be parsed raises Unreadable, because it may be damaged evidence.
+    A file that cannot be parsed raises Unreadable, because it may be damaged evidence. With `any_archive`, an
+    archive is searched even if no name in it shows evidence.
     """
     name = split_name(source.name)
     if registry.is_private_key(source.name) or registry.is_private_key(source.resolved().name):
@@ -47,18 +48,18 @@ def recognise(source: Source) -> Detector | Unpacked | Foreign:
         return detector
     head = source.head()
     text = to_utf8(head, "replace")[0]
-    if not text.strip():
+    if not text or text.isspace():
         if len(head) < limits.HEAD_BYTES:
             raise Unreadable(rules.EMPTY, "the file holds only white space" if text else "the file is empty")
         return _document(source)
     if looks_like_zip(head):
-        return _zip(source)
+        return _zip(source, any_archive)
     if looks_like_tar(head):
-        return _tar(source)
+        return _tar(source, any_archive)
     if wrapping := wrapping_of(head):
         raise not_read(f"{wrapping} inside another compression")
     if name.bare.endswith(".zip") and b"PK\x03\x04" in head:
-        return _zip(source)  # which says that something comes before it
+        return _zip(source, any_archive)  # which says that something comes before it
     if detector := registry.first_detector(lambda detector: detector.signs.text(text)):
         return detector
     for detector in registry.KINDS.values():
@@ -67,26 +68,47 @@ def recognise(source: Source) -> Detector | Unpacked | Foreign:
     if not text.lstrip().startswith((b"{", b"[")) and not stand_in(text[:1000].decode("utf-8", "replace")):
         # An archive that lost its signature gets the diagnosis of an archive, not that of a JSON file.
         if name.bare.endswith(".zip"):
-            return _zip(source)
+            return _zip(source, any_archive)
         if name.is_tar:
-            return _tar(source)
-    return _json_lines(name.bare, text) or _document(source)
+            return _tar(source, any_archive)
+    return _json_lines(source, text) or _document_or_last_resort(source, text)
 
 
 def _claimants(value: Any) -> list[Detector]:
     return [detector for detector in registry.KINDS.values() if detector.signs.json(value)]
 
 
-def _json_lines(name: str, text: bytes) -> Detector | Foreign | None:
-    if b"\n" not in text.strip():
+def _json_lines(source: Source, text: bytes) -> Detector | Foreign | None:
+    if not re.match(rb"\s*+[^\n]++\n\s*+\S", text):
         return None
     value = first_line_value(text)
     if detector := registry.first_detector(lambda detector: detector.signs.first_line(value)):
         return detector
     # A known document with something after it is damaged evidence, and must not be skipped as foreign.
-    if value is not ABSENT and name.endswith(".jsonl") and not _claimants(value):
-        return _damaged(value) or Foreign("JSON lines, but of no kind that auditctl knows")
+    if value is ABSENT or _claimants(value):
+        return None
+    damaged = _damaged(value)
+    if not damaged and (detector := _last_resort(source, text)):
+        return detector
+    if split_name(source.name).bare.endswith(".jsonl"):
+        return damaged or Foreign("JSON lines, but of no kind that auditctl knows")
     return None
+
+
+def _last_resort(source: Source, text: bytes) -> Detector | None:
+    return registry.first_detector(lambda detector: detector.signs.last_resort(source, text))
+
+
+def _document_or_last_resort(source: Source, text: bytes) -> Detector | Foreign:
+    try:
+        found = _document(source)
+    except Unreadable:
+        first = first_line_value(text)
+        if not _claimants(first) and not _damaged(first) and (detector := _last_resort(source, text)):
+            return detector
+        raise
+    is_unknown = isinstance(found, Foreign) and not found.is_damaged
+    return (is_unknown and _last_resort(source, text)) or found
 
 
 def _document(source: Source) -> Detector | Foreign:
@@ -144,7 +166,7 @@ def shows_a_kind(source: Source) -> bool:
     return any(map(registry.is_named_as_evidence, re.findall(r"(?<![\w./-])[\w./-]{20,}+", text)))
 
 
-def _zip(source: Source) -> Detector | Unpacked | Foreign:
+def _zip(source: Source, any_archive: bool) -> Detector | Unpacked | Foreign:
     from auditctl.evidence.archives import unpack_zip
     from auditctl.evidence.zips import Zip
 
@@ -153,17 +175,17 @@ def _zip(source: Source) -> Detector | Unpacked | Foreign:
     if detector := registry.first_detector(lambda detector: detector.signs.zip(archive, names)):
         return detector
     names = {name.replace("\\", "/") for name in names}
-    if foreign := _unless_a_project(names, "zip"):
+    if foreign := _unless_a_project(names, "zip", any_archive):
         return foreign
     archive.require_no_gaps()
     return unpack_zip(source.path, archive)
 
 
-def _tar(source: Source) -> Unpacked | Foreign:
+def _tar(source: Source, any_archive: bool) -> Unpacked | Foreign:
     from auditctl.evidence.archives import unpack_tar
 
     unpacked = unpack_tar(source, keep=lambda name: not registry.is_private_key(name))
-    return _unless_a_project(unpacked.plain_names(), "tar") or unpacked
+    return _unless_a_project(unpacked.plain_names(), "tar", any_archive) or unpacked
 
 
 def holds_evidence(names: set[str]) -> bool:
@@ -173,7 +195,7 @@ def holds_evidence(names: set[str]) -> bool:
     return any(detector.signs.unpacked(names) for detector in registry.KINDS.values())
 
 
-def _unless_a_project(names: set[str], noun: str) -> Foreign | None:
+def _unless_a_project(names: set[str], noun: str, any_archive: bool) -> Foreign | None:
     """Say what an archive is, unless it is one to search like a directory."""
     if holds_evidence(names):
         return None
@@ -182,6 +204,7 @@ def _unless_a_project(names: set[str], noun: str) -> Foreign | None:
         return Foreign(
             description, "Ask for it again, exactly as it was exported.", is_damaged=True, kind=detector.name
         )
-    if any(split_name(name).is_archive and not is_sidecar(name) for name in names):
+    searched = [split_name(name) for name in names if not is_sidecar(name)]
+    if any(name.is_archive or (any_archive and name.is_searched) for name in searched):
         return None
     return Foreign(f"a {noun} that holds no evidence by its names", "Unpack it, and inspect the directory.")

@@ -11,7 +11,7 @@ from auditctl.kinds.base import CrossChecked, Signed, Signing
 from auditctl.kinds.registry import KINDS
 from auditctl.model import rules
 from auditctl.model.findings import Findings
-from auditctl.model.report import Authenticity, Finding, Location, Result, Verdict
+from auditctl.model.report import ASKED_FOR, Authenticity, Finding, Location, Result, Verdict
 from auditctl.model.rules import is_waivable
 from auditctl.model.seals import SealOutcome
 from auditctl.text.quoting import quote
@@ -26,7 +26,7 @@ def rejudge(result: Result, context: Context) -> Result:
     out = Findings()
     is_vouched_for = detector.signed or result.authenticity is Authenticity.SEALED
     if not is_vouched_for and result.verdict is not Verdict.UNREADABLE:
-        check_downgrade(result.path.rpartition("/")[2], context, out)
+        check_downgrade(result.path.rpartition("/")[2], result.facts.get(ASKED_FOR) is True, context, out)
     kind = detector.kind
     if isinstance(kind, Signed) and (signing := kind.signing(result.facts)):
         _check_identities(signing, context.trust, out)

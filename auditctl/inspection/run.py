@@ -108,7 +108,7 @@ def carry_out(work: Plan, context: Context) -> Inspection:
 
 def conclude_run(work: Plan, gathered: Gathered, context: Context, amendments: Amendments | None = None) -> Inspection:
     """Complete a whole run, which never passes if it met no evidence."""
-    results = gathered.results + [empty_directory(path, context) for path in gathered.empty]
+    results = gathered.results + [empty_directory(path, context, gathered.coverage) for path in gathered.empty]
     if not results:
         results.append(nothing(work.name, "no path is left to inspect", context))
     inspection = complete(results, context, gathered.coverage, amendments=amendments, name=work.name)

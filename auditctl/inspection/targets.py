@@ -106,11 +106,13 @@ def _inspect(target: Target, context: Context, progress: Progress | None) -> Ins
         # A companion whose evidence is there has no findings: it is judged together with that evidence.
         result = examine(source, owner, resolve_name(owner.files.companion_checker)(), context).result
         return Inspected([result] if any(found.code != rules.UNSIGNED.code for found in result.findings) else [])
-    found = target.unopened or target.detector or recognise(source)
+    found = target.unopened or target.detector or recognise(source, registry.is_any_asked_for(context))
     if isinstance(found, Foreign):
         return _pass_over(target, found, context)
     if not isinstance(found, Detector):
         return _inspect_archive(target, found, context, progress)
+    if target.origin and found.how_to_ask and not found.is_asked_for(context):
+        return _pass_over(target, Foreign(f"a {found.name}", found.how_to_ask, kind=found.name), context)
     if wanted and found.name not in wanted:
         return Inspected([refused(source, unexpected(f"a {found.name}", wanted), context, found.name)])
     if context.options.only_runs and not found.runtimes:
@@ -131,7 +133,8 @@ def _pass_over(target: Target, foreign: Foreign, context: Context) -> Inspected:
     elif context.options.kinds and not is_clutter:
         refusal = unexpected(foreign.description, context.options.kinds)
     elif target.origin:
-        return Inspected(skipped=[Skipped(target.source.path, foreign.reason)], is_seal=foreign == A_SEAL)
+        skipped = Skipped(target.source.path, foreign.reason, foreign.kind, foreign.advice if foreign.kind else "")
+        return Inspected(skipped=[skipped], is_seal=foreign == A_SEAL)
     else:
         refusal = Unreadable(rules.UNKNOWN_KIND, foreign.description, advice=foreign.advice)
     return Inspected([refused(target.source, refusal, context)])
@@ -146,7 +149,7 @@ def _inspect_archive(target: Target, unpacked: Unpacked, context: Context, progr
     from auditctl.inspection.nested import NO_EVIDENCE, Contents
 
     exclusions = Exclusions(context)
-    contents = Contents(exclusions)
+    contents = Contents(exclusions, registry.is_any_asked_for(context))
     try:
         contents.add(unpacked, target.lenient)
     except Unreadable as refusal:

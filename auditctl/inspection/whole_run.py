@@ -1,5 +1,6 @@
 """Makes the findings that span files. They rest on results alone, so `merge` can make them as well as one run can."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -166,9 +167,14 @@ def nothing(path: str, message: str, context: Context) -> Result:
     return conclude(path, out, context)
 
 
-def empty_directory(path: str, context: Context) -> Result:
-    """Return the result of a directory in which a search found no evidence."""
-    return nothing(path, "no evidence was found in this directory", context)
+def empty_directory(path: str, context: Context, coverage: Coverage) -> Result:
+    """Return the result of a directory in which a search found no evidence, or none that was asked for."""
+    message = "no evidence was found in this directory"
+    kinds = Counter(file.kind for file in coverage.not_inspected if file.path.startswith(path))
+    for name, detector in KINDS.items():
+        if detector.how_to_ask and kinds[name]:
+            message += f", but {count(kinds[name], name + ' was', name + 's were')} passed over. {detector.how_to_ask}"
+    return nothing(path, message.removesuffix("."), context)
 
 
 def section_met_by(result: Result) -> str | None:

@@ -58,6 +58,8 @@ class Signs(NamedTuple):
     json: Callable[[Any], bool] = _no
     # Names a JSON document that is not evidence, but that people commonly give in place of this kind.
     near_miss: Callable[[Any], Foreign | None] = _nothing
+    # This is asked only of a file that no other test claims, and is given the file's first bytes as UTF-8 too.
+    last_resort: Callable[[Source, bytes], bool] = _no
 
 
 class Traces(NamedTuple):
@@ -121,6 +123,8 @@ class Detector:
     signed: bool = False
     # For a kind that records runs, the runtimes that they can be of.
     runtimes: tuple[str, ...] = ()
+    # If this is set, a search reads the kind only where it is asked for, and this says how to ask.
+    how_to_ask: str | None = None
     # Its format wants a string that holds a secret withheld as a whole, and not just the secret masked.
     withholds_secrets: bool = False
     # The kind whose policy section applies, if that is another kind.
@@ -141,3 +145,9 @@ class Detector:
     def section_name(self) -> str:
         """The name of the policy section that applies to this kind."""
         return self.policy_of or self.name
+
+    def is_asked_for(self, context: Context) -> bool:
+        """Whether the command, a flag or the policy asks for this kind, which a search does not read by itself."""
+        options = context.options
+        is_named = self.name in options.kinds or self.name in context.policy.sections
+        return self.how_to_ask is not None and (is_named or options.transcripts or options.only_runs)

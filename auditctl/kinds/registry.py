@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from auditctl.config.context import Context
 from auditctl.evidence.names import split_name
 from auditctl.evidence.paths import portable
 from auditctl.kinds.attestation.detect import ATTESTATION
@@ -21,6 +22,7 @@ from auditctl.kinds.projection.detect import PROJECTION
 from auditctl.kinds.proof.detect import PROOF
 from auditctl.kinds.receipt.detect import RECEIPT
 from auditctl.kinds.routing.detect import ROUTING
+from auditctl.kinds.transcript.detect import TRANSCRIPT
 from auditctl.model.errors import UsageError
 from auditctl.model.rules import DECLARED, Rule
 from auditctl.text.wording import suggestion
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 # To add a kind, list its detector here. Help and the manual give the kinds in this order.
 _DETECTORS = (
     JOURNAL,
+    TRANSCRIPT,
     PROJECTION,
     PACKAGE,
     CAPSULE,
@@ -51,6 +54,11 @@ _SEAL_RULES = "auditctl.model.sealrules"
 def first_detector(test: Callable[[Detector], bool]) -> Detector | None:
     """Return the first detector that passes a test, if any does."""
     return next(filter(test, KINDS.values()), None)
+
+
+def is_any_asked_for(context: Context) -> bool:
+    """Whether a run asks for a kind that has no name of its own, and so could be in any archive."""
+    return any(detector.is_asked_for(context) for detector in KINDS.values())
 
 
 def named_by(source: Source) -> Detector | None:

@@ -10,6 +10,7 @@ from auditctl.model.seals import SealOutcome
 
 SCHEMA = "auditctl.report.v1"
 MATCH = "match"  # the one fact that a filter adds to a result of any kind
+ASKED_FOR = "asked_for"  # the fact that says whether a kind which is read on request was asked for
 MOST_NOT_INSPECTED = 1000
 LONGEST_TEXT = 2000  # characters of a message or a subject
 
@@ -248,10 +249,11 @@ class Skipped(NamedTuple):
     path: str
     reason: str
     kind: str | None = None  # set if it is of a kind that the command was not asked to read
+    advice: str = ""  # how to ask for that kind; only for people to read
 
     def to_json(self) -> dict[str, Any]:
         """Return the file as the JSON report gives it."""
-        return {name: value for name, value in self._asdict().items() if value is not None}
+        return {"path": self.path, "reason": self.reason} | ({"kind": self.kind} if self.kind else {})
 
 
 class Unused(NamedTuple):

@@ -15,8 +15,10 @@ from auditctl.queries.inspect import inspect_paths, paths_for_runs, settings_for
 from auditctl.queries.select_run import Choice, select_run, with_descendants
 from auditctl.runs.accounts import Account, day, distinct_calls, open_accounts, order_of_time
 from auditctl.runs.grouping import by_key
-from auditctl.runs.model import Call, Recorded, Run
+from auditctl.runs.model import Call, Recorded, Run, Script
+from auditctl.runs.paths import matching_glob
 from auditctl.runs.rows import CallRow, CallTotals, Group, call_members, origin
+from auditctl.runs.shell.matching import has_words
 
 CallKey = Literal["tool", "host", "program", "approver", "agent", "project", "day"]
 
@@ -110,7 +112,7 @@ def list_calls(
 
     def is_kept(account: Account, copy: Recorded, call: Call) -> bool:
         first, last = (call.time, call.time) if call.time else (copy.run.started, copy.run.ended)
-        return account in wanted and window.overlaps(first, last) and _fits(call, filters)
+        return account in wanted and window.overlaps(first, last) and _fits(call, copy.run, filters)
 
     entries = [_Entry(*entry) for entry in distinct_calls(accounts) if is_kept(*entry)]
     entries.sort(key=lambda entry: (order_of_time(entry.call.time), entry.copy.result.path))
@@ -119,7 +121,7 @@ def list_calls(
         for copy in account.copies:
             if copy.result.path not in relevant and any(is_kept(account, copy, call) for call in copy.run.calls):
                 relevant.add(copy.result.path)
-    unfinished = [one for one in recorded if one.run.status == "incomplete" and _may_reach(one.run, window)]
+    unfinished = [one for one in recorded if not one.run.is_whole and _may_reach(one.run, window)]
     relevant.update(one.result.path for one in unfinished)
     results = [
         result
@@ -138,7 +140,7 @@ def list_calls(
     return inspection._replace(results=[*none_chosen, *results], runs={}, answers=answers)
 
 
-def _fits(call: Call, filters: CallFilters) -> bool:
+def _fits(call: Call, run: Run, filters: CallFilters) -> bool:
     if filters.writes and call.access not in ("write", "unknown"):
         return False
     if filters.denied and call.is_allowed:
@@ -148,10 +150,20 @@ def _fits(call: Call, filters: CallFilters) -> bool:
     return (
         fits(filters.tools, (call.tool, *call.tool_names))
         and fits([plain_host(glob) for glob in filters.hosts], _hosts(call))
-        and fits(filters.files, (*call.reads, *call.writes))
+        and (
+            not filters.files
+            or any(matching_glob(path, filters.files, run.directory) for path in (*call.reads, *call.writes))
+        )
         and fits(filters.approvers, (call.approver,))
-        and not filters.commands
+        and (not filters.commands or _may_run(call, filters.commands))
     )
+
+
+def _may_run(call: Call, entries: Sequence[str]) -> bool:
+    """Whether a call has a matching command, or one that cannot be read or was not recorded."""
+    script = call.script or Script()
+    is_unknown = script.obstacle is not None or (call.is_unrecorded and call.access != "read")
+    return is_unknown or any(has_words(words, entry) for words in script.commands for entry in entries)
 
 
 def _hosts(call: Call) -> set[str]:
@@ -187,7 +199,7 @@ def _keys(entry: _Entry, by: CallKey) -> Iterable[str | None]:
     if by == "host":
         return _hosts(call)
     if by == "program":
-        return ()
+        return call.programs
     if by == "day":
         return [day(call.time)]
     return [{"tool": call.tool, "approver": call.approver, "agent": copy.run.agent, "project": account.project}[by]]

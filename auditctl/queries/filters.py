@@ -56,7 +56,7 @@ def check_filters(filters: Any) -> None:
     runtimes = tuple(runtime for detector in KINDS.values() for runtime in detector.runtimes)
     for name, values in filters._asdict().items():
         flag = get_args(type(filters).__annotations__[name])[1]
-        if flag.metavar in ("GLOB", "ID"):
+        if flag.metavar in ("GLOB", "ID", "WORDS"):
             require_effective(flag.name, values, is_host=flag.name == "--host")
     for runtime in filters.runtimes:
         require_choice("--runtime", runtime, runtimes)

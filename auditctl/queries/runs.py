@@ -80,6 +80,7 @@ def list_runs(
     paths: Sequence[str], options: Options, observer: Observer, filters: RunFilters, by: RunKey | None = None
 ) -> Inspection:
     """Answer with `runs`, their `totals`, and `groups` if they are to be added up by a key."""
+    options = options._replace(counts_only=not (filters.hosts or by == "host" or options.details))
     return _answer(paths_for_runs(paths, options), settings_for_runs(options), observer, filters, by, False)
 
 
@@ -167,7 +168,7 @@ def _match(account: Account, filters: RunFilters, window: Window) -> Match | Non
     )
     if is_candidate and did_it:
         return "possible" if run.started is None and window != Window() else "certain"
-    may_fit = (is_candidate and run.status == "incomplete") or counts_in_any_answer(result)
+    may_fit = (is_candidate and not run.is_whole) or counts_in_any_answer(result)
     return "possible" if may_fit else None
 
 
@@ -192,6 +193,8 @@ def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_m
         "status": run.status,
         "activity": run.activity(now_ms),
         "models": account.models,
+        "modes": list(run.modes),
+        "branch": run.branch,
         "tokens": None if tokens is None else tokens._asdict(),
         "lower_bound": account.is_lower_bound,
         "counts": count_calls(calls),

@@ -20,6 +20,7 @@ def coverage_lines(report: Report) -> list[tuple[str, str]]:
     ]
     if report.skipped:
         lines.append(("Skipped", _skipped(report)))
+    lines += [("Not read", advice) for advice in sorted({file.advice for file in report.not_inspected} - {""})]
     if report.unused:
         entries = (f"{'--exclude' if what == 'exclude' else what} {entry}" for what, entry in report.unused)
         lines.append(("Unused", f"{listing(entries, _MOST_NAMED)} matched nothing"))

@@ -7,8 +7,7 @@ from hashlib import blake2b
 
 import orjson
 
-from auditctl.runs.gate import grouped
-from auditctl.runs.model import Call, Recorded, Run, Tokens, Usage, add_up
+from auditctl.runs.model import Call, Recorded, Run, Tokens, Usage, add_up, grouped
 from auditctl.runs.projects import project_names
 from auditctl.validators import times
 
@@ -59,14 +58,19 @@ def condensed(run: Run, keep_arguments: bool) -> Run:
         )
         sums = [group[0]._replace(tokens=add_up(one.tokens for one in group)) for group in summable.values()]
         usage = [*sums, *(one for one in usage if one.id is not None)]
-    calls = run.calls if keep_arguments else [call._replace(arguments=_digest(call.arguments)) for call in run.calls]
+    calls = run.calls
+    if not keep_arguments and not all(isinstance(call.arguments, bytes) for call in calls):
+        calls = [call._replace(arguments=digest_of(call.arguments)) for call in calls]
     return run._replace(usage=usage, calls=calls)
 
 
-def _digest(arguments: object) -> bytes:
+def digest_of(arguments: object) -> bytes:
+    """Return a short stand-in for a call's arguments, by which its copies are known."""
+    if isinstance(arguments, bytes):
+        return arguments
     try:
         data = orjson.dumps(arguments, option=orjson.OPT_SORT_KEYS)
-    except TypeError:  # a lone surrogate, a very long integer, or a digest already
+    except TypeError:  # a lone surrogate or a very long integer
         data = ascii(arguments).encode()
     return blake2b(data, digest_size=12).digest()
 
@@ -84,7 +88,10 @@ def open_accounts(recorded: Iterable[Recorded]) -> list[Account]:
     accounts = [Account(sorted(group, key=_merit)) for group in copies.values()]
     accounts.sort(key=lambda account: (order_of_time(account.run.started), account.copies[0].result.path))
     names = project_names({account.run.folder for account in accounts if account.run.folder is not None})
+    called = {child.id: child.agent for account in accounts for child in account.run.children}
     for account in accounts:
+        if account.run.agent is None and (agent := called.get(account.run.key)):  # only its parent may know its name
+            account.copies = [Recorded(run._replace(agent=agent), result) for run, result in account.copies]
         folder = account.run.folder
         account.project = account.run.project if folder is None else names[folder]
     for family in grouped(accounts, lambda account: account.run.runtime).values():
@@ -92,8 +99,19 @@ def open_accounts(recorded: Iterable[Recorded]) -> list[Account]:
     return accounts
 
 
-def _merit(copy: Recorded) -> tuple[bool, int, str]:
-    return not copy.is_sound, -copy.run.records, copy.result.path
+def _merit(copy: Recorded) -> tuple[bool, bool, int, int, str]:
+    run = copy.run
+    return (
+        not copy.is_sound,
+        not _has_usage_ids(run),
+        -(run.total.used if run.total else 0),
+        -run.records,
+        copy.result.path,
+    )
+
+
+def _has_usage_ids(run: Run) -> bool:
+    return any(usage.id for usage in run.usage or ())
 
 
 def _charge(accounts: Mapping[str, Account]) -> None:
@@ -101,7 +119,7 @@ def _charge(accounts: Mapping[str, Account]) -> None:
     seen: set[str | None] = set()
     for account in sorted(accounts.values(), key=lambda account: not account.copies[0].is_sound):
         best = account.copies[0]
-        further = (copy.run.usage or () for copy in account.copies[1:] if copy.is_sound)
+        further = (copy.run.usage or () for copy in account.copies[1:] if copy.is_sound and _has_usage_ids(best.run))
         for usage in (*(best.run.usage or ()), *(usage for listed in further for usage in listed if usage.id)):
             if usage.id is None or usage.id not in seen:
                 seen.add(usage.id)
@@ -124,15 +142,15 @@ def _charge_by_total(account: Account, accounts: Mapping[str, Account]) -> None:
 def distinct_calls(accounts: Collection[Account]) -> Iterator[tuple[Account, Recorded, Call]]:
     """Yield each call once, with the run and the copy under which it counts. Sound copies have the first claim."""
     copies = [(account, copy) for account in accounts for copy in account.copies]
-    seen: dict[Account, set[object]] = {}
+    seen: dict[object, set[object]] = {}
     for account, copy in sorted(copies, key=lambda pair: not pair[1].is_sound):
-        if len(account.copies) == 1:
+        if len(account.copies) == 1 and not copy.run.has_global_ids:
             yield from ((account, copy, call) for call in copy.run.calls)
             continue
-        known = seen.setdefault(account, set())
         occurrences: Counter[object] = Counter()  # a run may use one id twice
         for call in copy.run.calls:
-            identity = call.id, call.tool, _digest(call.arguments)
+            known = seen.setdefault(copy.run.runtime if copy.run.has_global_ids and call.id else account, set())
+            identity = call.id, call.tool, digest_of(call.arguments)
             occurrences[identity] += 1
             if (identity, occurrences[identity]) not in known:
                 known.add((identity, occurrences[identity]))

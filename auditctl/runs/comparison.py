@@ -5,8 +5,18 @@ from itertools import zip_longest
 from typing import Any
 
 from auditctl.config.globs import plain_host
-from auditctl.runs.model import Role, Run
+from auditctl.runs.model import Role, Run, add_up
 from auditctl.validators.pointers import Json
+
+
+def as_one(runs: Sequence[Run]) -> Run:
+    """Return the runs of a file as if they were one, which ends as the last of them did."""
+    totals = [run.total for run in runs if run.total]
+    return runs[-1]._replace(
+        calls=[call for run in runs for call in run.calls],
+        models=sorted({model for run in runs for model in run.models}),
+        total=add_up(totals) if totals else None,
+    )
 
 
 def traits(run: Run, other: Run, setup: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Holds many runs to a policy together. This rests on outlines alone, so `merge` can do it as well as one run."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from auditctl.config.context import Context
@@ -12,6 +13,7 @@ from auditctl.model.rules import POLICY_UNMATCHED
 from auditctl.runs import rules
 from auditctl.runs.demands import ALLOW_LISTS, demands_for, is_about_calls, place, tables
 from auditctl.runs.model import Outline
+from auditctl.runs.paths import matching_glob
 from auditctl.text.masking import MASKED
 from auditctl.text.quoting import quote
 from auditctl.text.wording import suggestion
@@ -21,6 +23,7 @@ def check_together(runs: Sequence[tuple[Outline, Result]], section: Demands, con
     """Report children that were not inspected, and entries of the policy that match nothing."""
     outlines = [outline for outline, _ in runs]
     _note_unused(outlines, section, out)
+    _note_unused_by_findings(runs, section, out)
     if context.options.shard is None:
         _check_entries(outlines, section, out.on_file(context.policy.path, context.policy.sha256))
         _check_children(runs, section, out)
@@ -29,12 +32,31 @@ def check_together(runs: Sequence[tuple[Outline, Result]], section: Demands, con
 def _note_unused(outlines: Sequence[Outline], section: Demands, out: Amendments) -> None:
     for agent, demands in tables(section):
         own = [outline for outline in outlines if agent in (None, outline.run.agent)]
-        tools = {name for outline in own for name in outline.tools}
-        hosts = {name for outline in own for name in outline.hosts}
-        for key, names, matches in (("deny_tools", tools, matches_any), ("deny_hosts", hosts, host_matches)):
+        seen = (
+            ("deny_tools", {name for outline in own for name in outline.tools}, matches_any),
+            ("deny_hosts", {name for outline in own for name in outline.hosts}, host_matches),
+            ("deny_modes", {name for outline in own for name in outline.run.modes}, matches_any),
+        )
+        for key, names, matches in seen:
             for glob in demands.get(key, ()):
                 if not any(matches(name, [glob]) for name in names):
                     out.unused.append(Unused(key, glob))
+
+
+def _note_unused_by_findings(runs: Sequence[tuple[Outline, Result]], section: Demands, out: Amendments) -> None:
+    """Commands and their words are in no facts, so it is the findings that show which entries matched."""
+    subjects = {
+        (finding.code, finding.subject, outline.run.directory)
+        for outline, result in runs
+        for finding in result.findings
+    }
+    for entry in section.get("deny_commands", ()):
+        if not any((code, subject) == (rules.COMMAND.code, entry) for code, subject, _ in subjects):
+            out.unused.append(Unused("deny_commands", entry))
+    named = [(subject or "", directory) for code, subject, directory in subjects if code == rules.PATH.code]
+    for glob in section.get("deny_paths", ()):
+        if not any(path == glob or matching_glob(path, [glob], directory, or_below=True) for path, directory in named):
+            out.unused.append(Unused("deny_paths", glob))
 
 
 def _check_entries(outlines: Sequence[Outline], section: Demands, out: Findings) -> None:
@@ -52,8 +74,17 @@ def _check_entries(outlines: Sequence[Outline], section: Demands, out: Findings)
 def _check_children(runs: Sequence[tuple[Outline, Result]], section: Demands, out: Amendments) -> None:
     # In a stored report, a masked id could be any id, and a masked name that of any agent.
     inspected = {outline.run.key for outline, result in runs if not (result.merged and MASKED in outline.run.key)}
+    # A child whose id was never recorded is taken to be one that names this parent, and that no other call started.
+    named = {child.id for outline, _ in runs for child in outline.run.children}
+    unclaimed = Counter(
+        {outline.run.key: outline.run.parent for outline, _ in runs if outline.run.key not in named}.values()
+    )
     for outline, result in runs:
+        spare = unclaimed[outline.run.key]
         for child in outline.run.children:
+            if child.id is None and spare:
+                spare -= 1
+                continue
             agents = [outline.run.agent, child.agent]
             if result.merged and any(MASKED in (agent or "") for agent in agents):
                 agents += section.get("agents", {})

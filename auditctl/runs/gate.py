@@ -1,30 +1,29 @@
 """Holds one run to the demands of a policy. A demand whose fact the run does not record is unmet."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
 
+from auditctl.config.age import gate_age
 from auditctl.config.globs import host_matches, matches_any, plain_host
 from auditctl.config.policy import Demands
 from auditctl.model.findings import Findings
 from auditctl.runs import rules
-from auditctl.runs.model import Role, Run
+from auditctl.runs.command_gate import gate_commands
+from auditctl.runs.demands import limits
+from auditctl.runs.model import Role, Run, grouped
 from auditctl.text.wording import count, listing
 
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
-
-def gate(run: Run, demands: Demands, out: Findings) -> None:
+def gate(run: Run, demands: Demands, now_ms: float, out: Findings) -> None:
     """Report each demand that the run does not meet. A broken record is invalid already, and is not judged."""
     if run.status is None:
         return
     if "status" in demands and run.status not in demands["status"]:
         message = f"the status is {run.status}; the policy allows {listing(demands['status']) or 'none'}"
         out.add(rules.STATUS, message, line=run.last_line, subject=run.status)
-    if "allow_tools" in demands or demands.get("deny_tools"):
+    if limits(demands, "tools"):
         _gate_tools(run, demands, out)
-    if "allow_hosts" in demands or demands.get("deny_hosts"):
+    if limits(demands, "hosts"):
         _gate_hosts(run, demands, out)
     if "allow_methods" in demands:
         _gate_methods(run, demands["allow_methods"], out)
@@ -34,20 +33,18 @@ def gate(run: Run, demands: Demands, out: Findings) -> None:
         _gate_tokens(run, demands["max_total_tokens"], out)
     if "max_denied_calls" in demands:
         _gate_denials(run, demands["max_denied_calls"], out)
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    """Return the items by their key, with the keys in the order in which they first occur."""
-    groups: defaultdict[Key, list[Item]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
+    if "allow_models" in demands:
+        _gate_models(run, demands["allow_models"], out)
+    if limits(demands, "modes"):
+        _gate_modes(run, demands, out)
+    gate_age(run.ended, demands, now_ms, out.within(line=run.last_line))
+    gate_commands(run, demands, out)
 
 
 def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:
     if run.unlisted:
         out.add(rules.TOOL, "actions were allowed here, and the record does not say which", line=run.unlisted[0])
-    calls = [call for call in run.calls if call.role is Role.TOOL and call.is_allowed]
+    calls = [call for call in run.calls if call.role is Role.TOOL and call.is_gated]
     started = {call.ran_as for call in calls}
     first_lines: dict[str | None, int | None] = {}
     for call in calls:
@@ -74,7 +71,8 @@ def _gate_hosts(run: Run, demands: Demands, out: Findings) -> None:
             where = f"{host}, which is not in allow_hosts"
         else:
             continue
-        message = f"{count(len(requests), 'request')} went to {where}"
+        did = ("URL", "named") if requests[0].method is None else ("request", "went to")
+        message = f"{count(len(requests), did[0])} {did[1]} {where}"
         out.add(rules.HOST, message, line=requests[0].line, subject=host and plain_host(host))
 
 
@@ -83,6 +81,25 @@ def _gate_methods(run: Run, allowed: list[str], out: Findings) -> None:
         if method not in map(str.upper, allowed):
             message = f"{count(len(requests), 'request')} had the method {method}, which is not in allow_methods"
             out.add(rules.METHOD, message, line=requests[0].line, subject=method)
+
+
+def _gate_models(run: Run, globs: list[str], out: Findings) -> None:
+    for model in run.models:
+        if not matches_any(model, globs):
+            out.add(rules.MODEL, f"the model {model} is not in allow_models", subject=model)
+    has_worked = run.calls or (run.total and run.total.used)
+    if has_worked and not run.models and run.usage_kept_by is None:
+        out.add(rules.MODEL, "the run records no model, so it cannot be shown to meet allow_models")
+
+
+def _gate_modes(run: Run, demands: Demands, out: Findings) -> None:
+    for mode in run.modes:
+        if matches_any(mode, demands.get("deny_modes", ())):
+            out.add(rules.MODE, f"the run was in the mode {mode}, which is in deny_modes", subject=mode)
+        elif not matches_any(mode, demands.get("allow_modes", ["*"])):
+            out.add(rules.MODE, f"the run was in the mode {mode}, which is not in allow_modes", subject=mode)
+    if run.calls and not run.modes and not run.is_child:
+        out.add(rules.UNRECORDED, "the run made calls, and records no permission mode", subject="mode")
 
 
 def _gate_approvals(run: Run, globs: list[str], out: Findings) -> None:

@@ -6,8 +6,7 @@ from typing import Literal, TypeVar
 
 from auditctl.config.globs import plain_host
 from auditctl.runs.accounts import Account, day
-from auditctl.runs.gate import grouped
-from auditctl.runs.model import Call, Role, Usage, add_up
+from auditctl.runs.model import Call, Role, Usage, add_up, grouped
 from auditctl.runs.prices import Prices, cost_of
 from auditctl.runs.rows import Group
 

@@ -8,8 +8,7 @@ from auditctl.config.drafting import Draft, Learned, Setting
 from auditctl.config.globs import plain_host
 from auditctl.model.rules import Rule
 from auditctl.runs import rules
-from auditctl.runs.gate import grouped
-from auditctl.runs.model import Call, Recorded, Role, Run
+from auditctl.runs.model import Call, Recorded, Role, Run, grouped
 from auditctl.text.wording import count
 
 _HEADROOM = 1.5  # of the token bound, over the most that a run spent
@@ -18,7 +17,10 @@ _HEADROOM = 1.5  # of the token bound, over the most that a run spent
 def learn(name: str, keys: Collection[str], recorded: Sequence[Recorded]) -> Learned:
     """Return the section of this name, with only such settings as are among its `keys`."""
     runs = [one.run for one in recorded]
-    waivers = [(rule.code, result.path, reason) for run, result in recorded for rule, reason in _beyond_demands(run)]
+    excused = ((rule.code, result.path, reason) for run, result in recorded for rule, reason in _beyond_demands(run))
+    waivers = list(dict.fromkeys(excused))
+    if "agents" not in keys:
+        return Learned([Draft((name,), f"From {count(len(runs), 'run')}.", _settings(runs, runs, keys))], waivers)
     agents = grouped(runs, lambda run: run.agent)
     nameless = agents.pop(None, [])
     why = (
@@ -39,6 +41,11 @@ def _beyond_demands(run: Run) -> Iterator[tuple[Rule, str]]:
         yield rules.TOOL, "this run was allowed actions that its record does not name"
     if any(request.host is None for request in run.requests):
         yield rules.HOST, "this run sent a request to a URL with no host"
+    calls = _allowed([run])
+    if any(call.script and call.script.obstacle for call in calls):
+        yield rules.OPAQUE_COMMAND, "this run had a command that cannot be read"
+    if any(call.is_unrecorded for call in calls):
+        yield rules.UNRECORDED, "this run had a call whose arguments were not recorded"
     if any(request.method == "" for request in run.requests):
         yield rules.METHOD, "this run sent a request with no method"
 
@@ -48,7 +55,7 @@ def _has_unnamed_calls(run: Run) -> bool:
 
 
 def _allowed(runs: Iterable[Run]) -> list[Call]:
-    return [call for run in runs for call in run.calls if call.is_allowed and call.role is not Role.RESPONSE]
+    return [call for run in runs for call in run.calls if call.is_gated and call.role is not Role.RESPONSE]
 
 
 def _settings(runs: Sequence[Run], bound: Sequence[Run], keys: Collection[str]) -> list[Setting]:
@@ -59,7 +66,14 @@ def _settings(runs: Sequence[Run], bound: Sequence[Run], keys: Collection[str]) 
         _listed("allow_tools", (name for call in _allowed(runs) for name in call.tool_names), "call"),
         _listed("allow_hosts", (plain_host(request.host or "") for request in requests), "request"),
         _listed("allow_methods", ((one.method or "").upper() for one in requests), "request", are_globs=False),
+        _listed("allow_commands", (program for call in _allowed(runs) for program in call.programs), "call"),
+        _listed("allow_writes", (path for call in _allowed(runs) for path in call.writes), "call"),
     ]
+    # These demands are unmet by a run that does not record what they are about.
+    if all(run.modes or run.is_child or not run.calls for run in runs):
+        settings.append(_listed("allow_modes", (mode for run in runs for mode in run.modes), "run"))
+    if all(run.models or not (run.calls or run.total) for run in runs):
+        settings.append(_listed("allow_models", (model for run in runs for model in run.models), "run"))
     if always := _always_approved(runs, bound):
         settings.append(_listed("require_approval", always, "approved call"))
     if unrecorded := sum(run.total is None for run in bound):

@@ -5,9 +5,10 @@ The values are true: nothing here is masked or cut. Times are ISO 8601 with a zo
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from auditctl.model.report import UNSOUND, Result
 from auditctl.validators import times
@@ -15,6 +16,8 @@ from auditctl.validators import times
 STATUSES = ("completed", "stopped", "unknown_effects", "incomplete")
 RECENT_SECONDS = 300  # a run without an end is taken to be running for this long after its last record
 
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 Access = Literal["read", "write", "unknown"]
 Activity = Literal["running", "stuck", "interrupted"]
 
@@ -71,6 +74,17 @@ class Role(Enum):
     EFFECT = "effect"  # a request or a file that belongs to no call
 
 
+class Script(NamedTuple):
+    """What could be read of a call's shell command."""
+
+    # The words of each simple command, of which the first is the base name of its program.
+    commands: Sequence[Sequence[str]] = ()
+    # Each word as the plain path that it would be.
+    paths: Sequence[str] = ()
+    # Why it cannot be read, wholly or in part. This never quotes the command.
+    obstacle: str | None = None
+
+
 class Call(NamedTuple):
     """One thing that a run asked to do, with the decision about it and what came of it."""
 
@@ -89,12 +103,25 @@ class Call(NamedTuple):
     requests: Sequence[Request] = ()
     reads: Sequence[str] = ()
     writes: Sequence[str] = ()
+    script: Script | None = None
     arguments: Any = None
+    is_unrecorded: bool = False  # its arguments are not in the record, so nothing shows what it touched
+    may_have_run: bool = False  # although it is recorded as denied
 
     @property
     def is_allowed(self) -> bool:
         """Whether nothing kept it from running."""
         return self.denied_by is None
+
+    @property
+    def is_gated(self) -> bool:
+        """Whether a policy's demands on what a run does apply to it."""
+        return self.denied_by is None or self.may_have_run
+
+    @property
+    def programs(self) -> list[str]:
+        """The programs in its shell command, in order and once each."""
+        return list(dict.fromkeys(words[0] for words in self.script.commands)) if self.script else []
 
     @property
     def tool_names(self) -> set[str]:
@@ -125,6 +152,7 @@ class Run(NamedTuple):
     ended: str | None = None
     has_ended: bool = True
     is_held: bool = False  # the runtime still claims to be working on it
+    has_gaps: bool = False  # a call may be missing from the record
     last_line: int | None = None
     records: int = 0
 
@@ -134,6 +162,10 @@ class Run(NamedTuple):
     # A project is known by its name, or else by a folder of which it takes as much as tells it from others.
     project: str | None = None
     folder: str | None = None
+    # Where it worked. The paths of its calls are written ./NAME if they are inside.
+    directory: str | None = None
+    branch: str | None = None
+    modes: Sequence[str] = ()
     is_child: bool = False
     parent: str | None = None
     children: Sequence[Child] = ()
@@ -147,6 +179,7 @@ class Run(NamedTuple):
 
     calls: Sequence[Call] = ()
     records_approvers: bool = False
+    has_global_ids: bool = False  # a call with the same id in another run is the same call
     # The lines that allow actions without saying which.
     unlisted: Sequence[int] = ()
     # Each line that denies actions, and how many. These need not be calls.
@@ -154,9 +187,14 @@ class Run(NamedTuple):
 
     @property
     def requests(self) -> list[Request]:
-        """The requests of the calls that were allowed, in the order of their lines."""
-        found = (request for call in self.calls if call.is_allowed for request in call.requests)
+        """The requests of the calls that may have run, in the order of their lines."""
+        found = (request for call in self.calls if call.is_gated for request in call.requests)
         return sorted(found, key=lambda request: request.line or 0)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the record has every call that the run has made."""
+        return self.status != "incomplete" and not self.has_gaps
 
     def activity(self, now_ms: float) -> Activity | None:
         """Say what has become of a run that has not ended."""
@@ -190,3 +228,11 @@ class Recorded(NamedTuple):
     def is_sound(self) -> bool:
         """Whether an answer may rest on the file."""
         return self.result.verdict not in UNSOUND
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Return the items by their key, with the keys in the order in which they first occur."""
+    groups: defaultdict[Key, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

@@ -82,6 +82,8 @@ class RunRow(Origin):
     status: Annotated[str | None, "One of completed, stopped, unknown_effects and incomplete. Null if it is broken."]
     activity: Annotated[Literal["running", "stuck", "interrupted"] | None, "Null if the run has ended."]
     models: list[str]
+    modes: Annotated[list[str], "Its permission modes, in order and once each."]
+    branch: Annotated[str | None, "The Git branch that it worked on."]
     tokens: Annotated[TokenParts | None, "Null if no inspected file records them."]
     lower_bound: Annotated[bool, "Whether it may have spent more than `tokens`."]
     counts: RunCounts
@@ -108,7 +110,7 @@ class CallTotals(TypedDict):
 
     calls: int
     runs: Annotated[int, "How many runs made them."]
-    incomplete: Annotated[int, "How many runs have a record that is unfinished, and might lack a matching call."]
+    incomplete: Annotated[int, "How many runs have a record that is not whole, and might lack a matching call."]
 
 
 class Group(TypedDict):
@@ -158,7 +160,7 @@ def call_members(call: Call, with_arguments: bool) -> CallMembers:
             {"method": request.method, "url": mask_url(request.url), "http_status": request.http_status}
             for request in call.requests
         ],
-        "programs": [],
+        "programs": call.programs,
         "reads": list(call.reads),
         "writes": list(call.writes),
     }

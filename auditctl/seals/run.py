@@ -36,6 +36,9 @@ def witnessing(paths: Sequence[str], context: Context) -> tuple[Context, Seal | 
     if path == "-" or (os.path.exists(path) and not os.path.isdir(path) and not os.path.isfile(path)):
         raise UsageError("a seal is of a file or a directory, not of standard input or a pipe")
     seal = None if options.seal is None else open_seal(options.seal, context)
+    sealed_kinds = {subject.kind for subject in seal.statement.subjects} if seal and seal.statement else set()
+    if any(detector.how_to_ask and name in sealed_kinds for name, detector in KINDS.items()):
+        context = context._replace(options=options._replace(transcripts=True))
     return context._replace(disk=WitnessedDisk(seal and earlier_contents(seal, path))), seal
 
 

@@ -43,14 +43,6 @@ class Unsound(ValueError):
     """A payload is not the statement of a seal. The message says why."""
 
 
-def _is_time(text: str) -> bool:
-    try:
-        times.parse_time(text, needs_zone=True)
-    except (ValueError, OverflowError):
-        return False
-    return True
-
-
 _SUBJECT = record(
     name=NOT_EMPTY,
     digest=record(sha256=HEX_256),
@@ -61,7 +53,7 @@ _STATEMENT = record(
     predicateType=OneOf(SEAL_PREDICATE),
     subject=Array(_SUBJECT, 1),
     predicate=record(
-        sealed_at=text_that("a date and time with Z or an offset", _is_time),
+        sealed_at=text_that("a date and time with Z or an offset", times.is_time),
         **each(STRING, "verifier verdict"),
         **each(Maybe(HEX_256), "policy_sha256 previous"),
     ),

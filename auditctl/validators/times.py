@@ -67,3 +67,12 @@ def format_milliseconds(milliseconds: float) -> str:
         return f"{_EPOCH + timedelta(milliseconds=milliseconds):%Y-%m-%d %H:%M:%S} UTC"
     except OverflowError:
         return "a time outside the calendar"
+
+
+def is_time(text: str) -> bool:
+    """Whether text is an ISO 8601 date and time with Z or an offset."""
+    try:
+        parse_time(text, needs_zone=True)
+    except (ValueError, OverflowError):
+        return False
+    return True

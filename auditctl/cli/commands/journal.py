@@ -86,7 +86,7 @@ def _choice(prefix: str | None, last: bool) -> Choice:
 
 
 def checkpoint_command(
-    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS), idle=ENGINE_KEYS)],
+    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS), idle=(*ENGINE_KEYS, "transcripts"))],
     output: ReportOutput,
     paths: Paths = (),
 ) -> int:

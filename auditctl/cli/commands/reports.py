@@ -39,12 +39,12 @@ def inspect_command(
 
 
 def diff_command(
-    a: Annotated[str, Argument("A", "The earlier journal, package or catalog. Use - for standard input.")],
+    a: Annotated[str, Argument("A", "The earlier journal, transcript, package or catalog. Use - for standard input.")],
     b: Annotated[str, Argument("B", "The later one, of the same kind.")],
     options: Annotated[Options, Uses(REPORT, idle=(*ENGINE_KEYS, "baseline"))],
     output: ReportOutput,
 ) -> int:
-    """Say what differs between two journals, packages or catalogs.
+    """Say what differs between two journals, transcripts, packages or catalogs.
 
     Both files are inspected, and the exit code is that of their verdict. Ids, times and durations are not compared.
     """

@@ -83,7 +83,9 @@ def calls_command(
 
 def list_command(
     filters: Annotated[RunFilters, Uses(_LIST_FILTERS)],
-    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, "details"), idle=(*ENGINE_KEYS, "kinds"))],
+    options: Annotated[
+        Options, Uses((*REPORT, *SEARCH, *JOURNALS, "details"), idle=(*ENGINE_KEYS, "kinds", "transcripts"))
+    ],
     output: ReportOutput,
     paths: Paths = (),
     by: Annotated[

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from auditctl.config.age import gate_age
 from auditctl.config.context import Context
 from auditctl.config.drafting import Draft, Learned
 from auditctl.config.options import Options
@@ -14,7 +15,7 @@ from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome, Signed,
 from auditctl.kinds.capsule import challenge as costs
 from auditctl.kinds.capsule import rules
 from auditctl.kinds.capsule.check import Capsule, check_capsule
-from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, gate_age, length, shown_stamp
+from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, length, shown_stamp
 from auditctl.kinds.shared.engine.reuse import check_key_reuse
 from auditctl.kinds.shared.engine.signature import signature_facts, signing_of, voucher
 from auditctl.model.amendments import Amendments
@@ -161,7 +162,7 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, Cr
 
     def gate(self, model: Capsule, demands: Demands, context: Context, out: Findings) -> None:
         if model.challenge is not None:
-            gate_age(model.document, "created_at", demands, context.now_ms, out)
+            gate_age(model.document["created_at"], demands, context.now_ms, out, ("created_at",))
 
     def facts(self, model: Capsule, options: Options) -> CapsuleFacts:
         return capsule_facts(model)

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from auditctl.config.age import gate_age
 from auditctl.config.drafting import Draft, Learned, Setting
 from auditctl.config.policy import Demands
 from auditctl.kinds.continuity import rules
 from auditctl.kinds.continuity.check import Receipt
-from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, gate_age
+from auditctl.kinds.shared.engine.form import SUGGESTED_AGE
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.report import Result
 from auditctl.text.quoting import quote
@@ -26,7 +27,7 @@ def gate(receipt: Receipt, demands: Demands, now_ms: float) -> None:
     if receipt.unmet is None:
         return
     document, out = receipt.document, receipt.out
-    gate_age(document, "generated_at", demands, now_ms, out)
+    gate_age(document["generated_at"], demands, now_ms, out, ("generated_at",))
     passed = {one["verifier"] for one in document["decision_state"]["trusted_passes"]}
     for name in demands.get("verifiers", ()):
         if name not in passed:

@@ -40,6 +40,7 @@ def run_of(journal: Journal) -> Run | None:
         ended=history.timestamps[-1] if history.timestamps else None,
         has_ended=history.terminated is not None or journal.ending is None,
         is_held=journal.invocation.status == "in_progress",
+        has_gaps=bool(history.calls.unlisted or history.unknown_names),
         last_line=history.line or None,
         records=len(history.timestamps),
         agent=history.agent_name,

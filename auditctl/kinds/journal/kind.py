@@ -41,6 +41,7 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
 
     name = "journal"
     section = closed(**_KEYS, agents=Omissible(MapOf(closed(**_KEYS))))
+    unlearned = frozenset(["allow_models"])
     whole_set_rules = (policy_rules.CHILDREN, rules.MIXED_KEYS)
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Journal]:

@@ -256,6 +256,14 @@ def calls_table(runs: Sequence[JournalFacts]) -> Table:
         for call in sorted(
             (*run.get("calls", ()), *run.get("undecided_calls", ())), key=lambda call: call["line"] or 0
         ):
-            targets = call_targets(call["requests"], call["files"])
-            rows.append((agent, call["line"] or 0, call_name(call), call["approver"] or "", targets, call_result(call)))
+            rows.append(
+                (
+                    agent,
+                    call["line"] or 0,
+                    call_name(call),
+                    call["approver"] or "",
+                    call_targets(call),
+                    call_result(call),
+                )
+            )
     return without_empty_columns(Table("", ("Agent", "Line", "Call", "Approved by", "Request", "Result"), rows))

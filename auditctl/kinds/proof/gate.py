@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from auditctl.config.age import gate_age
 from auditctl.config.drafting import Draft, Learned, Setting
 from auditctl.config.policy import Demands
 from auditctl.kinds.proof import rules
 from auditctl.kinds.proof.check import GRADES, Proof, declared_subjects, grade, measured_artifacts
-from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, gate_age
+from auditctl.kinds.shared.engine.form import SUGGESTED_AGE
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
@@ -28,7 +29,7 @@ SECTION = closed(
 def gate(proof: Proof, demands: Demands, now_ms: float, whole_file: Findings) -> None:
     """Report each demand that a sound proof does not meet."""
     document, out = proof.document, proof.out
-    gate_age(document, "created_at", demands, now_ms, out)
+    gate_age(document["created_at"], demands, now_ms, out, ("created_at",))
     for name in demands.get("verifiers", ()):
         if why := _why_unproven(name, document):
             out.add(POLICY_VERIFIER, f"the verifier {quote(name)} {why}", ("verification_summary",), subject=name)

@@ -31,6 +31,7 @@ class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Mo
     """Gives a kind the gate, cross-checks, `diff`, `policy init` and the charts. Their code loads on first use."""
 
     name: str  # of the kind, and so of its policy section
+    unlearned: frozenset[str] = frozenset()  # the keys of the section that `policy init` does not write
     whole_set_rules: tuple[Rule, ...] = (rules.CHILDREN,)
 
     def setup(self, model: Model) -> Mapping[str, Any]:
@@ -41,7 +42,7 @@ class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Mo
         from auditctl.runs.gate import gate
 
         for run in self.runs(model):
-            gate(run, demands_for(demands, run.agent), out)
+            gate(run, demands_for(demands, run.agent), context.now_ms, out)
 
     def check_section(self, demands: Demands, where: str) -> None:
         check_section(demands, where)
@@ -54,15 +55,15 @@ class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Mo
             check_together(runs, section, context, out)
 
     def differences(self, a: Compared[Model], b: Compared[Model]) -> list[Difference]:
-        from auditctl.runs.comparison import traits
+        from auditctl.runs.comparison import as_one, traits
 
-        first, second = self.runs(a.model)[0], self.runs(b.model)[0]
+        first, second = as_one(self.runs(a.model)), as_one(self.runs(b.model))
         return differing(traits(first, second, self.setup(a.model)), traits(second, first, self.setup(b.model)))
 
     def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
         from auditctl.runs.learning import learn
 
-        return learn(self.name, self.section.members, runs)
+        return learn(self.name, self.section.members.keys() - self.unlearned, runs)
 
     def overview(self, results: Sequence[Result]) -> list[Block]:
         from auditctl.runs.views.charts import dashboard

@@ -7,7 +7,7 @@ from typing import Any
 
 from auditctl.model.report import UNSOUND, Report
 from auditctl.model.views import Fields, Layout, Table, without_empty_columns
-from auditctl.runs.rows import CallMembers, CallRow, CallTotals, Request
+from auditctl.runs.rows import CallMembers, CallRow, CallTotals
 from auditctl.runs.views.charts import groups_table
 from auditctl.runs.views.common import basis, minute, sheet, short_id, who
 from auditctl.text.wording import count, listing, short_request, shorten, tally
@@ -31,8 +31,8 @@ def _table(rows: Sequence[CallRow]) -> Table:
     cells = [
         (
             minute(row["time"]),
-            f"{name} {short_id(row)}".strip(),
-            ": ".join(filter(None, (call_name(row), call_targets(row["requests"], row["writes"])))),
+            f"{name} {short_id(row['run_id'])}".strip(),
+            ": ".join(filter(None, (call_name(row), call_targets(row)))),
             _approver(row),
             call_result(row) + (f" ({row['verdict'].upper()} file)" if row["verdict"] in UNSOUND else ""),
         )
@@ -60,10 +60,15 @@ def _value(value: Any) -> str:
     return shorten(value if type(value) is str else json.dumps(value, ensure_ascii=False), 200)
 
 
-def call_targets(requests: Sequence[Request], files: Sequence[str]) -> str:
-    """Write the first few of the requests that a call sent and the files that it wrote."""
-    sent = (one["url"] if one["method"] is None else short_request(one["method"], one["url"]) for one in requests)
-    return listing((shorten(text, 100) for text in (*sent, *(f"file {path}" for path in files))), 3)
+def call_targets(call: CallMembers) -> str:
+    """Write the first few of the programs that a call ran, the requests that it sent and the files that it named."""
+    sent = (
+        one["url"] if one["method"] is None else short_request(one["method"], one["url"]) for one in call["requests"]
+    )
+    # A stored report of 0.2.0 has no programs or files under these names.
+    written = (f"wrote {path}" for path in call.get("writes", ()))
+    named = (" ".join(call.get("programs", ())), *sent, *written, *call.get("reads", ()))
+    return listing((shorten(text, 100) for text in named if text), 3)
 
 
 def call_result(call: CallMembers) -> str:

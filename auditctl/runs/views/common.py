@@ -19,14 +19,16 @@ def minute(time: str | None) -> str:
     return moment(time if time.endswith("Z") else times.iso(times.parse_time(time)))[:16]
 
 
-def short_id(row: Origin) -> str:
+def short_id(run_id: str | None) -> str:
     """Return the start of a run's id, which is enough for --run. An id in two parts keeps the start of both."""
-    return "/".join(part[:8] for part in (row["run_id"] or "-").split("/")[:2])
+    return "/".join(part[:8] for part in (run_id or "-").split("/")[:2])
 
 
 def who(rows: Sequence[Origin]) -> tuple[str, list[str]]:
     """Return the heading and the cells of the one column that names each row's project and agent."""
-    projects = project_names({row["project"] for row in rows if row["project"]})
+    folders = {row["project"]: row["project"].replace("\\", "/") for row in rows if row["project"]}
+    names = project_names(folders.values())
+    projects = {project: names[folder] for project, folder in folders.items()}
     cells = ["/".join(filter(None, (projects.get(row["project"] or ""), row["agent"]))) for row in rows]
     named = [
         name for name, is_there in (("project", projects), ("agent", any(row["agent"] for row in rows))) if is_there
@@ -44,7 +46,7 @@ def basis(report: Report, unfinished: int = 0) -> str:
         if verdicts[verdict]
     ]
     if unfinished:
-        gaps.append(f"{count(unfinished, 'run has', 'runs have')} no end")
+        gaps.append(f"{count(unfinished, 'run is', 'runs are')} not recorded whole")
     parts = [f"may be incomplete: {', '.join(gaps)}"] if gaps else []
     vouched = Counter(result.authenticity for result in files)
     is_sealed = (

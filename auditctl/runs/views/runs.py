@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from auditctl.model.report import MATCH, UNSOUND, Report, Verdict
 from auditctl.model.views import Fields, Layout, Number, Table, without_empty_columns
 from auditctl.runs.accounts import day
-from auditctl.runs.model import seconds_since
+from auditctl.runs.model import grouped, seconds_since
 from auditctl.runs.rows import RunRow, RunTotals
 from auditctl.runs.views.charts import groups_table, money
 from auditctl.runs.views.common import basis, minute, sheet, short_id, who
@@ -50,20 +50,36 @@ def _without_a_row(report: Report, rows: Sequence[RunRow]) -> list[str]:
     return [result.path for result in doubtful if result.path not in listed and result.facts.get(MATCH) != "certain"]
 
 
+def _nested(rows: Sequence[RunRow]) -> tuple[list[RunRow], list[int]]:
+    """Put each run under its parent, if that is listed too, and say how far below each one is."""
+    listed = {row["run_id"] for row in rows} - {None}
+    below = grouped(rows, lambda row: row["parent"] if row["parent"] in listed else None)
+    ordered, depths = [], []
+    while below:  # runs that name each other as parents have no root, and start a family of their own
+        pending = [(row, 0) for row in reversed(below.pop(None if None in below else next(iter(below))))]
+        while pending:
+            row, depth = pending.pop()
+            ordered.append(row)
+            depths.append(min(depth, 3))
+            pending += [(child, depth + 1) for child in reversed(below.pop(row["run_id"], []))]
+    return ordered, depths
+
+
 def _table(rows: Sequence[RunRow], now_ms: float) -> Table:
+    rows, depths = _nested(rows)
     heading, names = who(rows)
     cells: list[Sequence[str | int]] = [
         (
             minute(row["started"]),
             name,
-            short_id(row),
+            f"{'+' * depth} {short_id((row['run_id'] or '').rpartition('/')[2])}" if depth else short_id(row["run_id"]),
             status_words(row, now_ms),
             row["counts"]["writes"],
             _tokens(row),
             Number(money(row["cost"])) if "cost" in row else "",
             "possible" if row.get("match") == "possible" else ", ".join(row.get("matching_calls", ())),
         )
-        for row, name in zip(rows, names, strict=True)
+        for row, name, depth in zip(rows, names, depths, strict=True)
     ]
     columns = "Started (UTC)", heading, "Run", "Status", "Writes", "Tokens", "Cost", "Match"
     return without_empty_columns(Table("", columns, cells))

@@ -7,14 +7,12 @@ from functools import cache
 from typing import Any
 
 from auditctl.config.drafting import Setting
-from auditctl.config.policy import Demands
 from auditctl.config.trust.keys import Trust
 from auditctl.evidence.jsontext import Parsed
-from auditctl.kinds.shared.engine.rules import POLICY_AGE, EngineRules
+from auditctl.kinds.shared.engine.rules import EngineRules
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
 from auditctl.text.quoting import quote
-from auditctl.text.wording import duration
 from auditctl.validators import times
 from auditctl.validators.digests import mismatch, rfc8785_digest
 from auditctl.validators.pointers import Json, Path, children, containers, dig_text
@@ -28,7 +26,6 @@ def _is_stamp(text: str) -> bool:
 
 ID = Pattern("an id: 1 to 128 letters, digits or ._~-", "[A-Za-z0-9][A-Za-z0-9._~-]{0,127}", "identifier")
 STAMP = text_that("a time in UTC with six fraction digits", _is_stamp, "timestamp")
-_CLOCK_SKEW = 300 * times.SECOND
 
 
 def is_strict(parsed: Parsed, rules: EngineRules, out: Findings, visible: Callable[[Path], Path] = tuple) -> bool:
@@ -96,21 +93,6 @@ def check_identity(holder: Any, trust: Trust, rules: EngineRules, out: Findings)
         found = dig_text(holder, key)
         if wanted is not None and found is not None and found != wanted:
             out.add(rule, f"expected the {key} {quote(wanted)}, found {quote(found)}", (key,))
-
-
-def gate_age(document: Json, member: str, demands: Demands, now_ms: float, out: Findings) -> None:
-    """Report a document whose date is older than the policy allows, or lies in the future."""
-    if "max_age_days" not in demands:
-        return
-    most = demands["max_age_days"]
-    age = now_ms * times.MILLISECOND - times.parse_time(document[member])
-    if age < -_CLOCK_SKEW:
-        message = f"it is dated {duration(-age / times.SECOND)} after now, so its age is not known"
-        out.add(POLICY_AGE, message, (member,), advice="Check both clocks. --now takes milliseconds, not seconds.")
-    elif age > most * times.DAY:
-        out.add(
-            POLICY_AGE, f"it is {duration(age / times.SECOND)} old; the policy has max_age_days = {most}", (member,)
-        )
 
 
 def shown_stamp(stamp: str | None) -> str | None:

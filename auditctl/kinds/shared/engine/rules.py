@@ -72,7 +72,6 @@ class EngineRules:
 
 
 _policy = Rules("policy")
-POLICY_AGE = _policy.attention("age", "The document is older than the policy allows.", "Ask for a new one.")
 POLICY_VERIFIER = _policy.attention(
     "verifier",
     "A verifier that the policy requires is not shown to have passed.",

@@ -1,0 +1,120 @@
+"""Describes a transcript for people: what ran where, what it touched, and what was denied."""
+
+from collections.abc import Mapping
+from typing import Final
+
+from auditctl.kinds.transcript.schema import TranscriptFacts, TranscriptRun
+from auditctl.model.report import Result
+from auditctl.model.views import PROJECT, Block, Fields, Node, Table, Tree, View
+from auditctl.runs.rows import TokenParts
+from auditctl.runs.views.calls import call_name, call_result, call_targets
+from auditctl.runs.views.common import minute, short_id
+from auditctl.text.wording import count, duration, listing, tally
+from auditctl.validators import times
+
+_RUNTIMES = {"claude-code": "Claude Code", "codex": "Codex", "otlp": "OpenTelemetry"}
+_ENDINGS = {
+    "completed": "completed",
+    "stopped": "was stopped",
+    "unknown_effects": "has a call with no result",
+    "incomplete": "has no end",
+}
+_COUNTED: Final = ("calls", "writes", "denied")
+_MOST_IN_FULL = 10  # of the runs in one file
+
+
+def view_transcript(facts: TranscriptFacts, result: Result) -> View:
+    """Return the view of one file, with a block for each of its runs."""
+    runs = facts["runs"]
+    if not runs:
+        return View("no run can be read", troubled=True)
+    runtime = _RUNTIMES[facts["runtime"] or ""]
+    blocks: list[Block] = []
+    for run in runs[:_MOST_IN_FULL]:
+        blocks += [
+            Fields([("Runtime", f"{runtime} {facts['producer_version'] or ''}".strip()), *_fields(run)]),
+            _family(run),
+        ]
+    if len(runs) > _MOST_IN_FULL:
+        blocks.append(
+            Fields([("More", f"{count(len(runs) - _MOST_IN_FULL, 'further run')}; `auditctl runs` lists all")])
+        )
+    rows = [
+        (call["line"] or "-", call_name(call), call_targets(call), call_result(call)) for call in facts.get("calls", ())
+    ]
+    blocks.append(Table("", ("Line", "Call", "What it named", "Result"), rows))
+    first = runs[0]
+    what = f"a {runtime} {'sub-agent' if first['parent'] else 'run'} that {_ENDINGS[first['status'] or '']}"
+    if runtime == "OpenTelemetry":
+        what = f"a traced run that {_ENDINGS[first['status'] or '']}"
+    if len(runs) > 1:
+        what = f"{len(runs):,} runs"
+    calls, writes, denied = (sum(run["counts"][name] for run in runs) for name in _COUNTED)
+    did = f"{count(calls, 'call')}, {count(writes, 'write')}, {denied:,} denied"
+    identity = (
+        (PROJECT, first["project"].replace("\\", "/")) if first["project"] else ("File", ""),
+        ("Agent", first["agent"] or ""),
+        ("Run", short_id(first["run_id"])),
+    )
+    return View(f"{what}; {did}", blocks, any(run["status"] != "completed" for run in runs), identity)
+
+
+def _fields(run: TranscriptRun) -> list[tuple[str, str | None]]:
+    project = run["project"] and run["project"] + (f", on the branch {run['branch']}" if run["branch"] else "")
+    rows = [
+        ("Model", listing(run["models"]) or "not recorded"),
+        ("Mode", listing(run["modes"]) or "not recorded"),
+        ("Project", project),
+        ("Agent", run["agent"]),
+        ("Run", run["run_id"]),
+        ("Parent", run["parent"]),
+        ("Time", _time(run)),
+        ("Tokens", _tokens(run["tokens"])),
+        ("Tools", _counted({name: use["allowed"] for name, use in run["tools"].items() if use["allowed"]})),
+    ]
+    if touched := run.get("touched"):
+        programs = [_counted(touched["programs"], 20)]
+        if unread := touched["unreadable_commands"]:
+            programs.append(f"{count(unread, 'command')} cannot be read")
+        rows += [
+            ("Programs", "; ".join(filter(None, programs))),
+            ("Wrote", listing(touched["written"], 12)),
+            ("Hosts", _counted(touched["hosts"])),
+        ]
+    denied = {
+        name: tally({"by a person": use["denied_by_user"], "by a rule": use["denied_by_policy"]})
+        for name, use in run["tools"].items()
+    }
+    return [*rows, ("Denied", "; ".join(f"{name} ({who})" for name, who in denied.items() if who))]
+
+
+def _counted(counts: Mapping[str, int], most: int = 12) -> str:
+    return listing((name if number == 1 else f"{name} ({number:,})" for name, number in counts.items()), most)
+
+
+def _time(run: TranscriptRun) -> str | None:
+    if run["started"] is None or run["ended"] is None:
+        return None
+    seconds = (times.parse_time(run["ended"]) - times.parse_time(run["started"])) / times.SECOND
+    return f"{minute(run['started'])} UTC, {duration(seconds)}"
+
+
+def _tokens(tokens: TokenParts | None) -> str:
+    if tokens is None:
+        return "not recorded"
+    parts = {
+        "input": tokens["input"],
+        "output": tokens["output"],
+        "read from the cache": tokens["cache_read"],
+        "written to it": tokens["cache_write"],
+    }
+    return f"{tokens['used']:,}: {tally(parts)}".removesuffix(": ")
+
+
+def _family(run: TranscriptRun) -> Tree:
+    children = [
+        Node(1, f"{child['agent'] or 'sub-agent'} {short_id(child['run_id'])}".removesuffix(" -"))
+        for child in run["children"]
+    ]
+    title = "Sub-agents (their calls are in their own files, so inspect the folder with --transcripts)"
+    return Tree(title, [Node(0, short_id(run["run_id"])), *children] if children else [])
