@@ -4,8 +4,22 @@ import contextlib
 import copy
 import json
 
-from tests.producers import attestation, capsule, continuity, fixtures, journal, package, portfolio, projection, proof
+from tests.producers import (
+    attestation,
+    capsule,
+    claude_code,
+    codex,
+    continuity,
+    fixtures,
+    journal,
+    otlp,
+    package,
+    portfolio,
+    projection,
+    proof,
+)
 from tests.producers.common import compact
+from tests.producers.transcripts import as_lines
 
 
 def again(document, *steps):
@@ -42,6 +56,11 @@ DOCUMENTS = {
     "journal": _journal(journal.completed()),
     "journal-rarer-events": _journal(journal.with_rarer_events()),
     "journal-parent": _journal(journal.family()[0]),
+    "transcript-session": (claude_code.mending()[0].records, as_lines),
+    "transcript-stream": (claude_code.reckless().events(), as_lines),
+    "transcript-rollout": (codex.mending().records, as_lines),
+    "transcript-exec": (codex.exec_events("ls > a"), as_lines),
+    "transcript-spans": ([otlp.answering().bash("ls > a").document()], as_lines),
     "package": _package(package.session()),
     "capsule": _resealed(capsule.content(), capsule.digested, capsule.with_hmac),
     "proof": _resealed(proof.content(), proof.signed),

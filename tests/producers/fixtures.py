@@ -6,9 +6,12 @@ from tests.producers import (
     attestation,
     capsule,
     catalog,
+    claude_code,
+    codex,
     continuity,
     fleet,
     journal,
+    otlp,
     package,
     portfolio,
     projection,
@@ -28,6 +31,27 @@ status = ["completed"]
 allow_tools = ["get_*"]
 allow_hosts = ["*.example.com"]
 max_total_tokens = 50000
+"""
+AGENT_POLICY = """\
+# A starter policy for coding agents. Copy it, and change it to suit your team.
+# A deny list catches mistakes. It does not stop an agent that means to get round it.
+version = 1
+
+[transcript]
+deny_commands = [
+    "git push --force*",
+    "git push -f",
+    "git push +*",
+    "git reset --hard",
+    "git commit --no-verify",
+    "npm publish",
+    "sudo",
+    "terraform destroy",
+]
+deny_paths = ["*/.env", "*/.env.local", "*/.env.production", "*/.ssh/*", "*/.aws/*", "*/.netrc"]
+allow_writes = ["./*", "/tmp/*"]
+deny_modes = ["bypassPermissions", "danger-full-access"]
+deny_secrets = true
 """
 
 
@@ -58,6 +82,11 @@ def files():
         **{f"family/{member.file_name}": member.data() for member in journal.family()},
         **{f"fleet/{name}": data for name, data in fleet.runs().items()},
         **{f"tickets/{name}": data for name, data in fleet.tickets().items()},
+        "agent-policy.toml": AGENT_POLICY.encode(),
+        "agent-run.jsonl": claude_code.reckless().stream(),
+        **{f"agents/claude/{session.file_name}": session.data() for session in claude_code.mending()},
+        "agents/codex/rollout.jsonl": codex.mending().data(),
+        "agents/traces.jsonl": otlp.answering().data(),
         "session.zip": package.zipped(package.sealed(troubled)),
         "capsule.key": capsule.SECRET,
         **{f"backend/{name}": data for name, data in portfolio.backend(portfolio.verified("billing")).items()},
