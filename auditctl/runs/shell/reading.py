@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -19,7 +20,9 @@ from auditctl.runs.shell.words import WORD_TYPES, Word, text_of, word_of
 
 _MOST_BYTES = 300_000  # that are parsed for one command, with the scripts inside it
 _MOST_STEPS = 20_000
-_DEEPEST = 16  # of wrappers, shells and substitutions that are parsed again, inside each other
+_DEEPEST = 32  # of wrappers, shells, subshells and substitutions inside each other
+_PIECE_BYTES = 256
+_MOST_PIECES = 40_000  # that the grammar may ask for. It reads a malformed text again and again
 _MOST_HERE_DOCUMENTS = 40  # the grammar's scanner has room for only so many at once
 _COMMAND_TYPES = ("command", "declaration_command", "unset_command")
 _REDIRECT_TYPES = ("file_redirect", "heredoc_redirect", "herestring_redirect")
@@ -68,7 +71,7 @@ def read_command(text: str, folder: str | None) -> Reading:
 class _Reader:
     def __init__(self) -> None:
         self.found = Reading()
-        self._bytes = self._steps = 0
+        self._bytes = self._steps = self._pieces = 0
         # The grammar takes the words after a redirection's target for part of it. These are by their command.
         self._late_words: dict[int, list[Node]] = {}
 
@@ -79,7 +82,17 @@ class _Reader:
         self._bytes += len(text)
         if self._bytes > _MOST_BYTES or scope.depth > _DEEPEST or _has_many_here_documents(text):
             raise _TooMuch
-        return _parser().parse(text.encode("utf-8", "replace")).root_node
+        source = text.encode("utf-8", "replace")
+
+        def piece_at(offset: int, _: object) -> bytes:
+            self._pieces += 1
+            return source[offset : offset + _PIECE_BYTES] if self._pieces <= _MOST_PIECES else b""
+
+        if len(source) > 4 * _PIECE_BYTES:  # a trial, which ends early if the text takes too much work
+            _parser().parse(piece_at)
+        if self._pieces > _MOST_PIECES:
+            raise _TooMuch
+        return _parser().parse(source).root_node
 
     def read(self, text: str, scope: _Scope) -> None:
         root = self._parse(text, scope)
@@ -92,15 +105,18 @@ class _Reader:
 
     def _walk(self, root: Node, scope: _Scope) -> None:
         """Visit the nodes in the order in which they run. A long chain of && is as deep as it is long."""
-        pending = [(root, scope)]
+        pending = [(root, scope, "")]
         while pending:
-            node, scope = pending.pop()
+            node, scope, parent_type = pending.pop()
             self._steps += 1
-            if self._steps > _MOST_STEPS:
+            if self._steps > _MOST_STEPS or scope.depth > _DEEPEST:
                 raise _TooMuch
-            if node.type in _SUBSHELL_TYPES or _runs_apart(node):
-                scope = _Scope(scope.folder, scope.depth)
-            pending += ((child, scope) for child in reversed(self._visit(node, scope)))
+            if node.type in WORD_TYPES and parent_type not in (*WORD_TYPES, *_REDIRECT_TYPES[1:]):
+                self.found.words.append((word_of(node).text, scope.folder))
+            in_background = {one.id for one, after in pairwise(node.children) if after.type == "&"}
+            for child in reversed(self._visit(node, scope)):
+                runs_apart = child.type in _SUBSHELL_TYPES or node.type == "pipeline" or child.id in in_background
+                pending.append((child, _Scope(scope.folder, scope.depth + 1) if runs_apart else scope, node.type))
 
     def _visit(self, node: Node, scope: _Scope) -> Sequence[Node]:
         """Note what a node itself does, and return the nodes inside it that are still to be visited."""
@@ -123,8 +139,6 @@ class _Reader:
             return ()
         elif not children and kind in ("word", "regex", "extglob_pattern", "string_content"):
             self._read_missed_substitutions(text_of(node), scope)
-        if kind in WORD_TYPES and node.parent and node.parent.type not in (*WORD_TYPES, *_REDIRECT_TYPES[1:]):
-            self.found.words.append((word_of(node).text, scope.folder))
         return children
 
     def _words_of(self, command: Node) -> list[Word]:
@@ -223,12 +237,6 @@ class _Reader:
                 scope.folder = _new_folder(program, arguments, scope.folder)
             elif program in ("command", "builtin", "time"):  # these run their command in this very shell
                 scope.folder = inside.folder
-
-
-def _runs_apart(node: Node) -> bool:
-    """Whether a node is part of a pipeline or is put in the background, and so runs in a subshell."""
-    parent, after = node.parent, node.next_sibling
-    return (parent is not None and parent.type == "pipeline") or (after is not None and after.type == "&")
 
 
 def _words_after_target(redirect: Node) -> list[Node]:
