@@ -31,7 +31,7 @@ def publish(inspection: Inspection) -> Report:
         _masked(tuple(nsmallest(MOST_NOT_INSPECTED, coverage.not_inspected, key=lambda file: file.path))),
         _masked(tuple(inspection.unused)),
         context.baseline.sha256 if context.baseline else None,
-        {name: mask_json(answer) for name, answer in inspection.answers.items()},
+        {name: _answer(answer) for name, answer in inspection.answers.items()},
         _masked(seal),
         _masked(tuple(inspection.held_to)),
         context.now_ms,
@@ -54,6 +54,13 @@ def publish_result(result: Result) -> Result:
 def publish_blocks(blocks: Sequence[Block]) -> list[Block]:
     """Mask blocks that were drawn from true text. They must not have cut any of it."""
     return [_masked(block) for block in blocks]
+
+
+def _answer(value: Any) -> Any:
+    """Mask a long list in parts, so that only the parts with something to mask are copied."""
+    if not isinstance(value, list):
+        return mask_json(value)
+    return [row for start in range(0, len(value), 50) for row in mask_json(value[start : start + 50])]
 
 
 def _finding(finding: Finding) -> Finding:

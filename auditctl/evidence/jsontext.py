@@ -6,6 +6,7 @@ so its answer is used only where it provably lost nothing. Otherwise the standar
 
 from __future__ import annotations
 
+import io
 import math
 import re
 from collections.abc import Iterator
@@ -203,7 +204,7 @@ def first_value(text: str) -> Any:
 
 def first_line_value(head: bytes) -> Any:
     """Return the JSON value on the first line of UTF-8 text that is not blank, or ABSENT if there is none."""
-    line = head.lstrip().partition(b"\n")[0].strip()
+    line = next(filter(None, map(bytes.strip, io.BytesIO(head))), b"")
     if line in (b"{", b"["):  # the start of an indented document, which is common and need not be parsed
         return ABSENT
     try:

@@ -166,7 +166,8 @@ class Source(ABC):
         """Return the start of the content, which is enough to recognise the file by."""
         if self._content is None:
             with self.stream() as stream:
-                data = take(stream, limits.HEAD_BYTES + 1)
+                data = stream.read(min(self.stored_size() or 0, limits.HEAD_BYTES) + 1)
+                data += take(stream, limits.HEAD_BYTES + 1 - len(data))
             if len(data) > limits.HEAD_BYTES:
                 return data[:-1]
             self._content = data

@@ -82,7 +82,7 @@ def _kept_runs(model: Model | None, checker: Checker[Model], context: Context) -
         return []
     from auditctl.runs.accounts import condensed
 
-    return [condensed(run, context.options.show_arguments) for run in checker.runs(model)]
+    return [condensed(run, context.options.show_arguments, context.options.counts_only) for run in checker.runs(model)]
 
 
 def check_downgrade(name: str, is_asked_for: bool, context: Context, out: Findings) -> None:

@@ -80,15 +80,20 @@ def list_runs(
     paths: Sequence[str], options: Options, observer: Observer, filters: RunFilters, by: RunKey | None = None
 ) -> Inspection:
     """Answer with `runs`, their `totals`, and `groups` if they are to be added up by a key."""
-    options = options._replace(counts_only=not (filters.hosts or by == "host" or options.details))
-    return _answer(paths_for_runs(paths, options), settings_for_runs(options), observer, filters, by, False)
+    context = settings_for_runs(_with_needs(options, filters, by))
+    return _answer(paths_for_runs(paths, options), context, observer, filters, by, False)
 
 
 def list_runs_by_own_record(
     paths: Sequence[str], options: Options, observer: Observer, filters: RunFilters, by: RunKey | None = None
 ) -> Inspection:
     """Answer likewise, but inspect files of every kind, and count a run whole on the day when it started."""
-    return _answer(paths, load_settings(options._replace(keep_runs=True)), observer, filters, by, True)
+    context = load_settings(_with_needs(options, filters, by)._replace(keep_runs=True))
+    return _answer(paths, context, observer, filters, by, True)
+
+
+def _with_needs(options: Options, filters: RunFilters, by: RunKey | None) -> Options:
+    return options._replace(counts_only=not (filters.hosts or by == "host" or options.details))
 
 
 def _answer(
@@ -122,7 +127,7 @@ def select_runs(inspection: Inspection, filters: RunFilters, window: Window) -> 
     accounts = open_accounts(inspection.recorded())  # before the filters, so that a run's tokens do not depend on them
     calls: defaultdict[Account, list[Call]] = defaultdict(list)
     for account, copy, call in distinct_calls(accounts):
-        if copy.is_sound or not account.copies[0].is_sound:
+        if copy is account.copies[0] or copy.is_sound or not account.copies[0].is_sound:
             calls[account].append(call)
 
     def start_of(result: Result) -> tuple[bool, int]:

@@ -1,6 +1,5 @@
 """Counts each run, token and call once, across parents, children and copies."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -49,7 +48,7 @@ def order_of_time(time: str | None) -> tuple[bool, int]:
     return time is None, times.parse_time(time) if time else 0
 
 
-def condensed(run: Run, keep_arguments: bool) -> Run:
+def condensed(run: Run, keep_arguments: bool, counts_only: bool) -> Run:
     """Return a run as it is kept among thousands: with its usage summed by day, and arguments as their digests."""
     usage = run.usage
     if usage:
@@ -57,11 +56,23 @@ def condensed(run: Run, keep_arguments: bool) -> Run:
             (one for one in usage if one.id is None), lambda one: (one.spender, one.model, day(one.time))
         )
         sums = [group[0]._replace(tokens=add_up(one.tokens for one in group)) for group in summable.values()]
-        usage = [*sums, *(one for one in usage if one.id is not None)]
+        usage = (*sums, *(one for one in usage if one.id is not None))
     calls = run.calls
-    if not keep_arguments and not all(isinstance(call.arguments, bytes) for call in calls):
-        calls = [call._replace(arguments=digest_of(call.arguments)) for call in calls]
-    return run._replace(usage=usage, calls=calls)
+    if counts_only:
+        calls = tuple(map(_countable, calls))
+    elif not keep_arguments and not all(isinstance(call.arguments, bytes) for call in calls):
+        calls = tuple(call._replace(arguments=digest_of(call.arguments)) for call in calls)
+    return run._replace(
+        usage=usage, calls=calls, children=tuple(run.children), models=tuple(run.models), unlisted=(), denials=()
+    )
+
+
+def _countable(call: Call) -> Call:
+    """Keep only what it takes to count a call, and to know its copies."""
+    fate = call.access, call.outcome, call.denied_by
+    return Call(
+        None, None, call.id, call.tool, *fate, role=call.role, ran_as=call.ran_as, arguments=digest_of(call.arguments)
+    )
 
 
 def digest_of(arguments: object) -> bytes:
@@ -142,16 +153,16 @@ def _charge_by_total(account: Account, accounts: Mapping[str, Account]) -> None:
 def distinct_calls(accounts: Collection[Account]) -> Iterator[tuple[Account, Recorded, Call]]:
     """Yield each call once, with the run and the copy under which it counts. Sound copies have the first claim."""
     copies = [(account, copy) for account in accounts for copy in account.copies]
-    seen: dict[object, set[object]] = {}
+    listed: dict[object, int] = {}
     for account, copy in sorted(copies, key=lambda pair: not pair[1].is_sound):
         if len(account.copies) == 1 and not copy.run.has_global_ids:
             yield from ((account, copy, call) for call in copy.run.calls)
             continue
-        occurrences: Counter[object] = Counter()  # a run may use one id twice
+        occurrences: dict[object, int] = {}  # a run may use one id twice
         for call in copy.run.calls:
-            known = seen.setdefault(copy.run.runtime if copy.run.has_global_ids and call.id else account, set())
-            identity = call.id, call.tool, digest_of(call.arguments)
-            occurrences[identity] += 1
-            if (identity, occurrences[identity]) not in known:
-                known.add((identity, occurrences[identity]))
+            scope = copy.run.runtime if copy.run.has_global_ids and call.id else account
+            identity = scope, call.id, call.tool, digest_of(call.arguments)
+            number = occurrences[identity] = occurrences.get(identity, 0) + 1
+            if number > listed.get(identity, 0):
+                listed[identity] = number
                 yield account, copy, call

@@ -44,7 +44,7 @@ def diff_command(
     options: Annotated[Options, Uses(REPORT, idle=(*ENGINE_KEYS, "baseline"))],
     output: ReportOutput,
 ) -> int:
-    """Say what differs between two journals, transcripts, packages or catalogs.
+    """Say what differs between two runs, packages or catalogs.
 
     Both files are inspected, and the exit code is that of their verdict. Ids, times and durations are not compared.
     """

@@ -18,12 +18,11 @@ from auditctl.evidence.transit import is_error_reply, stand_in
 from auditctl.kinds.base import Outcome
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.companions.invocation import Invocation
-from auditctl.kinds.journal.detect import JOURNAL, journal_name
+from auditctl.kinds.journal.detect import JOURNAL, Identity, journal_name
 from auditctl.kinds.journal.read import records, signatures
 from auditctl.kinds.journal.read.lines import STORED_BYTES, Restored, restore
 from auditctl.kinds.journal.replay import outcome
 from auditctl.kinds.journal.replay.history import History, Replayed, replay
-from auditctl.kinds.journal.results import Identity
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings

@@ -9,19 +9,32 @@ from auditctl.evidence.jsontext import first_value
 from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds.detector import Detector, FileRules, Signs, Traces
-from auditctl.kinds.journal.results import Identity
 from auditctl.model.errors import UsageError
 from auditctl.validators.pointers import dig
 
 _UUID = "[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
 _JOURNAL_NAME = re.compile(rf"({_UUID})(?:\.({_UUID}))?\.jsonl")
 _COMPANION_NAME = re.compile(r"([0-9a-f]{64})\.(jsonl|resolved\.json|publication\.json)")
+_FIRST_BYTES = 1 << 16  # in which a record's payload starts, however the record was formatted
 _RECORD_START = b'{"payload":{"entry":'
+_WRAPPED_START = _RECORD_START.replace(b'"', b'\\"')
 # A log tool puts a time or a name before each line, or wraps each line in JSON of its own.
 _PREFIXED = rb'(?m)^(?!\s?"|\[?\s*+\{)[^\n{]{1,300}+\{"payload":\{"entry":'
 _WRAPPED = rb'(?i)"(?:log|msg|message)": ?"\{\\"payload\\":\{\\"entry\\":'
 _EVIDENCE_TEXT = r'"previous_hash"\s*:|"snapshot_hash"\s*:|"kind"\s*:\s*"(?:claim|audit)"|(?m:^\s?\{"payload":\{)'
 _GIVE_PUBLIC_KEY = "Give the public key, which `symbi run` prints as 'Audit public key'."
+
+
+class Identity(NamedTuple):
+    """Whose journal it is. A journal of version 1 has no run id."""
+
+    agent_id: str
+    run_id: str | None
+
+    @property
+    def file_name(self) -> str:
+        """The name under which the runtime writes this journal."""
+        return ".".join(filter(None, (self.agent_id, self.run_id, "jsonl")))
 
 
 class Companion(NamedTuple):
@@ -64,7 +77,7 @@ def _claims_text(head: bytes) -> bool:
         return True
     if _RECORD_START in head and re.search(rb"(?m)^[ \t\r]*+" + re.escape(_RECORD_START), head):
         return True
-    if b'"previous_hash"' not in head:
+    if b'"payload"' not in head[:_FIRST_BYTES] or b'"previous_hash"' not in head:
         return False
     # A formatter may have rewritten the records, which the check will then say.
     payload = dig(first_value(head.decode("utf-8", "replace")), "payload")
@@ -77,7 +90,8 @@ def _resembles(value: Any) -> bool:
 
 
 def _damage_in(head: bytes) -> str | None:
-    if b"payload" in head and (re.search(_PREFIXED, head) or re.search(_WRAPPED, head)):
+    is_prefixed = _RECORD_START in head and re.search(_PREFIXED, head)
+    if is_prefixed or (_WRAPPED_START in head and re.search(_WRAPPED, head)):
         return "it holds a journal's records, but a log tool has put a prefix before each; get the file itself"
     return None
 

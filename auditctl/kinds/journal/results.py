@@ -2,24 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, cast
 
 from auditctl.model.report import Result
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts
-
-
-class Identity(NamedTuple):
-    """Whose journal it is. A journal of version 1 has no run id."""
-
-    agent_id: str
-    run_id: str | None
-
-    @property
-    def file_name(self) -> str:
-        """The name under which the runtime writes this journal."""
-        return ".".join(filter(None, (self.agent_id, self.run_id, "jsonl")))
 
 
 def facts_of(result: Result) -> JournalFacts | None:

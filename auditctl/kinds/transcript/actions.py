@@ -99,7 +99,7 @@ class Place(NamedTuple):
             command = join(command)
         if not isinstance(command, str):
             return UNRECORDED
-        if self.counts_only and ">" not in _HARMLESS_REDIRECT.sub("", command) and "***" not in command:
+        if self.counts_only and command.count(">") == len(_HARMLESS_REDIRECT.findall(command)) and "***" not in command:
             return Action()
         return _read_short_command(command, self) if len(command) <= _LONGEST_CACHED else _read_command(command, self)
 

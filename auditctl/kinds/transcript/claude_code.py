@@ -17,7 +17,7 @@ from auditctl.kinds.transcript.builder import (
 )
 from auditctl.runs.accounts import digest_of
 from auditctl.runs.model import Child, Tokens, Usage
-from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
+from auditctl.validators.pointers import Json, dig_objects, dig_text
 
 _READING_TOOLS = frozenset(("Read", "NotebookRead", "Glob", "Grep", "LS"))
 _WRITING_TOOLS = frozenset(("Write", "Edit", "MultiEdit", "NotebookEdit"))
@@ -271,4 +271,4 @@ class _Reader:
 
 
 def _tokens(usage: Any, names: tuple[str, str, str, str]) -> Tokens:
-    return tokens(*[amount(dig(usage, name)) for name in names])
+    return tokens(*map(amount, map(usage.get, names))) if type(usage) is dict else Tokens()

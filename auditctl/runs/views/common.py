@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
-from auditctl.model.report import Authenticity, Report, Verdict
+from auditctl.model.report import UNSOUND, Authenticity, Report, Verdict
 from auditctl.model.views import Sheet
 from auditctl.runs.projects import project_names
 from auditctl.runs.rows import Origin
@@ -58,6 +58,12 @@ def basis(report: Report, unfinished: int = 0) -> str:
         parts.append("all authentic and sealed" if is_sealed else "all authentic")
     elif files and not gaps and is_sealed:
         parts.append("all sealed")
+    elif unsigned := sum(one.authenticity is Authenticity.UNSIGNED and one.verdict not in UNSOUND for one in files):
+        parts.append(
+            "not signed or sealed"
+            if unsigned == len(files)
+            else f"{count(unsigned, 'file is', 'files are')} not signed or sealed"
+        )
     if verdicts[Verdict.ATTENTION] > unfinished:
         parts.append(f"{count(verdicts[Verdict.ATTENTION], 'file needs', 'files need')} a look")
     if any(result.about_run and result.verdict is not Verdict.PASS for result in report.results):

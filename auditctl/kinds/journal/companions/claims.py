@@ -8,10 +8,9 @@ from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
 from auditctl.kinds.base import Checker, Outcome
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.detect import Companion, companion_name
+from auditctl.kinds.journal.detect import Companion, Identity, companion_name
 from auditctl.kinds.journal.read.events import REFERENCE
 from auditctl.kinds.journal.read.lines import restore
-from auditctl.kinds.journal.results import Identity
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Authenticity

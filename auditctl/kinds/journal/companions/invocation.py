@@ -17,9 +17,8 @@ from auditctl.kinds.journal.companions.claims import (
     read_claim,
     strict_object,
 )
-from auditctl.kinds.journal.detect import name_identity
+from auditctl.kinds.journal.detect import Identity, name_identity
 from auditctl.kinds.journal.read.lines import Restored
-from auditctl.kinds.journal.results import Identity
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import python_form
