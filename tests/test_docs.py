@@ -43,6 +43,11 @@ def test_the_examples_show_real_output(shell, page):
     follow(shell, page)
 
 
+@needs("openssl")
+def test_the_guide_to_coding_agents_can_be_followed(shell):
+    follow(shell, "auditctl-agents.md")
+
+
 @needs("cosign")
 @needs("jq")
 @needs("openssl")

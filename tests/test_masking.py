@@ -49,17 +49,19 @@ def planted(document, pointer, secret, as_name):
 # What each command is given, where {} is the file. It follows `inspect`, for the kinds whose name starts as listed.
 COMMANDS = {
     "": ["seal {} --statement --output statement", "policy init {}", "diff {} {}", "merge report.json"],
-    "journal": [
+    ("journal", "transcript"): [
         "runs {} --details --by agent",
         "runs {} --format csv",
         "calls {} --show-arguments --by tool",
         "calls {} --show-arguments --format csv",
+        "diff {} sound",
+    ],
+    "journal": [
         "journal calls {} --show-arguments",
         "journal timeline {}",
         "journal tree {}",
         "journal list {} --by model",
         "journal checkpoint {}",
-        "diff {} sound",
     ],
     "package": ["projection timeline {}", "diff {} sound"],
     "projection": ["projection timeline {}"],

@@ -82,7 +82,7 @@ def test_a_waiver_holds_for_its_paths_through_its_last_day(gate, terms, exit_cod
     [
         ("[journal]\nallow_tool = []", "'journal.allow_tool'. Did you mean 'allow_tools'?"),
         ("[jornal]", "Did you mean 'journal'?"),
-        ("max_age_days = 7", "under [capsule]"),
+        ("max_age_days = 7", "[capsule]"),
         ("[journal]\nrequire_signed = true", "at the top"),
         ('[journal]\nstatus = ["complete"]', "Did you mean 'completed'?"),
         ('[journal]\nmax_total_tokens = "5"', "'journal.max_total_tokens' must be an integer"),

@@ -47,7 +47,7 @@ def test_every_report_fits_the_schema(auditctl, command):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_schema_refuses_a_report_that_lacks_a_fact(auditctl, kind):
-    report = auditctl.json("inspect", FIXTURES).report
+    report = auditctl.json("inspect", FIXTURES, "--transcripts").report
     facts = next(result["facts"] for result in report["results"] if result["kind"] == kind)
     del facts[next(iter(facts))]
     with pytest.raises(jsonschema.ValidationError):

@@ -34,6 +34,8 @@ def test_a_run_has_the_members_of_the_model(runs):
             "runtime": "symbiont",
             "run_id": run.run_id,
             "parent": None,
+            "modes": [],
+            "branch": None,
             "agent": "support-agent",
             "project": "shop",
             "started": "2027-01-15T12:00:00.003Z",

@@ -1,10 +1,11 @@
 """Evidence whose text, and whose file names, try to act in every format."""
 
 import re
+import shlex
 import sys
 
 from tests.harness import save
-from tests.producers import capsule, catalog, journal, portfolio, routing
+from tests.producers import capsule, catalog, claude_code, journal, otlp, portfolio, routing
 
 TEXT = "\x1b]0;t\x07\x9b2J\u202e[/b][bold]\n::error::x ##[error]y ]]></a><img src=x onerror=document.title=1>\"'&amp;![i](http://h/)|`"
 
@@ -15,7 +16,10 @@ def save_hostile():
     child = run.delegate(TEXT).end()
     run.call(TEXT, f"GET http://h/{TEXT}", error=TEXT).end({"Error": {"message": TEXT}})
     doubtful = capsule.content(assumptions=[capsule.assumption(confidence=0.1, statement=TEXT)], gaps=[TEXT])
+    session = claude_code.Session(mode=TEXT, directory=f"/{TEXT}").call(TEXT, {"url": f"http://h/{TEXT}"}, None)
     files = {
+        "session.jsonl": session.call("Write", {"file_path": TEXT}).bash(shlex.quote(TEXT)).data(),
+        "traces.jsonl": otlp.Trace(agent=TEXT).call(TEXT, None).data(),
         run.file_name: run.data(),
         child.file_name: child.data(),
         "capsule.json": capsule.signed(doubtful),
@@ -28,4 +32,4 @@ def save_hostile():
     for name, content in files.items():
         allowed = re.sub(r'[\x00-\x1f<>:"|?*]', "_", name) if sys.platform == "win32" else name
         save(f"in/{allowed}", content)
-    return "inspect", "in", "--show-text", "--details"
+    return "inspect", "in", "--show-text", "--details", "--transcripts"

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.producers import fleet
+from tests.producers import claude_code, fleet
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "tests/screens"
@@ -30,6 +30,10 @@ SCREENS = {
     "proof": "inspect fixtures/proof.json --hmac-key-file fixtures/capsule.key",
     "continuity": "inspect fixtures/continuity.json --hmac-key-file fixtures/capsule.key",
     "attestation": f"inspect fixtures/attestation.json {KEY}",
+    "transcript": f"inspect fixtures/agents/claude/{claude_code.mending()[0].file_name} {NOW}",
+    "transcript-gate": f"inspect fixtures/agent-run.jsonl --policy fixtures/agent-policy.toml {NOW}",
+    "transcript-runs": f"runs fixtures/agents {NOW}",
+    "transcript-calls": f"calls fixtures/agents {NOW}",
     "catalog": "inspect fixtures/catalog.json",
     "catalog-diff": "catalog diff fixtures/catalog.json fixtures/catalog-next.json",
     "portfolio": "inspect fixtures/portfolio.json",

@@ -8,8 +8,9 @@ from itertools import chain
 from pathlib import Path
 
 from tests.harness import FIXTURES, save
-from tests.producers import journal, package, portfolio, projection, seal
+from tests.producers import codex, journal, package, portfolio, projection, seal
 from tests.producers.common import compact
+from tests.producers.transcripts import as_lines
 from tests.reporters.browser import chromium
 from tests.tools.bench.measure import AUDITCTL, apart, measure
 
@@ -102,6 +103,26 @@ def ledger_goals(folder):
     yield f"10,000 journals, calls --format csv: {cost}, exit {cost.exit_code}; MiB", cost.mebibytes, 400
 
 
+def write_rollout(path, megabytes):
+    """A call for each 20 kB, most of which is its output."""
+    rollout, output = codex.Rollout(), "Process exited with code 0\nOutput:\n" + "a line of a test's output\n" * 700
+    with path.open("wb") as file:
+        written = 0
+        while file.tell() < megabytes * 10**6:
+            rollout.bash(f"pytest -q tests/test_{written}.py | tail", output)
+            file.write(as_lines(rollout.records[written:]))
+            written = len(rollout.records)
+
+
+def rollout_goals(folder):
+    costs = []
+    for megabytes in (100, 1000):
+        apart(write_rollout, folder / "rollout.jsonl", megabytes)
+        costs.append(inspect(folder / "rollout.jsonl", "--policy", FIXTURES / "agent-policy.toml", runs=1))
+    yield f"a rollout of 1 GB under the starter policy: {costs[1]}; MiB", costs[1].mebibytes, 300
+    yield "the same, times a tenth", costs[1].seconds / costs[0].seconds, 12
+
+
 def page_goals(folder):
     apart(write_journals, folder / "page", 5000)
     policy = "--policy", FIXTURES / "policy.toml"  # so that every result has a finding
@@ -129,7 +150,14 @@ def seal_goals(folder):
         yield f"{what} 1,000 journals, times a plain inspect, as the median of 7", statistics.median(own), 1.15
 
 
-PARTS = {"seal": seal_goals, "files": goals, "fleet": fleet_goals, "ledger": ledger_goals, "page": page_goals}
+PARTS = {
+    "seal": seal_goals,
+    "files": goals,
+    "fleet": fleet_goals,
+    "ledger": ledger_goals,
+    "rollout": rollout_goals,
+    "page": page_goals,
+}
 
 
 if __name__ == "__main__":

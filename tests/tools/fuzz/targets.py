@@ -46,6 +46,7 @@ from tests.producers import (
     attestation,
     capsule,
     catalog,
+    claude_code,
     continuity,
     fixtures,
     journal,
@@ -58,11 +59,12 @@ from tests.producers import (
     seal,
 )
 from tests.producers.common import NOON, compact, sha
-from tests.producers.documents import again, rechained
+from tests.producers.documents import DOCUMENTS, again, rechained
 from tests.tools.fuzz.edits import Choices, edit_bytes, edit_json
 
 DEMANDS = {
     "journal": {"status": [], "allow_tools": [], "allow_hosts": [], "max_total_tokens": 1, "max_denied_calls": 0},
+    "transcript": {"allow_commands": [], "deny_paths": ["*"], "allow_hosts": [], "allow_modes": [], "max_age_days": 0},
     "projection": {"claims": [], "max_open_material_findings": 0},
     "capsule": {"max_age_days": 0},
     "proof": {"max_age_days": 0, "verifiers": ["a"], "intents": [], "task": "a", "min_grade": "A"},
@@ -129,6 +131,22 @@ def journal_(choices):
     return inspected(
         b"".join(journal.chained({"entry": entry, "run_id": run.run_id, "version": 2} for entry in numbered))
     )
+
+
+@target
+def transcript(choices):
+    records, as_file = DOCUMENTS[choices.pick([name for name in DOCUMENTS if name.startswith("transcript")])]
+    if choices.below(4) == 0:
+        return inspected(edit_bytes(as_file(records), choices))
+    return inspected(as_file(edit_json(records, choices)))
+
+
+SCRIPT = b"""cd a && sudo -u b env -S 'c d' >e <f 2>&1 | xargs sh -c "g $(h `i`) $'j'"; cat <<K >l\n$(m) ${n:-o}\nK\n"""
+
+
+@target
+def shell_command(choices):
+    return inspected(claude_code.Session().bash(edit_bytes(SCRIPT, choices).decode("utf-8", "replace")).data())
 
 
 @target
