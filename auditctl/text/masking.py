@@ -11,113 +11,43 @@ from typing import Any, TypeVar, cast
 
 import orjson
 
-from auditctl.text.secrets import (
-    assigns_secret,
-    compiled,
-    find_secret,
-    is_redacted,
-    may_hold_secret,
-    secret_matches,
-    suspicion,
-)
+from auditctl.text.named import comes_before_a_secret, may_name_a_secret, named_spans, names_a_secret
+from auditctl.text.secrets import assigns_secret, compiled, find_secret, is_redacted, secret_matches, suspicion
+from auditctl.text.urls import url_spans
+from auditctl.text.vendors import PRIVATE_KEY, is_plain_name, vendor_tokens
 
 Value = TypeVar("Value")
 MASKED = "[masked]"
 WITHHELD = "[withheld]"
 
 _KEY_END = r"-----END [A-Z0-9 ]*+-----"
-# A password may hold a raw / ? or #, so after `user:` and anything but a port, the user part runs to the first @.
-_URL_USER = r"://(?:([^\s/?#]*)@|([^\s/?#:\[]*+:(?![0-9]*+(?:[\s/?#]|$))(?:(?!://)[^\s@])*+)@)"
-_URL_QUERY = r"://[^\s?#]*+(?:[?#](\S++))?"
-_URL_PATH = r"://([^\s/?#]*+)([^\s?#\"'<>]*+)"
-# After one of these, in a host or earlier in a path, a long opaque segment is what authorises the request.
-_CREDENTIAL_CONTEXT = r"hook|/services/|/trigger|/(?:token|key|secret|auth|bot|invite|reset)s?/"
-_BOT_TOKEN = r"(?:bot)?[0-9]{5,}(?::|%3[aA])[\w-]{20,}"
-_UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-
-# A name such as SHOP_API_KEY, clientSecret or password_hash, which holds one of the words with anything around it.
-_SECRET_WORD = (
-    r"(?i:passw(?:or)?d|passphrase|secret|(?:api|access|private)[_-]?key|(?:access|auth|[_-])[_-]?token(?!s))"
-)
-_AFFIXED = rf"{_SECRET_WORD}[\w-]{{0,40}}+\\?[\"']?\s*+[:=]\s*+\\?[\"']?((?u:[^\s\"',;]){{8,}}+)"
-_AFFIXED_HINTS = ("passw", "passphrase", "secret", "key", "token")
-_FURTHER_HINTS = ("passphrase", "token", "private", "access")  # the words that `may_hold_secret` does not look for
-# The shapes of `secrets` start at a word boundary, which an underscore before them hides.
-_JOINED = (
-    r"AKIA[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\w{30,}+"
-    r"|(?<=_)(?:xox[abprs]-[A-Za-z0-9-]{10,}+|sk-[\w-]{20,}+)"
-)
-_SHORTEST = 12  # no shorter text holds anything to mask, unless it has a URL
+_SHORTEST_TOKEN = 15
+_MOST_HARMLESS = 20_000
+_harmless: set[str] = set()  # strings that were seen to hold no secret, and to name none
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     if "://" in text:
-        yield from _url_spans(text)
-    if len(text) < _SHORTEST:
+        yield from url_spans(text)
+    if ":" in text or "=" in text or "-" in text:
+        yield from ((start, end) for start, end in named_spans(text) if not _is_masked(text[start:end]))
+    if len(text) < _SHORTEST_TOKEN:
         return
-    if may_hold_secret(text):
-        yield from _shape_spans(text)
-    if _may_assign(text):
-        for match in compiled(_AFFIXED).finditer(text):
-            if not _is_masked(match[1]):
-                yield match.span(1)
-
-
-def _may_assign(text: str) -> bool:
-    return ("=" in text or ":" in text) and any(map(text.lower().__contains__, _AFFIXED_HINTS))
-
-
-def _is_masked(text: str) -> bool:
-    return text.startswith((MASKED, WITHHELD)) or is_redacted(text)
-
-
-def _is_plain_name(text: str) -> bool:
-    """Whether text is lower-case words joined by hyphens or underscores, such as sk-customer-support-runs."""
-    return compiled(r"[a-z]{1,20}+(?:[-_][a-z]{1,20}+){2,}+").fullmatch(text) is not None
-
-
-def _shape_spans(text: str) -> Iterator[tuple[int, int]]:
-    key_end = 0
     for name, match in secret_matches(text):
-        if name != "a private key":
-            if not _is_plain_name(match[1]):
-                yield match.span(1)
+        if name != PRIVATE_KEY and not is_plain_name(match[1]):
+            yield match.span(1)
+    key_end = 0
+    for name, match in vendor_tokens(text):
+        if name != PRIVATE_KEY:
+            yield match.span()
         elif match.start() >= key_end:
             end = compiled(_KEY_END).search(text, match.end())
             key_end = end.end() if end else len(text)
             yield match.start(), key_end
-    yield from (match.span() for match in compiled(_JOINED).finditer(text) if not _is_plain_name(match[0]))
 
 
-def _url_spans(text: str) -> Iterator[tuple[int, int]]:
-    if "@" in text:
-        yield from (match.span(match.lastindex or 1) for match in compiled(_URL_USER).finditer(text))
-    if "?" in text or "#" in text:
-        for match in compiled(_URL_QUERY).finditer(text):
-            if query := (match[1] or "").rstrip("\"'),.;:>"):
-                yield match.start(1), match.start(1) + len(query)
-    for url in compiled(_URL_PATH).finditer(text):
-        context = compiled(_CREDENTIAL_CONTEXT).search(url[0].lower())
-        for segment in compiled(r"[^/]{16,}+").finditer(text, *url.span(2)):
-            is_in_context = context is not None and url.start() + context.end() <= segment.start()
-            bare = segment[0].rstrip("),.;:")
-            if _is_credential(bare, is_in_context):
-                yield segment.start(), segment.start() + len(bare)
-
-
-def _is_credential(segment: str, is_in_context: bool) -> bool:
-    """Whether a segment of a URL's path looks like a credential, and not like an id, a digest or a few words."""
-    if compiled(_BOT_TOKEN).fullmatch(segment):
-        return True
-    if not compiled(r"[\w=+~%.-]++").fullmatch(segment) or segment.isdigit() or compiled(_UUID).fullmatch(segment):
-        return False
-    longest = max(compiled(r"[_.-]").split(segment), key=len)
-    has_digit = any(map(str.isdigit, segment))
-    has_both_cases = segment not in (segment.lower(), segment.upper())
-    if is_in_context:
-        return len(longest) >= 16 or (has_digit and has_both_cases)
-    # Outside a webhook, an id with a prefix (cus_..., ord-...) and a file's name are left alone.
-    return segment == longest and len(segment) >= 32 and has_digit and has_both_cases
+def _is_masked(text: str) -> bool:
+    return " " not in text and (text.startswith((MASKED, WITHHELD)) or is_redacted(text))
 
 
 def _occurrences(text: str, strings: Iterable[str], before: int) -> Iterator[tuple[int, int]]:
@@ -165,54 +95,64 @@ def withhold(text: str) -> str:
 
 def mask_json(value: Any) -> Any:
     """Return a JSON value with every string and member name masked."""
+    return value if _is_harmless(value) else _rewrite(value, mask, MASKED, _is_secret_member)
+
+
+def _is_harmless(value: Any) -> bool:
+    """Most values hold nothing to mask, and most of their strings were in earlier ones. The rest get one look."""
     try:
         dump = orjson.dumps(value).decode()
     except TypeError:
-        return _rewrite(value, mask, MASKED)
-    # Most values hold nothing to mask, which one look at their text shows.
-    lower = dump.lower().replace("tokens", "")
-    if any(map(lower.__contains__, _FURTHER_HINTS)) or may_hold_secret(dump) or _has_private_url(dump):
-        return _rewrite(value, mask, MASKED)
-    return value
-
-
-def _has_private_url(dump: str) -> bool:
-    if "://" not in dump:
         return False
-    if "\\" in dump or any(map(dump.replace(f'?{MASKED}"', "").__contains__, "?#@")):
-        return True
-    return any(compiled(r"[^/]{16}").search(url[2]) for url in compiled(_URL_PATH).finditer(dump))
+    if "\\" in dump:
+        return False
+    strings = set(dump.split('"')[1::2]) - _harmless
+    lines = "\n;\n".join(strings)  # no shape reaches across a semicolon without being found
+    if may_name_a_secret(lines) or mask(lines) != lines:
+        return False
+    if len(_harmless) > _MOST_HARMLESS:
+        _harmless.clear()
+    _harmless.update(strings)
+    return True
 
 
 def withhold_json(value: Value) -> Value:
     """Return a JSON value in which each string that holds a secret is replaced as a whole."""
-    return cast(Value, _rewrite(value, withhold, WITHHELD)) if suspicion(value) else value
+    return cast(Value, _rewrite(value, withhold, WITHHELD, assigns_secret)) if suspicion(value) else value
 
 
-def _is_secret_member(name: str, value: Any) -> bool:
+def _is_secret_member(name: str, value: str) -> bool:
     """Whether a member, read as NAME=VALUE, assigns a secret."""
-    if not isinstance(value, str) or len(value) < 8 or _is_masked(value) or not _may_assign(name + "="):
+    if not value or _is_masked(value) or not may_name_a_secret(name):
         return False
-    match = compiled(_AFFIXED).search(f"{name}={value[:100]}")
-    return assigns_secret(name, value) or (match is not None and match.start() < len(name))
+    spans = named_spans(f"{name}={value[:100]}")
+    return names_a_secret(name) or any(start <= len(name) + 2 for start, _ in spans)
 
 
-def _rewrite(value: Any, change: Callable[[str], str], instead: str) -> Any:
+def _rewrite(value: Any, change: Callable[[str], str], instead: str, is_secret: Callable[[str, str], bool]) -> Any:
     change = cache(change)
 
-    def visit(item: Any) -> Any:
+    def visit(item: Any, name: str = "") -> Any:
         if isinstance(item, str):
-            return change(item)
+            return instead if name and is_secret(name, item) else change(item)
         if isinstance(item, list):
-            return list(map(visit, item))
+            return [
+                instead if _is_pair(before, one) else visit(one, name)
+                for before, one in zip((None, *item), item, strict=False)
+            ]
         if not isinstance(item, dict):
             return item
         members: dict[str, Any] = {}
-        for name, member in item.items():
-            shown = change(name)
+        for key, member in item.items():
+            shown = change(key)
             if shown in members:  # two names that differ only in a secret
                 shown += f" ({len(members) + 1})"
-            members[shown] = instead if _is_secret_member(name, member) else visit(member)
+            is_value_of_a_pair = key == "value" and isinstance(item.get("name"), str)
+            members[shown] = visit(member, item["name"] if is_value_of_a_pair else key)
         return members
 
     return visit(value)
+
+
+def _is_pair(before: object, item: object) -> bool:
+    return isinstance(before, str) and isinstance(item, str) and comes_before_a_secret(before, item)

@@ -14,11 +14,12 @@ class Vendor(NamedTuple):
     rest: str
 
 
+PRIVATE_KEY = "a private key"
 _LETTERS, _URL_SAFE = "[A-Za-z0-9]", r"[\w-]"
 VENDORS = (
-    Vendor("a private key", "-----BEGIN", r" [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"),
+    Vendor(PRIVATE_KEY, "-----BEGIN", r" [A-Z0-9 ]{0,100}PRIVATE KEY(?: BLOCK)?-----"),
     Vendor("an age key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}+"),
-    Vendor("an AWS key", "AKIA ASIA", "[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    Vendor("an AWS key", "AKIA ASIA", "[A-Z0-9]{16}"),
     Vendor("an API key", "sk-", _URL_SAFE + "{20,}+"),
     Vendor("an Atlassian token", "ATATT3", r"[\w=-]{30,}+"),
     Vendor("a Databricks token", "dapi", "[0-9a-f]{32}(?:-[0-9]+)?"),
@@ -53,6 +54,7 @@ VENDORS = (
     Vendor("a Vault token", "hvs. hvb.", _URL_SAFE + "{24,}+"),
     Vendor("an xAI key", "xai-", _LETTERS + "{40,}+"),
 )
+_LONGEST_SHORT_PREFIX = 3
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
 # Prefixes that share a piece are looked for together, so that most text is searched far fewer times.
 _PIECES = ("_v1_", "dckr_", "dp.", "gh", "gl", "sntry", "shp", "xox", "sq0", "k_live_", "k_test_", "hv")
@@ -61,14 +63,17 @@ for _prefix in _BY_PREFIX:
     _BY_PIECE.setdefault(next((piece for piece in _PIECES if piece in _prefix), _prefix), []).append(_prefix)
 
 
-def prefixes_in(text: str) -> list[str]:
-    """Return the vendors' prefixes that occur anywhere in a text."""
+def _prefixes_in(text: str) -> list[str]:
     return [prefix for piece in filter(text.__contains__, _BY_PIECE) for prefix in _BY_PIECE[piece] if prefix in text]
 
 
 @cache
 def _pattern(prefix: str) -> re.Pattern[str]:
-    return re.compile(re.escape(prefix) + _BY_PREFIX[prefix].rest, re.ASCII)
+    """A short prefix is also the end of many words, so it counts only at the start of one, or after an escape."""
+    start = re.escape(prefix)
+    if len(prefix) <= _LONGEST_SHORT_PREFIX or prefix == "ASIA":
+        start += rf"(?:(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%[0-9A-F]{{2}}{start}))"
+    return re.compile(start + _BY_PREFIX[prefix].rest, re.ASCII)
 
 
 def is_plain_name(text: str) -> bool:
@@ -77,8 +82,8 @@ def is_plain_name(text: str) -> bool:
 
 
 def vendor_tokens(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Yield the name and the match of each token, whatever stands before it."""
-    for prefix in prefixes_in(text):
+    """Yield the name and the match of each token."""
+    for prefix in _prefixes_in(text):
         for match in _pattern(prefix).finditer(text):
             if not is_plain_name(match[0]):
                 yield _BY_PREFIX[prefix].name, match

@@ -41,7 +41,8 @@ def test_each_shape_is_found_and_hidden(secret):
     "text", [*(secret[:-1] for secret in SECRETS), "task-" + "a" * 30, "secret=[redacted]", "secret=[REDACTED-SECRET]"]
 )
 def test_near_misses_are_left(text):
-    assert (find_secret(text), mask(text), list(secrets_in([text]))) == (None, text, [])
+    assert (find_secret(text), list(secrets_in([text]))) == (None, [])
+    assert mask(text) == text or "'" in text  # a value in quotes is masked however short it is
 
 
 def test_a_redacted_match_hides_no_later_one():
@@ -51,7 +52,7 @@ def test_a_redacted_match_hides_no_later_one():
 def test_a_member_can_assign_a_secret():
     value = {"db password": "12345678", "password": "1234567", "passwords": "12345678", "secret": "[redacted]"}
     assert [path for path, _ in secrets_in(value)] == [("db password",)]
-    assert mask_json(value) == {**value, "db password": "[masked]", "passwords": "[masked]"}
+    assert mask_json(value) == {**dict.fromkeys(value, "[masked]"), "secret": "[redacted]"}
 
 
 @pytest.mark.parametrize(
