@@ -207,10 +207,32 @@ class Journal:
         lines = [first, {"kind": "audit", "reference": self.reference}, {"kind": "result", "payload": PRIVATE}]
         return b"".join(compact(line) + b"\n" for line in lines[: 2 + result])
 
-    def resolution(self, secret=SECRET):
+    def snapshot(self):
         files = {"claim_sha256": sha(self.claim()), "journal_sha256": sha(self.data())}
-        snapshot = {**self.invocation, "agent_id": self.agent_id, "audit": self.reference, **files}
-        review = {
+        return {**self.invocation, "agent_id": self.agent_id, "audit": self.reference, **files}
+
+    def prepare_file(self, path="report.txt"):
+        """Starts a publication that never finishes."""
+        names = dict.fromkeys(("path", "parent_path", "candidate_name", "target_name", "sha256"), path)
+        places = {"parent_identity": [1, 2], "candidate_identity": [1, 3]}
+        self.intent = {"publication_id": self._fresh_id(), "bytes": 1, **places, **names}
+        prepared = {"FilePublicationPrepared": {"intent": self.intent}}
+        return self.add("ToolEffect", effect=prepared, run_key=self.run_id, call_fingerprint="none")
+
+    def receipt(self, project, secret=SECRET, prefix=b"symbi-file-publication-recovery:v1\n", **changes):
+        """Writes the receipt with which an operator finishes that publication."""
+        payload = {"version": 1, "snapshot": self.snapshot(), "publication": self.intent, "created_files": []}
+        payload |= {"operator_uid": 1000, "recorded_at": "2027-01-16T09:00:00Z", **changes}
+        name = sha(
+            ["file-publication-v1", self.invocation["scope"], self.invocation["id"], self.intent["publication_id"]]
+        )
+        path = self.companion(project, "jsonl").with_name(f"{name}.publication.json")
+        path.write_bytes(compact({"payload": payload, "signature": secret.sign(prefix + compact(payload)).hex()}))
+        return path
+
+    def resolution(self, secret=SECRET, review=None):
+        snapshot = self.snapshot()
+        review = review or {
             "snapshot_hash": digest(snapshot),
             "outcome": "no_effects",
             "effects_stopped": True,

@@ -10,6 +10,7 @@ from auditctl.kinds.journal.replay.effects import INFERENCES
 from auditctl.kinds.journal.replay.history import History
 from auditctl.model.report import Result
 from auditctl.runs.model import STATUSES, Call, Child, Outline, Request, Run, Tokens, Usage
+from auditctl.validators import times
 from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
 from auditctl.validators.shapes import STRING, Array, Nullable, each, integer, record
 
@@ -38,6 +39,7 @@ def run_of(journal: Journal) -> Run | None:
         status=journal.ending.status if journal.ending else None,
         started=history.timestamps[0] if history.timestamps else None,
         ended=history.timestamps[-1] if history.timestamps else None,
+        left_empty=times.iso(int(journal.modified_ms) * times.MILLISECOND) if journal.modified_ms else None,
         has_ended=history.terminated is not None or journal.ending is None,
         is_held=journal.invocation.status == "in_progress",
         has_gaps=bool(history.calls.unlisted or history.unknown_names),
@@ -112,6 +114,8 @@ def outline_of(result: Result) -> Outline | None:
         key=run_id or agent_id,
         status=facts["status"] if facts.get("status") in STATUSES else None,
         started=started if TIME.holds(started) else None,
+        ended=ended if TIME.holds(ended := facts.get("last_record_at")) else None,
+        last_line=_positive(facts.get("records")),
         records=_positive(facts.get("records")) or 0,
         agent=dig_text(facts, "agent_name"),
         is_child=bool(facts.get("parent")),

@@ -48,6 +48,7 @@ class Journal(NamedTuple):
     break_line: int | None
     ending: outcome.Ending | None
     invocation: Invocation
+    modified_ms: float | None  # of a file without records
 
 
 def check_journal(source: Source, context: Context, out: Findings) -> Outcome[Journal]:
@@ -156,13 +157,15 @@ def _check(
     invocation = Invocation(dig(run.started, "execution_context", "invocation"))
     ending = None if fault else outcome.ending(run, restored)
     if ending and identity:
-        invocation.read(source, None if restored.lines else identity.run_id, context, out)
+        invocation.read(source, None if restored.lines else identity.run_id, run.publications, context, out)
     changed = source.changed()
     if changed:
         out.add(rules.CHANGED, "the file's size or time changed while it was read")
     if ending and identity:
         invocation.check_claim(identity, key, ending.requires_reconciliation and not changed, out)
         if not changed:
+            invocation.take_snapshot(source, restored)
+            invocation.check_receipts(source, restored, [key] if key else [], out)
             _check_resolution(source, restored, invocation, key, context, out)
         _report_run(source, restored, run, invocation, context, out)
 
@@ -178,6 +181,7 @@ def _check(
         break_line=restored.numbers[fault.index] if fault else None,
         ending=ending,
         invocation=invocation,
+        modified_ms=None if restored.lines else source.modified_ms(),
     )
     return Outcome(journal, authenticity, key.name if key else None)
 

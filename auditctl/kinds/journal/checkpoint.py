@@ -95,14 +95,17 @@ def _unmatched(file: SettingsFile, results: Iterable[Result]) -> list[Entry]:
     return [entry for identity, entries in read_checkpoint(file).items() if identity not in seen for entry in entries]
 
 
-def next_entries(results: Sequence[Result], old: SettingsFile | None) -> list[Entry]:
-    """Return the entries of a new checkpoint. A journal that has gone missing is kept, unless that was waived."""
+def next_entries(results: Sequence[Result], old: SettingsFile | None) -> tuple[list[Entry], list[Entry]]:
+    """Return the entries of a new checkpoint, and those of the old one whose journals are missing.
+
+    A missing journal stays in the new checkpoint, unless that finding was waived.
+    """
     entries = _entries_of(results)
-    if old:
-        missing = [finding for result in results if result.sha256 == old.sha256 for finding in result.findings]
-        if not all(finding.waived for finding in missing):
-            entries += _unmatched(old, results)
-    return entries
+    if old is None:
+        return entries, []
+    missing = _unmatched(old, results)
+    findings = [finding for result in results if result.sha256 == old.sha256 for finding in result.findings]
+    return entries if all(finding.waived for finding in findings) else entries + missing, missing
 
 
 def lost_entries(replaced: SettingsFile, entries: Iterable[Entry], held_to: SettingsFile | None) -> int:

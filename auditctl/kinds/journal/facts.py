@@ -170,6 +170,7 @@ def _calls(run: History, options: Options, *, are_decided: bool) -> list[CallFac
 
 def _effect(effect: Effect, line: int) -> EffectFacts:
     return {
+        "id": effect.id,
         "line": line,
         "kind": effect.kind,
         "start_sequence": effect.start,

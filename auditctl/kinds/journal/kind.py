@@ -19,7 +19,7 @@ from auditctl.kinds.journal.view import view_journal
 from auditctl.kinds.shared.recording import RecordsRuns
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
-from auditctl.model.report import Result
+from auditctl.model.report import Excuse, Result
 from auditctl.model.views import Block, View
 from auditctl.runs import rules as policy_rules
 from auditctl.runs.demands import COMMON_KEYS, NAMES, demands_for
@@ -57,8 +57,10 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
 
     def gate(self, model: Journal, demands: Demands, context: Context, out: Findings) -> None:
         super().gate(model, demands, context, out)
-        if model.invocation.settled and demands_for(demands, model.run.agent_name).get("accept_reconciled"):
-            out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, policy_rules.STATUS)})
+        resolution = model.invocation.resolution if model.invocation.settled else None
+        if resolution and demands_for(demands, model.run.agent_name).get("accept_reconciled"):
+            excuse = Excuse(f"an operator resolved it as {resolution['outcome']}: {resolution['rationale']}")
+            out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, policy_rules.STATUS)}, excuse)
 
     def facts(self, model: Journal, options: Options) -> JournalFacts:
         return journal_facts(model, options)

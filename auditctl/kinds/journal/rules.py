@@ -166,6 +166,16 @@ RECONCILED = _rules.note(
     "An operator looked into the run's unknown outcome and signed a resolution.",
     "To let that settle the run, set accept_reconciled = true under [journal] in a policy.",
 )
+PUBLICATION = _rules.error(
+    "publication",
+    "The receipt for a file's publication is malformed, has no claim, or fails its signature or a digest.",
+    "Do not take the file as published. Compare it with the journal's intent, and find out who wrote the receipt.",
+)
+FILE_RECOVERED = _rules.note(
+    "file-recovered",
+    "An operator finished the publication of a file that the run had left unfinished.",
+    "The receipt settles only that file. The run itself is settled by a resolution.",
+)
 COMPANION = _rules.unreadable(
     "companion",
     "The file is a journal's claim, resolution or receipt, not a journal.",

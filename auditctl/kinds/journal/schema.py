@@ -113,11 +113,19 @@ class Child(RunLink):
     linked: Annotated[bool, "Whether the link to the child is sound, and so may be followed."]
 
 
+class ReviewedEvidence(TypedDict):
+    """Something on which an operator's decision rests."""
+
+    reference: str
+    sha256: str
+
+
 class Resolution(TypedDict):
     """An operator's signed decision about a run whose outcome was unknown."""
 
     outcome: str
     rationale: str
+    evidence: list[ReviewedEvidence]
     operator_uid: int
     recorded_at: str
 
@@ -129,6 +137,7 @@ class InvocationFacts(TypedDict):
     scope: str | None
     status: Annotated[str, "One of unavailable (no sound claim), in_progress, unresolved, recorded and reconciled."]
     resolution: Resolution | None
+    snapshot_hash: Annotated[str | None, "What a review of this run must name. Null without a sound claim."]
 
 
 class EffectSummary(TypedDict):
@@ -149,6 +158,7 @@ class RepeatedEffect(EffectSummary):
 class EffectFacts(EffectSummary):
     """One effect, with the sequence numbers of the records that start and finish it."""
 
+    id: Annotated[str, "The runtime's id for it, such as that of a dispatch, a request or a publication."]
     line: Annotated[int, "The line of the record that starts it."]
     start_sequence: int
     finish_sequence: int | None

@@ -1,4 +1,4 @@
-"""Reads a claim, the unsigned file that ties an invocation to a run, and checks a companion that is met by itself."""
+"""Reads a claim, the unsigned file that ties an invocation to a run."""
 
 from typing import Any, NamedTuple
 
@@ -6,14 +6,10 @@ from auditctl.config.context import Context
 from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
-from auditctl.kinds.base import Checker, Outcome
-from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.detect import Companion, Identity, companion_name
+from auditctl.kinds.journal.detect import Identity, companion_name
 from auditctl.kinds.journal.read.events import REFERENCE
 from auditctl.kinds.journal.read.lines import restore
 from auditctl.model.errors import Unreadable
-from auditctl.model.findings import Findings
-from auditctl.model.report import Authenticity
 from auditctl.validators.canonical import NotCanonical, python_form
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.pointers import Json, dig_text
@@ -96,6 +92,11 @@ def claim_hash(scope: str, invocation_id: str) -> str:
     return sha256_hex(python_form([scope, invocation_id]))
 
 
+def receipt_name(scope: str, invocation_id: str, publication_id: str) -> str:
+    """Return the name of the file with which an operator finishes an interrupted publication."""
+    return sha256_hex(python_form(["file-publication-v1", scope, invocation_id, publication_id])) + ".publication.json"
+
+
 def named_run(source: Source) -> Identity | None:
     """Return the agent and run in a claim's first line, whatever else is wrong with the claim."""
     try:
@@ -127,34 +128,3 @@ def _index(invocations: Source) -> dict[str | None, str]:
             hashes.setdefault(run.run_id, name.digest)
         entry.release()
     return hashes
-
-
-_NOUNS = {"jsonl": "claim", "resolved.json": "resolution", "publication.json": "publication receipt"}
-
-
-class CompanionChecker(Checker[Companion]):
-    """In a search, a companion whose journal is there has no finding, because it is judged with that journal."""
-
-    is_side_input = True
-
-    def check(self, source: Source, context: Context, out: Findings) -> Outcome[Companion]:
-        """Report a companion that was named by itself, or whose journal is not there."""
-        companion = companion_name(source) or Companion("", "jsonl")
-        claim = source if companion.ending == "jsonl" else source.related(f"{companion.digest}.jsonl")
-        if not context.searched:
-            run = named_run(claim) if claim else None
-            journal = f"the journal ../governed/{run.file_name}" if run else "a journal in ../governed/"
-            out.add(rules.COMPANION, f"this is the {_NOUNS[companion.ending]} that goes with {journal}")
-        elif companion.ending == "jsonl":
-            _check_journal_is_there(source, out)
-        elif companion.ending == "resolved.json" and claim is None:
-            out.add(rules.MISSING, "this resolution has no claim, so its journal cannot be found")
-        return Outcome(companion, Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
-
-
-def _check_journal_is_there(claim: Source, out: Findings) -> None:
-    run = named_run(claim)
-    if run is None:
-        out.add(rules.MISSING, "this claim names no journal: it is garbled")
-    elif claim.related("..", "governed", run.file_name) is None:
-        out.add(rules.MISSING, f"this claim names the journal {run.file_name}, which is not in ../governed/")

@@ -1,8 +1,9 @@
-"""Compares a journal with its companions: the claim of its invocation, and an operator's resolution."""
+"""Compares a journal with its companions: the claim of its invocation, and what an operator has signed."""
 
 from __future__ import annotations
 
 import shlex
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from auditctl.config.context import Context
@@ -15,6 +16,7 @@ from auditctl.kinds.journal.companions.claims import (
     claim_hash,
     hash_for_run,
     read_claim,
+    receipt_name,
     strict_object,
 )
 from auditctl.kinds.journal.detect import Identity, name_identity
@@ -22,10 +24,12 @@ from auditctl.kinds.journal.read.lines import Restored
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.validators.canonical import python_form
-from auditctl.validators.pointers import dig_text
+from auditctl.validators.digests import python_digest
+from auditctl.validators.pointers import Json, dig_text
 from auditctl.validators.shapes import UUID
 
 if TYPE_CHECKING:
+    from auditctl.kinds.journal.companions.resolutions import Seen
     from auditctl.kinds.journal.schema import InvocationFacts, Resolution
 
 
@@ -43,13 +47,21 @@ class Invocation:
         self._hash: str | None = None
         self._claim: Claim | None = None
         self._resolution: bytes | None = None
+        self._receipts: list[tuple[str, Json, bytes]] = []  # the name, the publication and the content of each
+        self._snapshot_hash: str | None = None
         self.is_held: bool | None = False  # by a running runtime; None if the system does not say
 
     def facts(self) -> InvocationFacts | None:
         """Return the fact `invocation`."""
         if self.id is None:
             return None
-        return {"id": self.id, "scope": self.scope, "status": self.status, "resolution": self.resolution}
+        return {
+            "id": self.id,
+            "scope": self.scope,
+            "status": self.status,
+            "resolution": self.resolution,
+            "snapshot_hash": self._snapshot_hash,
+        }
 
     def command(self) -> str | None:
         """Return the runtime's own command for looking into this invocation."""
@@ -57,12 +69,14 @@ class Invocation:
             return None
         return shlex.join(["symbi", "invocation", "inspect", "--scope", self.scope or "", "--id", self.id])
 
-    def read(self, journal: Source, empty_run: str | None, context: Context, out: Findings) -> None:
-        """Read the claim and the resolution, if they are there.
+    def read(
+        self, journal: Source, empty_run: str | None, publications: Sequence[Json], context: Context, out: Findings
+    ) -> None:
+        """Read the claim, the resolution and the receipts of these publications, if they are there.
 
         This comes before the test that the journal has not changed, so that a run which ends meanwhile is no fault.
         """
-        ending = "jsonl"
+        name = ""
         try:
             if empty_run:
                 self._hash = hash_for_run(journal, empty_run, context)
@@ -71,16 +85,18 @@ class Invocation:
             folder = journal.related_folder("..", "invocations") if self._hash else None
             if folder is None:
                 return
-            if claim := folder.file(f"{self._hash}.{ending}"):
+            if claim := folder.file(name := f"{self._hash}.jsonl"):
                 self._claim = read_claim(claim)
                 self.is_held = not self._claim.has_result and claim.locked()
                 claim.release()
-            ending = "resolved.json"
-            if resolution := folder.file(f"{self._hash}.{ending}"):
-                self._resolution = resolution.read(COMPANION_BYTES)
-                resolution.release()
+            self._resolution = _content(folder, name := f"{self._hash}.resolved.json")
+            for intent in publications:
+                name = receipt_name(self.scope or "", self.id or "", intent["publication_id"])
+                if (receipt := _content(folder, name)) is not None:
+                    self._receipts.append((name, intent, receipt))
         except Unreadable as refusal:
-            out.add(refusal.rule, f"a companion of this journal: {refusal.message}", member=self._member(ending))
+            member = f"../invocations/{name}".removesuffix("/")
+            out.add(refusal.rule, f"a companion of this journal: {refusal.message}", member=member)
 
     def _member(self, ending: str) -> str:
         return f"../invocations/{self._hash}.{ending}" if self._hash else "../invocations"
@@ -120,6 +136,25 @@ class Invocation:
             return "it names another key"
         return None
 
+    def take_snapshot(self, journal: Source, restored: Restored) -> None:
+        """Work out the hash by which an operator's review names the runtime's own claim and journal."""
+        if self._claim is None or self.status == "unavailable":
+            return
+        snapshot = {
+            **{name: self._claim.lines[0][name] for name in ("scope", "id", "request_hash", "agent_id")},
+            "audit": self._claim.reference,
+            "claim_sha256": self._claim.digests[1],
+            "journal_sha256": restored.sha256() if restored.changes else journal.sha256(),
+        }
+        self._snapshot_hash = "sha256:" + python_digest(snapshot)
+
+    def _seen(self, journal: Source, restored: Restored) -> Seen:
+        from auditctl.kinds.journal.companions.resolutions import Seen, Unsound
+
+        if self._claim is None or self.status == "unavailable":
+            raise Unsound("there is no sound claim for it")
+        return Seen(self._claim, (journal.sha256(), restored.sha256()))
+
     def check_resolution(self, journal: Source, restored: Restored, keys: list[Key], out: Findings) -> Key | None:
         """Report the resolution, if there is one. Return the key that signed it, if it is sound."""
         if self._resolution is None:
@@ -128,15 +163,39 @@ class Invocation:
 
         out = out.within(member=self._member("resolved.json"))
         try:
-            if self._claim is None or self.status == "unavailable":
-                raise Unsound("there is no sound claim for it")
-            digests = journal.sha256(), restored.sha256()
-            self.resolution, signer = check_resolution(strict_object(self._resolution), self._claim, digests, keys)
+            seen = self._seen(journal, restored)
+            self.resolution, signer = check_resolution(strict_object(self._resolution), seen, keys)
         except Unsound as fault:
             out.add(rules.RESOLUTION, f"the resolution is not sound: {fault}")
             return None
         self.status, self.settled = "reconciled", signer is not None
         who, outcome = self.resolution["operator_uid"], self.resolution["outcome"]
-        unchecked = "" if signer else "; without the key, its signature was not checked"
-        out.add(rules.RECONCILED, f"the operator with uid {who} resolved the run as '{outcome}'{unchecked}")
+        out.add(rules.RECONCILED, f"the operator with uid {who} resolved the run as '{outcome}'{_unchecked(keys)}")
         return signer
+
+    def check_receipts(self, journal: Source, restored: Restored, keys: list[Key], out: Findings) -> None:
+        """Report each receipt with which an operator finished one of the run's publications."""
+        for name, intent, data in self._receipts:
+            from auditctl.kinds.journal.companions.resolutions import Unsound, check_receipt
+
+            member = f"../invocations/{name}"
+            try:
+                who = check_receipt(strict_object(data), intent, self._seen(journal, restored), keys)
+            except Unsound as fault:
+                out.add(rules.PUBLICATION, f"the receipt for {intent['path']} is not sound: {fault}", member=member)
+            else:
+                message = f"the operator with uid {who} finished the publication of {intent['path']}{_unchecked(keys)}"
+                out.add(rules.FILE_RECOVERED, message, member=member)
+
+
+def _content(folder: Source, name: str) -> bytes | None:
+    file = folder.file(name)
+    if file is None:
+        return None
+    data = file.read(COMPANION_BYTES)
+    file.release()
+    return data
+
+
+def _unchecked(keys: Sequence[Key]) -> str:
+    return "" if keys else "; without the key, its signature was not checked"

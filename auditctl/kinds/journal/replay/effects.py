@@ -21,10 +21,10 @@ class Effect:
     `start` and `finish` are sequence numbers. `text` is the recorded error, which only --show-text prints.
     """
 
-    __slots__ = ("finish", "http_status", "kind", "label", "method", "recorded", "start", "text", "url")
+    __slots__ = ("finish", "http_status", "id", "kind", "label", "method", "recorded", "start", "text", "url")
 
-    def __init__(self, kind: str, start: int, label: str | None) -> None:
-        self.kind, self.start, self.label = kind, start, label
+    def __init__(self, kind: str, id: str, start: int, label: str | None) -> None:
+        self.kind, self.id, self.start, self.label = kind, id, start, label
         self.finish: int | None = None
         self.recorded = False
         self.http_status: int | None = None
@@ -39,7 +39,7 @@ class Effect:
 
 
 class Effects:
-    """The effects of one run. Each is known by a tuple that starts with its kind."""
+    """The effects of one run. Each is known by a tuple that starts with its kind and ends with its id."""
 
     def __init__(self) -> None:
         self.all: list[Effect] = []
@@ -51,7 +51,7 @@ class Effects:
         # The model picks a delegation's call id, and some models repeat them.
         if earlier and not (earlier.kind == "delegation" and earlier.finish is not None):
             raise Break(rules.EFFECT, f"this {earlier.kind} had already started, in record {earlier.start + 1}")
-        effect = self._known[identity] = Effect(identity[0], sequence, label)
+        effect = self._known[identity] = Effect(identity[0], identity[-1], sequence, label)
         self.all.append(effect)
         return effect
 

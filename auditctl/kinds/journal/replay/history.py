@@ -37,6 +37,7 @@ class History:
         self.budget_root: Link | None = None
         self.children: list[Child] = []
         self.unknown_names: list[tuple[int, str, str]] = []
+        self.publications: list[Json] = []  # the intent of each
         self.timeline: list[RecordSummary] = []
         self.effects = Effects()
         self.calls = Calls(context.options)
@@ -124,6 +125,7 @@ class History:
             effect.http_status = body.get("status")
         elif name == "FilePublicationPrepared":
             intent = body["intent"]
+            self.publications.append(intent)
             identity = ("file_publication", *call, intent["publication_id"])
             self.calls.attribute(
                 self.effects.start(identity, self._sequence, intent["path"]), event["call_fingerprint"]
