@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from auditctl.cli import output
+from auditctl.config import files
 from auditctl.evidence import disk, paths
 from tests.harness import FIXTURES, SIGNED, save, spawn
 from tests.producers import fixtures, journal, seal
@@ -84,7 +84,7 @@ def test_a_file_that_is_in_use_is_tried_again_and_never_spoilt(auditctl, windows
         replace(new, old)
 
     monkeypatch.setattr(os, "replace", in_use)
-    monkeypatch.setattr(output, "_PATIENCE", (0, 0, 0))
+    monkeypatch.setattr(files, "_PATIENCE", (0, 0, 0))
     report = save("out/report.txt", "earlier")
     ran = auditctl("inspect", FIXTURES / "routing.json", "--output", report)
     assert (ran.code, report.read_text() == "earlier", "has it open" in ran.err) == (code, bool(code), bool(code))

@@ -34,10 +34,22 @@ def with_key(data: bytes, entry: dict[str, Any]) -> bytes:
 def with_members(data: bytes, name: str, members: dict[str, Any]) -> bytes:
     """Return the trust file with these members set in the entry of the named key."""
     document, line_end = _load(data)
-    entry = next(entry for entry in document["key"] if entry["name"] == name)
-    for member, value in members.items():
-        entry[member] = value
-    return _dump(document, line_end)
+    index = [entry["name"] for entry in document["key"]].index(name)
+    if isinstance(document["key"], tomlkit.items.Array):
+        document["key"][index].update(members)
+        return _dump(document, line_end)
+    parts = _entries(document)
+    lines = parts[index + 1].splitlines(keepends=True)
+    end = max(number for number, line in enumerate(lines, 1) if line.strip() and not line.lstrip().startswith("#"))
+    own: Any = tomlkit.parse("".join(lines[:end]).removesuffix("\n") + "\n")
+    own["key"][0].update(members)
+    parts[index + 1] = tomlkit.dumps(own) + "".join(lines[end:])
+    return "".join(parts).replace("\n", line_end).encode()
+
+
+def _entries(document: Any) -> list[str]:
+    """Split the text before each key. It is edited so because tomlkit gives a key the comments above the next one."""
+    return re.split(r"(?m)^(?=[ \t]*\[\[)", tomlkit.dumps(document))
 
 
 def without_key(data: bytes, name: str) -> bytes:
@@ -47,8 +59,7 @@ def without_key(data: bytes, name: str) -> bytes:
     if isinstance(document["key"], tomlkit.items.Array):
         del document["key"][index]
         return _dump(document, line_end)
-    # tomlkit counts the comments above the next key as part of this one, so the entry is taken out as text.
-    parts = re.split(r"(?m)^(?=[ \t]*\[\[)", tomlkit.dumps(document))
+    parts = _entries(document)
     comments = [line for line in parts[index + 1].splitlines(keepends=True) if line.lstrip().startswith("#")]
     parts[index + 1] = "".join(comments)
     return "".join(parts).replace("\n", line_end).encode()

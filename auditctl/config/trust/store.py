@@ -97,7 +97,7 @@ def parse(data: bytes, path: str) -> list[Key]:
             elif "seal" in entry:
                 from auditctl.config.trust import sealkeys
 
-                keys.append(Key("seal", sealkeys.public_key(entry["seal"], "its member seal"), *standing))
+                keys += [Key("seal", der, *standing) for der in sealkeys.public_keys(entry["seal"], "its member seal")]
             elif "lamport" in entry:
                 keys.append(Key("lamport", material.fingerprint(entry["lamport"]), *standing))
             else:
