@@ -17,8 +17,8 @@ from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.seals import SealOutcome
 from auditctl.seals.envelope import PAYLOAD_TYPE, read_envelope, signer_of
-from auditctl.seals.inventory import Basis, Inventory, is_member, seal_name
-from auditctl.seals.statement import Statement, Subject, Unsound, read_statement
+from auditctl.seals.inventory import Basis, Inventory, is_member
+from auditctl.seals.statement import Statement, Subject, Unsound, composed, read_statement
 from auditctl.text.quoting import named, quote
 from auditctl.text.wording import count
 from auditctl.validators.digests import sha256_hex
@@ -77,7 +77,7 @@ class Comparison:
     def __init__(self, seal: Seal, statement: Statement, inventory: Inventory, out: Amendments) -> None:
         self._seal, self._inventory, self._out = seal, inventory, out
         self._total = len(statement.subjects)
-        self._subjects = {seal_name(subject.name): subject for subject in statement.subjects}
+        self._subjects = {composed(subject.name): subject for subject in statement.subjects}
         if not inventory.is_directory:
             self._subjects = self._subject_of_the_file(statement)
         self._states: dict[str, State] = {}
@@ -88,7 +88,7 @@ class Comparison:
         """A file may be renamed, but not passed off as another: its name decides first, and only then its digest."""
         for name in self._inventory.files:
             reading = self._inventory.reading_of(name)
-            named = [one for one in statement.subjects if seal_name(one.name).rpartition("/")[2] == name]
+            named = [one for one in statement.subjects if composed(one.name).rpartition("/")[2] == name]
             same = [one for one in named or statement.subjects if reading and one.sha256 == reading.sha256]
             alike = [one for one in named if reading and one.sha256 in reading.resembles]
             if candidates := same or alike or named:
@@ -105,14 +105,11 @@ class Comparison:
         for basis in sorted(inventory.bases, key=lambda basis: not basis.results):
             self._check_basis(basis)
         for name in inventory.others():
-            if name not in self._subjects:
-                whole.add(
-                    rules.UNCOVERED,
-                    f"it is {inventory.files[name].form.value} that the seal does not list",
-                    member=name,
-                )
-            elif name not in self._missing:
+            if name in self._subjects and name not in self._missing:
                 self._compare(name, inventory.reading_of(name), False, whole.within(member=name))
+            elif name not in self._subjects and not inventory.holds_a_seal(name):
+                what = inventory.files[name].form.value
+                whole.add(rules.UNCOVERED, f"it is {what} that the seal does not list", member=name)
         for name in sorted(self._missing):
             whole.add(rules.MISSING, f"it was sealed, and {self._why_missing(name)}", member=name)
         if not inventory.is_directory and (rest := self._total - len(self._subjects)):

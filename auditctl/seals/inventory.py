@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
-from unicodedata import normalize
 
 from auditctl.config.context import Context
 from auditctl.evidence.names import is_sidecar
 from auditctl.evidence.paths import portable
 from auditctl.evidence.source import Form, Source
 from auditctl.evidence.witness import Reading
+from auditctl.inspection.recognise import is_seal
 from auditctl.inspection.run import Plan
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.targets import Inspected
@@ -18,6 +18,7 @@ from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import companion_of, is_never_sealed
 from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.report import Result
+from auditctl.seals.statement import composed
 
 
 class Basis(NamedTuple):
@@ -27,11 +28,6 @@ class Basis(NamedTuple):
     results: Sequence[Result]
     own: str  # the name of the target itself, which may be a directory
     readings: dict[str, Reading | None]  # None if the file could not be read
-
-
-def seal_name(path: str) -> str:
-    """Return a relative path as a seal names it. Only macOS may store an accent apart from its letter."""
-    return path if path.isascii() else normalize("NFC", path)
 
 
 class Inventory:
@@ -56,16 +52,20 @@ class Inventory:
             self._add(target, part)
 
     def name_of(self, path: str) -> str:
-        """Return the name of a path in a seal. That of a path outside starts with two dots."""
+        """Return the name under which a path is compared with a seal's. That of a path outside starts with two dots."""
+        return composed(self._relative(path))
+
+    def spelling_of(self, name: str) -> str:
+        """Return a file's name as it is stored, which is the only form under which other programs can open it."""
+        return self._relative(self.files[name].path)
+
+    def _relative(self, path: str) -> str:
         path = os.path.normpath(path)
         if not self.is_directory:
-            return seal_name(os.path.basename(path)) if path == self._root else ".."
-        inside = (
-            path.removeprefix(self._root + os.sep)
-            if path.startswith(self._root + os.sep)
-            else os.path.relpath(path, self._root)
-        )
-        return seal_name(inside.replace(os.sep, "/"))
+            return os.path.basename(path) if path == self._root else ".."
+        if path.startswith(self._root + os.sep):
+            return path.removeprefix(self._root + os.sep).replace(os.sep, "/")
+        return os.path.relpath(path, self._root).replace(os.sep, "/")
 
     def _list(self, path: str, work: Plan) -> None:
         excluded = set(work.exclusions.paths)
@@ -87,7 +87,7 @@ class Inventory:
         for path in filter(None, paths):
             with suppress(ValueError):  # on Windows, a path on another drive has no relative form
                 name = os.path.relpath(os.path.realpath(path), os.path.realpath(self._root))
-                self.files.pop(seal_name(name.replace(os.sep, "/")), None)
+                self.files.pop(composed(name.replace(os.sep, "/")), None)
 
     def _add(self, target: Target, part: Inspected) -> None:
         own = self.name_of(target.source.path)
@@ -106,6 +106,18 @@ class Inventory:
         self.bases.append(
             Basis(target, part.results, own, {name: readings.get(name) or self.reading_of(name) for name in regular})
         )
+
+    def holds_a_seal(self, name: str) -> bool:
+        """Whether a file that the search did not open is a seal, whatever it is called."""
+        source = self.files[name].unwitnessed()
+        if source.form is not Form.FILE or b"{" not in source.survey(8, 8)[1]:
+            return False
+        try:
+            return is_seal(source.json().value)
+        except Unreadable:
+            return False
+        finally:
+            source.release()
 
     def reading_of(self, name: str) -> Reading | None:
         """Return the bytes that a file had when it was inspected. One that no check needed is read now."""

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from auditctl.config.context import Context
@@ -55,7 +57,7 @@ def carry_out_witnessed(
     inventory = Inventory(path, work, gathered.parts, context, (context.options.seal, *secrets, *kept_out))
     out, outcome = Amendments(context.collector), None
     if seal is None:
-        for name in inventory.others():
+        for name in filterfalse(inventory.holds_a_seal, inventory.others()):
             out.on_file(path, None).add(
                 rules.UNCOVERED, "it is not evidence, so the seal does not list it", member=name
             )
@@ -81,11 +83,13 @@ def _subjects(inventory: Inventory, final: Mapping[int, Result]) -> list[Subject
         for name, reading in basis.readings.items():
             if reading is None:
                 continue
-            subject = Subject(name, reading.sha256, reading.size)
+            subject = Subject(inventory.spelling_of(name), reading.sha256, reading.size)
             if name == basis.own and results:
                 is_archive = basis.results[0].path != basis.target.source.path
                 subjects[name] = subject._replace(
-                    kind=None if is_archive else results[0].kind, verdict=own_verdict(results)
+                    kind=None if is_archive else results[0].kind,
+                    verdict=own_verdict(results),
+                    waived=excused_codes(results),
                 )
             else:
                 subjects.setdefault(name, subject)
@@ -100,3 +104,14 @@ def own_verdict(results: Iterable[Result]) -> Verdict:
         for finding in result.findings
         if not finding.code.startswith("seal/")
     )
+
+
+def excused_codes(results: Iterable[Result]) -> list[str]:
+    """Return the codes of the findings that would count against the evidence if they were not waived."""
+    codes = {
+        finding.code
+        for result in results
+        for finding in result.findings
+        if finding.waived and replace(finding, waived=False).verdict(result.strict) is not Verdict.PASS
+    }
+    return sorted(code for code in codes if not code.startswith("seal/"))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 import orjson
 
@@ -27,6 +28,7 @@ class Subject(NamedTuple):
     size: int
     kind: str | None = None
     verdict: str | None = None
+    waived: Sequence[str] = ()  # the codes of the findings without whose excuse the verdict would be worse
 
 
 class Statement(NamedTuple):
@@ -37,6 +39,8 @@ class Statement(NamedTuple):
     verdict: str
     policy_sha256: str | None = None
     previous: str | None = None  # the digest of the payload of the seal before it
+    baseline_sha256: str | None = None
+    waived: Sequence[str] = ()  # as for a subject, but with the findings about the whole run too
 
 
 class Unsound(ValueError):
@@ -60,6 +64,11 @@ _STATEMENT = record(
 )
 
 
+def composed(name: str) -> str:
+    """Return a name as names are compared. A file system may store an accent apart from its letter."""
+    return name if name.isascii() else normalize("NFC", name)
+
+
 def read_statement(payload: bytes) -> Statement:
     """Parse the payload of a seal, or raise Unsound."""
     try:
@@ -71,7 +80,7 @@ def read_statement(payload: bytes) -> Statement:
     for fault in _STATEMENT.faults(parsed.value):
         raise Unsound(fault.message)
     subjects = [_subject(item) for item in parsed.value["subject"]]
-    ((name, times_listed),) = Counter(subject.name for subject in subjects).most_common(1)
+    ((name, times_listed),) = Counter(composed(subject.name) for subject in subjects).most_common(1)
     if times_listed > 1:
         raise Unsound(f"it lists {quote(name)} twice")
     predicate = parsed.value["predicate"]
@@ -91,15 +100,21 @@ def _subject(item: Json) -> Subject:
 
 def write_statement(statement: Statement) -> bytes:
     """Return the payload of a seal."""
-    subjects = [
-        {"name": name, "digest": {"sha256": digest}, "annotations": {"size": length, "kind": kind, "verdict": verdict}}
-        for name, digest, length, kind, verdict in sorted(statement.subjects)
-    ]
+    subjects = list(map(_as_json, sorted(statement.subjects)))
     predicate = {
         "sealed_at": statement.sealed_at,
         "verifier": f"auditctl {__version__}",
         "verdict": statement.verdict,
         "policy_sha256": statement.policy_sha256,
         "previous": statement.previous,
+        "baseline_sha256": statement.baseline_sha256,
+        **({"waived": statement.waived} if statement.waived else {}),
     }
     return orjson.dumps({"_type": _TYPE, "subject": subjects, "predicateType": SEAL_PREDICATE, "predicate": predicate})
+
+
+def _as_json(subject: Subject) -> Json:
+    notes: Json = {"size": subject.size, "kind": subject.kind, "verdict": subject.verdict}
+    if subject.waived:
+        notes["waived"] = subject.waived
+    return {"name": subject.name, "digest": {"sha256": subject.sha256}, "annotations": notes}

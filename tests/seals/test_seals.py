@@ -29,7 +29,6 @@ def make_tree():
     RUN.write(Path("tree/p"))
     journal.completed(1).write(Path("tree/p"))
     save(RUN.companion(Path("tree/p"), "jsonl"), RUN.claim(result=True))
-    save(RUN.companion(Path("tree/p"), "publication.json"), "{}")
     save("tree/p/.symbiont/governed/audit-signing.key", bytes(32))
     save("tree/old.zip", package.zipped({journal.completed(2).file_name: journal.completed(2).data()}))
     fixtures.write_all(Path("tree/unpacked"), package.sealed(package.session()))

@@ -65,6 +65,8 @@ def seal_command(
     write(made.data, destination, replace=False)
     code = print_report(made.inspection, output, Layout(expanded=options.details))
     complain(f"{destination} {'lists' if statement else 'seals'} {count(made.files, 'file')}")
+    for note in made.notes:
+        complain(*note.split("\n", 1))
     return code
 
 
