@@ -18,7 +18,7 @@ def gate_age(time: str | None, demands: Demands, now_ms: float, out: Findings, a
     most_days = demands.get("max_age_days")
     if most_days is None:
         return
-    if time is None:
+    if time is None or not times.is_time(time):
         out.add(AGE, "it records no time, so its age is not known", at)
         return
     age = now_ms * times.MILLISECOND - times.parse_time(time)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Trust
-from auditctl.model.findings import Excuse, Findings, Sieve
+from auditctl.model.findings import Findings, Lifted, Sieve
 from auditctl.model.report import Location
 
 if TYPE_CHECKING:
@@ -64,12 +64,15 @@ class Context(NamedTuple):
         if not allowed and not self.policy.waivers and not baseline:
             return None
         waivers = [waiver for waiver in self.policy.waivers if waiver.covers(path, self.now_ms)]
+        is_known = baseline.matcher() if baseline else None
 
-        def excuse(code: str, subject: str | None, locate: Callable[[], Location]) -> Excuse | None:
-            if baseline and baseline.has((digest() if callable(digest) else digest) or "", code, subject, locate):
-                return Excuse.BASELINE
-            if code in allowed or any(waiver.fits(code, subject) for waiver in waivers):
-                return Excuse.WAIVER
-            return None
+        def lifted(code: str, subject: str | None, locate: Callable[[], Location]) -> Lifted | None:
+            sha256 = digest() if callable(digest) else digest
+            if is_known and sha256 and is_known(sha256, code, subject, locate):
+                return Lifted(by_baseline=True)
+            for waiver in waivers:
+                if waiver.fits(code, subject, sha256):
+                    return Lifted(by_waiver=waiver.excuse)
+            return Lifted() if code in allowed else None
 
-        return excuse
+        return lifted

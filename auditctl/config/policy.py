@@ -8,29 +8,41 @@ from typing import Any, NamedTuple
 from auditctl.config.globs import path_matches
 from auditctl.evidence.settings import read_setting
 from auditctl.model.errors import UsageError
+from auditctl.model.report import Excuse
 from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
-from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, NOT_EMPTY, Array, Omissible, Record, closed, each
+from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, NOT_EMPTY, Array, Omissible, Pattern, Record, closed, each
 
 VARIABLE = "AUDITCTL_POLICY"
 Demands = Mapping[str, Any]  # the keys and values of one section of a policy
+# Gives the shapes of the sections with some names, or of all sections.
+SectionFinder = Callable[[Collection[str] | None], Mapping[str, Record]]
 
 
 class Waiver(NamedTuple):
-    """A policy's exception for one finding code, on some paths and until a date."""
+    """A policy's exception for one finding code, on some paths, and until a date or for one exact file."""
 
     code: str
     path: str
     reason: str
-    expires: date
+    expires: date | None
     subject: str | None = None
+    sha256: str | None = None
 
     def __str__(self) -> str:
         subject = "" if self.subject is None else f" for {self.subject}"
-        return self.code + subject + ("" if self.path == "*" else f" in {self.path}")
+        path = "" if self.path == "*" else f" in {self.path}"
+        return self.code + subject + path + (f" (SHA-256 {self.sha256[:12]})" if self.sha256 else "")
+
+    @property
+    def excuse(self) -> Excuse:
+        """What a finding that it covers says of it."""
+        return Excuse(self.reason, self.expires.isoformat() if self.expires else None)
 
     def expired(self, now_ms: float) -> bool:
         """Whether the waiver has run out. A date holds to the end of its day in UTC, and a time until that moment."""
+        if self.expires is None:
+            return False
         whole_day = 0 if isinstance(self.expires, datetime) else times.DAY
         return now_ms >= (times.nanoseconds(self.expires) + whole_day) // times.MILLISECOND
 
@@ -38,9 +50,9 @@ class Waiver(NamedTuple):
         """Whether the waiver is in force for a result with this path."""
         return path_matches(path, self.path) and not self.expired(now_ms)
 
-    def fits(self, code: str, subject: str | None) -> bool:
-        """Whether the waiver is for a finding with this code and subject."""
-        if code != self.code:
+    def fits(self, code: str, subject: str | None, sha256: str | None) -> bool:
+        """Whether the waiver is for a finding with this code and subject, in evidence with this digest."""
+        if code != self.code or self.sha256 not in (None, sha256):
             return False
         return self.subject is None or (subject is not None and fnmatchcase(subject, self.subject))
 
@@ -55,29 +67,25 @@ class Policy(NamedTuple):
     waivers: tuple[Waiver, ...] = ()
 
 
-def load_policy(
-    path: str,
-    sections_for: Callable[[Collection[str] | None], Mapping[str, Record]],
-    check_waivable: Callable[[str], None],
-) -> Policy:
-    """Read a policy file, and raise UsageError for any mistake in it.
+def load_policy(path: str, sections_for: SectionFinder, check_waivable: Callable[[str], None]) -> Policy:
+    """Read a policy file, and raise UsageError for any mistake in it."""
+    return parse_policy(read_setting(path, "the policy"), path, sections_for, check_waivable)
 
-    `sections_for` gives the shapes of the sections with some names, or of all sections.
-    """
+
+def parse_policy(data: bytes, path: str, sections_for: SectionFinder, check_waivable: Callable[[str], None]) -> Policy:
+    """Return the policy in the text of a file, or raise UsageError."""
     from auditctl.config.tomlfile import MOMENT, VERSION, parse_toml, require
 
     what = f"the policy {path}"
-    data = read_setting(path, "the policy")
     document = parse_toml(data, what)
-    general = {
-        "version": VERSION,
-        "require_signed": Omissible(BOOLEAN),
-        "waiver": Omissible(
-            Array(
-                closed(code=NOT_EMPTY, **each(Omissible(NOT_EMPTY), "path subject"), reason=NOT_BLANK, expires=MOMENT)
-            )
-        ),
-    }
+    waiver_shape = closed(
+        code=NOT_EMPTY,
+        **each(Omissible(NOT_EMPTY), "path subject"),
+        sha256=Omissible(Pattern("64 hex digits", "[0-9a-fA-F]{64}")),
+        reason=NOT_BLANK,
+        expires=Omissible(MOMENT),
+    )
+    general = {"version": VERSION, "require_signed": Omissible(BOOLEAN), "waiver": Omissible(Array(waiver_shape))}
     sections = sections_for(document.keys() - general.keys())
     shape = closed(**general, **{name: Omissible(section) for name, section in sections.items()})
     if not shape.holds(document):
@@ -94,8 +102,9 @@ def load_policy(
             check_waivable(entry["code"])
         except UsageError as error:
             raise UsageError(f"{what}: 'waiver[{number}].code': {error}") from None
-        waivers.append(
-            Waiver(entry["code"], entry.get("path", "*"), entry["reason"], entry["expires"], entry.get("subject"))
-        )
+        if "expires" not in entry and "sha256" not in entry:
+            raise UsageError(f"{what}: 'waiver[{number}].expires' is missing; only a waiver with a sha256 may last")
+        scope = entry.get("subject"), entry.get("sha256", "").lower() or None
+        waivers.append(Waiver(entry["code"], entry.get("path", "*"), entry["reason"], entry.get("expires"), *scope))
     present = {name: document[name] for name in sections if name in document}
     return Policy(path, sha256_hex(data), document.get("require_signed", False), present, tuple(waivers))

@@ -26,6 +26,7 @@ from auditctl.model.errors import Unreadable, UsageError
 from auditctl.model.findings import Findings
 from auditctl.model.reader import read_report
 from auditctl.model.report import Authenticity, HeldTo, Report, Result, Shard, Verdict
+from auditctl.model.seals import SealOutcome
 from auditctl.text.wording import listing
 
 
@@ -45,8 +46,10 @@ def merge(paths: Sequence[str], context: Context) -> Inspection:
             results.append(refused(target.source, as_refusal(error), context))
         else:
             _require_same_settings(path, reports[-1], context)
-            results += _carried_over(reports[-1], context)
         target.source.release()
+    amendments = Amendments(context.collector)
+    seal = _common_seal(reports, paths[0], context, amendments)
+    results += [result for report in reports for result in _carried_over(report, seal, context)]
     results.sort(key=lambda result: result.path)
     shards = [report.shard for report in reports if report.shard]
     if gaps := _gaps(shards, len(reports)):
@@ -57,24 +60,25 @@ def merge(paths: Sequence[str], context: Context) -> Inspection:
         empty = [path for path in shards[0].empty if all(path in shard.empty for shard in shards)]
         results += [empty_directory(path, context, _coverage(reports)) for path in empty]
     results = results or [nothing(paths[0], "the reports hold no result", context)]
-    amendments = Amendments(context.collector)
     if shards:  # a flag that the shares were given stands, even if `merge` is not given it again
         flags = [flag for flag in shards[0].unanswered if flag not in context.trust.identities]
         report_unanswered(unanswered(results, flags), amendments.on_file(paths[0], None))
+    return complete(results, context, _coverage(reports), amendments=amendments, name=paths[0])._replace(seal=seal)
+
+
+def _common_seal(reports: Sequence[Report], path: str, context: Context, out: Amendments) -> SealOutcome | None:
+    """Return how the reports held to their seal, which no longer counts as verified unless its key counts here."""
     if len({report.seal for report in reports}) > 1:
         raise UsageError("the reports were not all held to one seal in the same way, so they cannot be merged")
     seal = reports[0].seal if reports else None
-    if seal:
-        if seal.verified and not check_seal_key(seal, context.trust, amendments.on_file(paths[0], None)):
-            results = [
-                replace(one, authenticity=Authenticity.UNSIGNED, signer=None)
-                if one.authenticity is Authenticity.SEALED
-                else one
-                for one in results
-            ]
-            seal = seal._replace(verified=False, signer=None)
-        amendments.held_to.append(HeldTo("seal", f"as in {paths[0]}", seal.sha256, str(seal)))
-    return complete(results, context, _coverage(reports), amendments=amendments, name=paths[0])._replace(seal=seal)
+    if seal is None:
+        if reports and context.options.seal_keys:
+            raise UsageError("--seal-key verifies a seal, and these reports were not held to one")
+        return None
+    if seal.verified and not check_seal_key(seal, context, out.on_file(path, None)):
+        seal = seal._replace(verified=False, signer=None)
+    out.held_to.append(HeldTo("seal", f"as in {path}", seal.sha256, str(seal)))
+    return seal
 
 
 def _coverage(reports: Sequence[Report]) -> Coverage:
@@ -98,11 +102,13 @@ def _require_same_settings(path: str, report: Report, context: Context) -> None:
             raise UsageError(f"{path} was made {made}; give `merge` the same --{name} as every share had")
 
 
-def _carried_over(report: Report, context: Context) -> list[Result]:
+def _carried_over(report: Report, seal: SealOutcome | None, context: Context) -> list[Result]:
     """Return a report's results, without those about the whole run, which are made anew."""
     whole_run = {report.policy_sha256, report.checkpoint_sha256} - {None}
     carried = []
     for result in report.results:
+        if result.authenticity is Authenticity.SEALED and not (seal and seal.verified):
+            result = replace(result, authenticity=Authenticity.UNSIGNED, signer=None)
         if result.kind or result.sha256 not in whole_run or result.verdict is Verdict.UNREADABLE:
             carried.append(rejudge(result, context))
     return carried

@@ -125,12 +125,19 @@ def _document(source: Source) -> Detector | Foreign:
         return claimants[0]
     if (dig_text(value, "schema") or "").startswith("auditctl."):
         return Foreign("auditctl's own output, not evidence", "Give a report to `merge`, a checkpoint to --checkpoint.")
-    if dig(value, "dsseEnvelope") or dig(value, "payloadType") or dig(value, "predicateType") == SEAL_PREDICATE:
+    if is_seal(value):
         return A_SEAL
     for detector in registry.KINDS.values():
         if near_miss := detector.signs.near_miss(value):
             return near_miss
     return _damaged(value) or Foreign("JSON, but of no kind that auditctl knows")
+
+
+def is_seal(value: Any) -> bool:
+    """Whether a JSON value is a seal's bundle, envelope or statement."""
+    return (
+        bool(dig(value, "dsseEnvelope") or dig(value, "payloadType")) or dig(value, "predicateType") == SEAL_PREDICATE
+    )
 
 
 def _damaged(value: Any) -> Foreign | None:

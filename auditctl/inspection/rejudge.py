@@ -1,19 +1,24 @@
-"""Holds a stored result to the keys, identities and waivers of a `merge`, as far as its facts allow."""
+"""Holds a stored result to the keys, identities, waivers and clock of a `merge`, as far as its facts allow."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from auditctl.config.age import AGE, gate_age
 from auditctl.config.context import Context
+from auditctl.config.globs import path_matches
+from auditctl.config.policy import Waiver
 from auditctl.config.trust.keys import Key, Trust, with_standing
+from auditctl.config.trust.store import named_path
 from auditctl.inspection.examine import check_downgrade
-from auditctl.kinds.base import CrossChecked, Signed, Signing
+from auditctl.kinds.base import Aging, CrossChecked, Signed, Signing
 from auditctl.kinds.registry import KINDS
-from auditctl.model import rules
+from auditctl.model import rules, sealrules
 from auditctl.model.findings import Findings
-from auditctl.model.report import ASKED_FOR, Authenticity, Finding, Location, Result, Verdict
+from auditctl.model.report import ASKED_FOR, UNSOUND, Authenticity, Finding, Result, Verdict
 from auditctl.model.rules import is_waivable
 from auditctl.model.seals import SealOutcome
+from auditctl.text.masking import MASKED
 from auditctl.text.quoting import quote
 
 
@@ -33,21 +38,53 @@ def rejudge(result: Result, context: Context) -> Result:
         if result.authenticity is Authenticity.VERIFIED and not _check_key(signing, result.signer, context, out):
             result = replace(result, authenticity=Authenticity.FAILED, signer=None)
     remade = {rule.code for rule in kind.whole_set_rules} if isinstance(kind, CrossChecked) else set()
+    section = context.policy.sections.get(detector.section_name)
+    if isinstance(kind, Aging) and section and result.facts and result.verdict not in UNSOUND:
+        for time, demands, at, line in kind.datings(result, section):
+            gate_age(time, demands, context.now_ms, out.within(line=line), at)
+        is_still_old = any(finding.code == AGE.code for finding in out.listed)
+        if not is_still_old or not any(finding.waived for finding in result.findings if finding.code == AGE.code):
+            remade.add(AGE.code)
     findings = [finding for finding in result.findings if finding.code not in remade]
-    findings += [finding for finding in out.listed if not result.has(finding.code)]
+    kept = {finding.code for finding in findings}
+    findings += [finding for finding in out.listed if finding.code not in kept]
     omitted = {code: number for code, number in result.omitted.items() if code not in remade}
     return _with_findings(replace(result, omitted=omitted), findings, context)
 
 
 def _with_findings(result: Result, findings: Sequence[Finding], context: Context) -> Result:
-    sieve = context.sieve(result.path)
+    """Let no expired waiver waive, and apply whatever excuses this run has."""
+    sieve = context.sieve(result.path, result.sha256 if result.kind else None)
+    expired = [waiver for waiver in context.policy.waivers if waiver.expired(context.now_ms)]
 
     def sieved(finding: Finding) -> Finding:
-        if sieve and is_waivable(finding.code, finding.level) and sieve(finding.code, finding.subject, Location):
-            return replace(finding, waived=True)
-        return finding
+        subject = finding.subject
+        if finding.waived and not finding.baselined and any(_rests_on(finding, one, result) for one in expired):
+            finding = replace(finding, waived=False, waiver=None)
+            # It stands for the omitted findings too, whose subjects are not known.
+            subject = None if finding.code in result.omitted else subject
+        if sieve is None or finding.waived or not is_waivable(finding.code, finding.level):
+            return finding
+        lifted = sieve(finding.code, subject, lambda: finding.location)
+        if lifted is None:
+            return finding
+        return replace(finding, waived=True, baselined=lifted.by_baseline, waiver=lifted.by_waiver)
 
     return replace(result, findings=tuple(map(sieved, findings)))
+
+
+def _rests_on(finding: Finding, waiver: Waiver, result: Result) -> bool:
+    """Whether it may be this waiver that lifted a finding, or one of the same code that the result omits."""
+    if finding.code != waiver.code:
+        return False
+    is_in_scope = path_matches(result.path, waiver.path) and waiver.sha256 in (None, result.sha256)
+    if is_in_scope and finding.code in result.omitted:
+        return True
+    if finding.waiver is not None:
+        return finding.waiver.expires == waiver.excuse.expires
+    # A report of 0.2.0 does not say what waived a finding, and a masked path or subject could be any.
+    is_masked = MASKED in result.path or MASKED in (finding.subject or "")
+    return is_masked or (is_in_scope and waiver.fits(finding.code, finding.subject, result.sha256))
 
 
 def _check_identities(signing: Signing, trust: Trust, out: Findings) -> None:
@@ -80,8 +117,15 @@ def _check_key(signing: Signing, signer: str | None, context: Context, out: Find
     return False
 
 
-def check_seal_key(seal: SealOutcome, trust: Trust, out: Findings) -> bool:
-    """Report if the trust file revokes or has retired the key of a stored seal, and return True if it does neither."""
+def check_seal_key(seal: SealOutcome, context: Context, out: Findings) -> bool:
+    """Report if the key of a stored seal does not count under this run's keys, and return True if it does."""
+    options, trust = context.options, context.trust
     with suppress(ValueError, OverflowError):
         with_standing(Key("seal", b""), seal.key_id or "", trust.stored).judge(seal.sealed_at, out)
+    are_named = options.seal_keys or options.signers or named_path(options.trust)
+    if are_named and all(key.id != seal.key_id for key in trust.candidates("seal")):
+        rule = sealrules.SIGNATURE if trust.has_key("seal") else sealrules.NO_KEY
+        message = f"the seal was verified under the key {(seal.key_id or '')[:16]}..., which is not one of those given"
+        out.add(rule, message, advice="If you trust that key, give it with --seal-key or in the trust file.")
+        return False
     return not out.errors

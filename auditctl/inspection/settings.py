@@ -24,7 +24,7 @@ from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
 
 
-def load_settings(options: Options) -> Context:
+def load_settings(options: Options, *, for_reports: bool = False) -> Context:
     """Return the context for a run with these options, or raise UsageError before any evidence is read."""
     check_choices(options)
     if options.jobs is not None and options.jobs < 1:
@@ -33,7 +33,7 @@ def load_settings(options: Options) -> Context:
         options = options._replace(policy=os.environ.get(POLICY_VARIABLE) or None)
     options = options._replace(files_from=list(dict.fromkeys(options.files_from)))
     require_one_reader(options._replace(trust=store.named_path(options.trust)).settings_paths)
-    if options.seal_keys and options.seal is None:
+    if options.seal_keys and options.seal is None and not for_reports:
         raise UsageError("--seal-key verifies a seal, so it needs --seal")
     trust = _load_trust(options)
     for code in sorted(options.allow):
@@ -67,14 +67,14 @@ def flagged_keys(options: Options) -> list[Key]:
         *(Key("ed25519", material.public_key(value, registry.key_file_objection)) for value in options.public_keys),
         *(Key("hmac", material.hmac_secret(path)) for path in options.hmac_key_files),
         *(Key("lamport", material.fingerprint(value)) for value in options.fingerprints),
-        *map(_seal_key, options.seal_keys),
+        *(key for path in options.seal_keys for key in _seal_keys(path)),
     ]
 
 
-def _seal_key(path: str) -> Key:
+def _seal_keys(path: str) -> list[Key]:
     from auditctl.config.trust import sealkeys
 
-    return Key("seal", sealkeys.read_public_key(path))
+    return [Key("seal", der) for der in sealkeys.read_public_keys(path)]
 
 
 def _load_trust(options: Options) -> Trust:

@@ -128,7 +128,8 @@ def _unused_waivers(results: Sequence[Result], context: Context) -> list[Unused]
             waivers = [
                 waiver
                 for waiver in waivers
-                if not (waiver.fits(finding.code, finding.subject) and waiver.covers(result.path, context.now_ms))
+                if not waiver.fits(finding.code, finding.subject, result.sha256)
+                or not waiver.covers(result.path, context.now_ms)
             ]
     return [Unused("waiver", str(waiver)) for waiver in waivers]
 

@@ -136,6 +136,23 @@ class HasSection(Gated[Model]):
         """Return the section that allows what these sound results show, and no more, for `policy init`."""
 
 
+class Dating(NamedTuple):
+    """The time by which `max_age_days` judges a result or one of its runs, and the demands that hold for that."""
+
+    time: str | None
+    demands: Demands
+    at: tuple[str, ...] | None = None
+    line: int | None = None
+
+
+class Aging(ABC):
+    """A kind whose section takes `max_age_days`, which `merge` judges anew by its own clock."""
+
+    @abstractmethod
+    def datings(self, result: Result, section: Demands) -> Sequence[Dating]:
+        """Return the times of a result. Its facts come from a stored report, and may have any shape."""
+
+
 class Signed(ABC):
     """A kind whose files carry a signature."""
 

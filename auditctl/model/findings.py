@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from enum import Enum
 from functools import partial
+from typing import NamedTuple
 
 from auditctl.model.errors import Unreadable
-from auditctl.model.report import Finding, Level, Location
+from auditctl.model.report import Excuse, Finding, Level, Location
 from auditctl.model.rules import Rule
 from auditctl.text.masking import mask
 from auditctl.validators.pointers import Path, pointer
@@ -28,15 +28,15 @@ class Enough(Exception):
     """So many errors of one code were counted that looking for more would only take time."""
 
 
-class Excuse(Enum):
-    """Why a finding does not count toward the verdict."""
+class Lifted(NamedTuple):
+    """Why a finding does not count toward the verdict. With neither member set, it is --allow."""
 
-    WAIVER = "waiver"
-    BASELINE = "baseline"
+    by_baseline: bool = False
+    by_waiver: Excuse | None = None
 
 
 # Is given a finding's code, its subject and a function for its location, and says whether the finding is excused.
-Sieve = Callable[[str, str | None, Callable[[], Location]], Excuse | None]
+Sieve = Callable[[str, str | None, Callable[[], Location]], Lifted | None]
 
 
 class _Store:
@@ -90,16 +90,17 @@ class Findings:
                 raise Enough
             return
         locate = partial(self._locate, at, line, member)
-        excuse = store.sieve(rule.code, subject, locate) if store.sieve and rule.waivable else None
-        if excuse:
+        lifted = store.sieve(rule.code, subject, locate) if store.sieve and rule.waivable else None
+        if lifted:
             store.excused[rule] += 1
             if store.excused[rule] > MOST_OF_A_CODE:
                 return
         if len(message) > _LONGEST_KEPT:
             message = mask(message, most=_LONGEST_KEPT)  # a cut could leave part of a secret that no longer looks it
         advice = advice or rule.advice
-        waived, baselined = excuse is not None, excuse is Excuse.BASELINE
-        store.kept.append(Finding(rule.code, rule.level, message, advice, locate(), waived, subject, baselined))
+        store.kept.append(
+            Finding(rule.code, rule.level, message, advice, locate(), bool(lifted), subject, *lifted or ())
+        )
 
     def _locate(self, at: Path | None, line: int | None, member: str | None) -> Location:
         place = None if at is None else pointer(self._prefix + at)
@@ -156,10 +157,10 @@ class Findings:
             for found in self._store.kept
         ]
 
-    def waive(self, codes: Collection[str]) -> None:
+    def waive(self, codes: Collection[str], excuse: Excuse) -> None:
         """Mark the findings with these codes as waived."""
         self._store.kept[:] = [
-            replace(found, waived=True) if found.code in codes else found for found in self._store.kept
+            replace(found, waived=True, waiver=excuse) if found.code in codes else found for found in self._store.kept
         ]
 
     @property

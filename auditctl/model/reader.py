@@ -9,6 +9,7 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.report import (
     SCHEMA,
     Authenticity,
+    Excuse,
     Finding,
     Level,
     Location,
@@ -43,6 +44,7 @@ _FINDING = record(
     level=OneOf(*Level),
     waived=Maybe(BOOLEAN),
     baselined=Maybe(BOOLEAN),
+    waiver=Maybe(record(reason=STRING, expires=Nullable(STRING))),
     subject=Maybe(STRING),
     message=STRING,
     advice=Maybe(STRING),
@@ -165,4 +167,5 @@ def _finding(item: Json, find_rule: RuleFinder) -> Finding:
     location = Location(place.get("line"), place.get("pointer"), place.get("member"))
     advice = item.get("advice") or (rule.advice if rule else "")
     baselined = waived and bool(item.get("baselined"))
-    return Finding(code, level, item["message"], advice, location, waived, item.get("subject"), baselined)
+    waiver = Excuse(item["waiver"]["reason"], item["waiver"]["expires"]) if waived and item.get("waiver") else None
+    return Finding(code, level, item["message"], advice, location, waived, item.get("subject"), baselined, waiver)

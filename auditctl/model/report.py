@@ -98,6 +98,13 @@ class Location:
     member: str | None = None
 
 
+class Excuse(NamedTuple):
+    """Why a waiver covers a finding, and the day or time at which it runs out, if it does."""
+
+    reason: str
+    expires: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """One thing that a check found, with what to do about it. A waived finding does not count toward the verdict."""
@@ -112,6 +119,7 @@ class Finding:
     subject: str | None = None
     # It is waived because the baseline has it.
     baselined: bool = False
+    waiver: Excuse | None = None
 
     def verdict(self, strict: bool = False) -> Verdict:
         """Return the verdict that this finding alone would give its file."""
@@ -134,6 +142,7 @@ class Finding:
             "level": self.level.value,
             "waived": self.waived,
             "baselined": self.baselined,
+            "waiver": self.waiver and self.waiver._asdict(),
             "subject": self.subject,
             "message": self.message,
             "advice": self.advice,

@@ -93,11 +93,17 @@ def report_schema(kinds: Mapping[str, object], answers: Mapping[str, object]) ->
     )
     finding = _object(
         "One thing that was found. `auditctl explain CODE` says more.",
-        optional=["advice", "subject", "baselined"],
+        optional=["advice", "subject", "baselined", "waiver"],
         code={"type": "string", "pattern": "^[a-z]+/[a-z0-9-]+$"},
         level={"enum": [level.value for level in Level]},
         waived={"description": "A waived finding does not count toward the verdict.", "type": "boolean"},
         baselined={"description": "It is waived because the baseline has it.", "type": "boolean"},
+        waiver=_nullable(
+            "object",
+            "The `reason` of the waiver or the resolution that covers it, and when that `expires`, if ever.",
+            properties={"reason": {"type": "string"}, "expires": {"type": ["string", "null"]}},
+            required=["reason", "expires"],
+        ),
         subject=_nullable("string", "The thing that it is about, such as a tool or a host."),
         message={"type": "string"},
         advice={"description": "What to do next.", "type": "string"},

@@ -2,7 +2,7 @@ import pytest
 
 from auditctl.model import findings, rules
 from auditctl.model.findings import Enough, Findings
-from auditctl.model.report import Location, Result
+from auditctl.model.report import Excuse, Location, Result
 from auditctl.publish import publish_result
 from auditctl.validators.shapes import NULL
 from tests.harness import A_SECRET
@@ -43,7 +43,7 @@ def test_a_waiver_lifts_its_own_code_alone():
     out = Findings()
     out.add(ERROR, "")
     out.add(WARNING, "")
-    out.waive([WARNING.code])
+    out.waive([WARNING.code], Excuse("known"))
     assert [finding.waived for finding in out.listed] == [False, True]
 
 

@@ -59,18 +59,18 @@ def diff_command(
 
 
 def merge_command(
-    options: Annotated[Options, Uses((*REPORT, "checkpoint"), idle=("show_text",))],
+    options: Annotated[Options, Uses((*REPORT, "checkpoint", "seal_keys"), idle=("show_text",))],
     output: ReportOutput,
     reports: Annotated[Sequence[str], Argument("REPORT...", "Reports that were written with --format json.")],
 ) -> int:
     """Join the JSON reports of several runs into one.
 
     The checks that span files are made again, and each share of a --shard run must be there exactly once. Give the
-    same --policy, --checkpoint and --baseline as the runs had.
+    same --policy, --checkpoint and --baseline as the runs had. Keys, waivers and ages are judged anew.
     """
     from auditctl.inspection.merge import merge
 
-    context = load_settings(options)
+    context = load_settings(options, for_reports=True)
     if options.show_text:
         complain("--show-text adds nothing here: merge has only the text that each run was asked to record")
     protect(output, (*reports, *context.settings_paths))

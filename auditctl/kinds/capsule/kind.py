@@ -11,7 +11,7 @@ from auditctl.config.drafting import Draft, Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome, Signed, Signing
+from auditctl.kinds.base import Aging, CrossChecked, Dating, HasSection, Kind, Outcome, Signed, Signing
 from auditctl.kinds.capsule import challenge as costs
 from auditctl.kinds.capsule import rules
 from auditctl.kinds.capsule.check import Capsule, check_capsule
@@ -148,7 +148,7 @@ def _unresolved(challenge: Challenge) -> Table:
     return first_rows("", ("Unresolved", "To pass", "Cost"), rows)
 
 
-class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, CrossChecked):
+class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, CrossChecked, Aging):
     """A signed export of a project's state. If `newer` is given, it stands in for the live project."""
 
     section = closed(max_age_days=Omissible(number(0)))
@@ -169,6 +169,9 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, Cr
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "created_at", rules.ENGINE)
+
+    def datings(self, result: Result, section: Demands) -> Sequence[Dating]:
+        return [Dating(dig_text(result.facts, "created_at"), section, ("created_at",))]
 
     def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
         check_key_reuse(results, rules.ENGINE, out)

@@ -8,7 +8,7 @@ from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome, Signed, Signing
+from auditctl.kinds.base import Aging, CrossChecked, Dating, HasSection, Kind, Outcome, Signed, Signing
 from auditctl.kinds.continuity import gate, rules
 from auditctl.kinds.continuity.check import Receipt, check_receipt
 from auditctl.kinds.shared.engine.form import length, shown_stamp, texts
@@ -137,7 +137,7 @@ def view_receipt(facts: ContinuityFacts, result: Result) -> View:
     )
 
 
-class ContinuityKind(Kind[Receipt, "ContinuityFacts"], HasSection[Receipt], Signed, CrossChecked):
+class ContinuityKind(Kind[Receipt, "ContinuityFacts"], HasSection[Receipt], Signed, CrossChecked, Aging):
     """A signed record of whether a whole project was fit to go on at one moment."""
 
     section = gate.SECTION
@@ -154,6 +154,9 @@ class ContinuityKind(Kind[Receipt, "ContinuityFacts"], HasSection[Receipt], Sign
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "generated_at", rules.ENGINE)
+
+    def datings(self, result: Result, section: Demands) -> Sequence[Dating]:
+        return [Dating(dig_text(result.facts, "generated_at"), section, ("generated_at",))]
 
     def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
         check_key_reuse(results, rules.ENGINE, out)

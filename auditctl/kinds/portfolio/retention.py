@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 _MOST_TORN_LINES = 10_000  # each takes long to diagnose, and a file with more is no log
+_MOST_ERRORS = 100_000
 _TORN = Ellipsis  # stands for a line that is not JSON
 
 
@@ -51,6 +52,8 @@ def check_retention(entries: Iterable[tuple[Any, Findings]]) -> RetentionFacts:
     number = deleted = 0
     for entry, out in entries:
         number += 1
+        if number % 1000 == 0 and out.errors > _MOST_ERRORS:
+            raise Enough
         problem = chain.add(None if entry is _TORN else entry)
         if problem and entry is not _TORN:
             out.add(rules.RETENTION_CHAIN, problem, ())

@@ -8,7 +8,7 @@ from auditctl.config.drafting import Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome, Signed, Signing
+from auditctl.kinds.base import Aging, CrossChecked, Dating, HasSection, Kind, Outcome, Signed, Signing
 from auditctl.kinds.proof import gate, rules
 from auditctl.kinds.proof.check import (
     Proof,
@@ -193,7 +193,7 @@ def _row(verifier: ProofVerifier) -> tuple[str, ...]:
     return verifier["name"], required, result if result == "passed" else result.upper(), known_by
 
 
-class ProofKind(Kind[Proof, "ProofFacts"], HasSection[Proof], Signed, CrossChecked):
+class ProofKind(Kind[Proof, "ProofFacts"], HasSection[Proof], Signed, CrossChecked, Aging):
     """A signed record of which verifiers ran for one claim, on which files, and how they ended."""
 
     section = gate.SECTION
@@ -211,6 +211,9 @@ class ProofKind(Kind[Proof, "ProofFacts"], HasSection[Proof], Signed, CrossCheck
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "created_at", rules.ENGINE)
+
+    def datings(self, result: Result, section: Demands) -> Sequence[Dating]:
+        return [Dating(dig_text(result.facts, "created_at"), section, ("created_at",))]
 
     def across(self, results: Sequence[Result], context: Context, out: Amendments) -> None:
         check_key_reuse(results, rules.ENGINE, out)

@@ -7,10 +7,12 @@ from auditctl.config.context import Context
 from auditctl.config.drafting import Learned
 from auditctl.config.policy import Demands
 from auditctl.kinds.base import (
+    Aging,
     Charted,
     Comparable,
     Compared,
     CrossChecked,
+    Dating,
     Difference,
     HasRuns,
     HasSection,
@@ -27,7 +29,7 @@ from auditctl.runs.demands import check_section, demands_for
 from auditctl.runs.model import Recorded
 
 
-class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Model], Charted):
+class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Model], Charted, Aging):
     """Gives a kind the gate, cross-checks, `diff`, `policy init` and the charts. Their code loads on first use."""
 
     name: str  # of the kind, and so of its policy section
@@ -43,6 +45,10 @@ class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Mo
 
         for run in self.runs(model):
             gate(run, demands_for(demands, run.agent), context.now_ms, out)
+
+    def datings(self, result: Result, section: Demands) -> Sequence[Dating]:
+        runs = (outline.run for outline in self.outlines(result))
+        return [Dating(run.ended, demands_for(section, run.agent), line=run.last_line) for run in runs]
 
     def check_section(self, demands: Demands, where: str) -> None:
         check_section(demands, where)

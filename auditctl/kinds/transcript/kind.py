@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 # What an outline needs of a run in a stored report.
 _STORED_RUN = record(
     **each(Nullable(STRING), "run_id parent agent project"),
-    started=Nullable(text_that("a time", times.is_time)),
+    **each(Nullable(text_that("a time", times.is_time)), "started ended"),
     status=Nullable(OneOf(*STATUSES)),
     modes=Array(STRING),
     tokens=Nullable(record(used=integer(0))),
@@ -162,6 +162,7 @@ def _outline(facts: TranscriptRun, runtime: str, fallback_key: str) -> Outline:
         key=facts["run_id"] or fallback_key,
         status=facts["status"],
         started=facts["started"],
+        ended=facts["ended"],
         agent=facts["agent"],
         directory=facts["project"],
         modes=facts["modes"],
