@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from urllib.parse import urlsplit
+from stringprep import in_table_b1
+from unicodedata import normalize
+from urllib.parse import unquote, urlsplit
 
 from auditctl.evidence.paths import portable
 from auditctl.model.errors import UsageError
 from auditctl.text.quoting import quote
+
+_LONGEST_LABEL = 63  # of a domain name. Punycode takes quadratic time
 
 
 def matches_any(name: str, globs: Iterable[str]) -> bool:
@@ -25,14 +30,39 @@ def path_matches(path: str, glob: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def plain_host(host: str) -> str:
-    """Return a host or its glob as it is compared: in lower case, and without the final dot of a full domain name."""
-    return host.lower().removesuffix(".")
+    """Return a host or its glob as it is compared: in lower case and Punycode, and without a final dot."""
+    if not host.isascii():
+        # These are the mappings that a client makes before it looks a name up.
+        visible = "".join(character for character in host if not in_table_b1(character))
+        host = normalize("NFKC", visible).replace("\u3002", ".")
+    labels = host.lower().removesuffix(".").split(".")
+    return ".".join(label if label.isascii() or re.search(r"[*?\[]", label) else _punycode(label) for label in labels)
+
+
+def _punycode(label: str) -> str:
+    return "xn--" + label.encode("punycode").decode() if len(label) <= _LONGEST_LABEL else label
+
+
+def _in_unicode(host: str) -> str:
+    def decoded(label: str) -> str:
+        with suppress(UnicodeError):
+            if label.startswith("xn--") and len(label) <= _LONGEST_LABEL:
+                return label[4:].encode().decode("punycode")
+        return label
+
+    return ".".join(map(decoded, host.split(".")))
 
 
 def host_matches(host: str, globs: Iterable[str]) -> bool:
     """Whether a host matches one of the globs, however either is spelt."""
-    return matches_any(plain_host(host), map(plain_host, globs))
+    host = plain_host(host)
+    # A label with a wildcard has no Punycode, so such a glob is held against the host in Unicode.
+    return any(
+        fnmatchcase(host, glob) or (not glob.isascii() and fnmatchcase(_in_unicode(host), _in_unicode(glob)))
+        for glob in map(plain_host, globs)
+    )
 
 
 def why_inert(glob: str, *, is_host: bool = False) -> str | None:
@@ -68,6 +98,7 @@ def host_of(url: str) -> str | None:
     """Return the host of a URL, or None if it has none."""
     try:
         # An HTTP client ends the host at a backslash, and so must we.
-        return urlsplit(url.replace("\\", "/")).hostname or None
+        host = urlsplit(url.replace("\\", "/")).hostname
+        return unquote(host) if host else None
     except ValueError:
         return None

@@ -10,7 +10,7 @@ from auditctl.config.options import Options, Text, Texts
 from auditctl.inspection.run import Observer
 from auditctl.inspection.whole_run import Inspection, nothing
 from auditctl.model.report import UNSOUND, Result, Verdict
-from auditctl.queries.filters import Window, check_filters, counts_in_any_answer, fits, is_run_of
+from auditctl.queries.filters import Window, check_filters, counts_in_any_answer, fits, is_run_of, reaches
 from auditctl.queries.inspect import inspect_paths, paths_for_runs, settings_for_runs
 from auditctl.queries.select_run import Choice, select_run, with_descendants
 from auditctl.runs.accounts import Account, day, distinct_calls, open_accounts, order_of_time
@@ -149,7 +149,7 @@ def _fits(call: Call, run: Run, filters: CallFilters) -> bool:
         return False
     return (
         fits(filters.tools, (call.tool, *call.tool_names))
-        and fits([plain_host(glob) for glob in filters.hosts], _hosts(call))
+        and reaches(filters.hosts, call.requests)
         and (
             not filters.files
             or any(matching_glob(path, filters.files, run.directory) for path in (*call.reads, *call.writes))
@@ -172,7 +172,7 @@ def _hosts(call: Call) -> set[str]:
 
 def _may_reach(run: Run, window: Window) -> bool:
     """Whether a run's times allow it a call in the window. One that the runtime still holds may be making one now."""
-    return window.overlaps(run.started, None if run.is_held else run.ended)
+    return window.overlaps(run.started, run.latest)
 
 
 def _is_in_doubt(result: Result, inspection: Inspection, window: Window) -> bool:

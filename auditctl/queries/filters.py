@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, get_args
 
 from auditctl.config.flags import check_choices, require_choice
-from auditctl.config.globs import matches_any, require_effective
+from auditctl.config.globs import host_matches, matches_any, require_effective
 from auditctl.kinds.registry import KINDS
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Result
 from auditctl.model.rules import LOSSES
 from auditctl.runs.accounts import Account
+from auditctl.runs.model import Request
 from auditctl.validators import times
 
 
@@ -65,6 +66,11 @@ def check_filters(filters: Any) -> None:
 def fits(globs: Sequence[str], names: Iterable[str | None]) -> bool:
     """Whether a filter is not given, or one of the names matches it."""
     return not globs or any(matches_any(name, globs) for name in names if name)
+
+
+def reaches(globs: Sequence[str], requests: Iterable[Request]) -> bool:
+    """Whether a filter of hosts is not given, or the host of one of the requests matches it."""
+    return not globs or any(host_matches(request.host, globs) for request in requests if request.host)
 
 
 def is_run_of(account: Account, agents: Sequence[str], projects: Sequence[str], runtimes: Sequence[str]) -> bool:

@@ -7,14 +7,13 @@ from typing import Annotated, Any, Literal, NamedTuple, cast
 
 from auditctl.config.context import Context
 from auditctl.config.flags import FILTERS, Flag
-from auditctl.config.globs import plain_host
 from auditctl.config.options import Options, Text, Texts
 from auditctl.inspection.run import Observer
 from auditctl.inspection.settings import load_settings
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import require_rule
 from auditctl.model.report import MATCH, UNSOUND, Result, Verdict
-from auditctl.queries.filters import Window, check_filters, counts_in_any_answer, fits, is_run_of
+from auditctl.queries.filters import Window, check_filters, counts_in_any_answer, fits, is_run_of, reaches
 from auditctl.queries.inspect import inspect_paths, paths_for_runs, settings_for_runs
 from auditctl.runs.accounts import Account, distinct_calls, open_accounts, order_of_time
 from auditctl.runs.grouping import RunKey, group_by_calls, group_by_tokens, tools_run, total_cost
@@ -160,7 +159,7 @@ def _match(account: Account, filters: RunFilters, window: Window) -> Match | Non
     if result.verdict in UNSOUND:
         return "possible"
     is_candidate = (
-        window.overlaps(run.started, run.started)
+        window.overlaps(run.started, run.started or run.latest)
         and is_run_of(account, filters.agents, filters.projects, filters.runtimes)
         and fits(filters.statuses, [run.status])
         and fits([text.lower() for text in filters.invocations], [run.invocation])
@@ -168,7 +167,7 @@ def _match(account: Account, filters: RunFilters, window: Window) -> Match | Non
     )
     did_it = (
         fits(filters.tools, (name for call in run.calls for name in call.tool_names))
-        and fits(list(map(plain_host, filters.hosts)), (plain_host(request.host or "") for request in run.requests))
+        and reaches(filters.hosts, run.requests)
         and fits(filters.models, account.models)
     )
     if is_candidate and did_it:

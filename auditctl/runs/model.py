@@ -150,6 +150,8 @@ class Run(NamedTuple):
     status: str | None
     started: str | None = None
     ended: str | None = None
+    # When its file was last written, if that holds no record and so no time of its own.
+    left_empty: str | None = None
     has_ended: bool = True
     is_held: bool = False  # the runtime still claims to be working on it
     has_gaps: bool = False  # a call may be missing from the record
@@ -195,6 +197,11 @@ class Run(NamedTuple):
     def is_whole(self) -> bool:
         """Whether the record has every call that the run has made."""
         return self.status != "incomplete" and not self.has_gaps
+
+    @property
+    def latest(self) -> str | None:
+        """The last time at which it can have done anything, unless that is unknown or the runtime still holds it."""
+        return None if self.is_held else self.ended or self.left_empty
 
     def activity(self, now_ms: float) -> Activity | None:
         """Say what has become of a run that has not ended."""
