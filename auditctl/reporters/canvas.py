@@ -17,6 +17,8 @@ from auditctl.text.wording import duration
 STYLES = {"good": "bold green", "doubt": "bold yellow", "bad": "bold red", "plain": "bold", "faint": "dim"}
 _LONGEST_BAR = 20
 _GAP = 2  # spaces between columns
+_NUMBER = re.compile(r"[($]?[0-9][0-9,.]{0,30}[+%),;:]*")
+_LONGEST_WORD = 12  # a longer one may be broken to make a table fit
 _DEEPEST_DRAWN = 10  # levels of a tree; deeper nodes are indented no further
 
 
@@ -32,6 +34,7 @@ def fold(text: str, width: int, longest: int = 0) -> list[str]:
     """Break text into lines at spaces. A URL or an overlong word is broken after slashes, and only then anywhere.
 
     A piece of up to `longest` cells is kept whole on a line of its own, so that a name or digest can be copied.
+    So is a number of any length, because a part of it would read as another number.
     """
     if cell_len(text) <= width:
         return [text]
@@ -46,24 +49,37 @@ def fold(text: str, width: int, longest: int = 0) -> list[str]:
             else:
                 if not used:
                     lines.pop()
-                lines += chop_cells(piece, max(width, 2)) if length > max(width, longest) else [piece]
+                is_too_long = length > max(width, longest) and not _NUMBER.fullmatch(piece)
+                lines += chop_cells(piece, max(width, 2)) if is_too_long else [piece]
             used, gap = cell_len(lines[-1]), ""
     return lines
 
 
-def fit(rows: Iterable[Sequence[str]], room: int) -> list[int]:
-    """Return the width of each column. If the table is too wide, the widest columns give way first."""
-    widths = [max(1, *map(cell_len, column)) for column in zip(*rows, strict=True)]
-    left = room - _GAP * (len(widths) - 1)
-    for done, index in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
-        widths[index] = min(widths[index], max(4, left // (len(widths) - done)))
-        left -= widths[index]
+def fit(rows: Iterable[Sequence[str]], room: int, least: Sequence[int] = ()) -> list[int]:
+    """Return the width of each column. If the table is too wide, the widest columns give way, down to their `least`."""
+    widths = [min(max(1, *map(cell_len, column)), room) for column in zip(*rows, strict=True)]
+    least = [min(pair) for pair in zip(widths, least or [4] * len(widths), strict=True)]
+    for _ in range(sum(widths) + _GAP * (len(widths) - 1) - room):
+        yielding = [index for index, width in enumerate(widths) if width > least[index]]
+        if yielding:
+            widths[max(reversed(yielding), key=widths.__getitem__)] -= 1
     return widths
 
 
+def _least_width(column: Sequence[str]) -> int:
+    """Return the width at which no number in a column, and no word of a usual length, has to be broken."""
+    words = {word for text in set(column) for word in text.split()}
+    return max((len(word) if _NUMBER.fullmatch(word) else min(len(word), _LONGEST_WORD) for word in words), default=1)
+
+
 def clipped(text: str, width: int) -> str:
-    """Cut text to a number of cells, ending it with two dots if anything was cut."""
-    return text if cell_len(text) <= width else chop_cells(text, max(width - 2, 2))[0].rstrip() + ".."
+    """Cut text to a number of cells, ending it with two dots if anything was cut. No part of a number is left."""
+    if cell_len(text) <= width:
+        return text
+    kept = chop_cells(text, max(width - 2, 2))[0]
+    if re.match(r"[,.]?[0-9]", text[len(kept) :]):
+        kept = re.sub(r"(?<![\w,.])[0-9][0-9,.]*\Z", "", kept)
+    return kept.rstrip() + ".."
 
 
 class Canvas:
@@ -169,12 +185,18 @@ class Canvas:
         """
         rows = [[inert(cell(value)) for value in row] for row in block.rows]
         columns = list(block.columns)
-        if block.bars:
+        least = [] if clip else list(map(_least_width, zip(columns, *rows, strict=True)))
+        if sum(least) + _GAP * (len(least) - 1) > self.width:
+            self._stacked(columns, rows)
+            return
+        if block.bars and self.width - sum(least) - _GAP * len(least) >= _LONGEST_BAR // 2:
+            longest = min(_LONGEST_BAR, self.width - sum(least) - _GAP * len(least))
             columns.append("")
+            least.append(longest)
             solid = "█" if self._terminal.unicode else "#"
             for row, parts in zip(rows, bar_parts(block), strict=True):
-                row.append(solid * math.ceil(_LONGEST_BAR * min(sum(share for share, _ in parts), 1)))
-        widths = fit([columns, *rows], self.width)
+                row.append(solid * math.ceil(longest * min(sum(share for share, _ in parts), 1)))
+        widths = fit([columns, *rows], self.width, least)
         if clip:
             columns, *rows = (
                 [clipped(text, width) for text, width in zip(row, widths, strict=True)] for row in (columns, *rows)
@@ -183,6 +205,13 @@ class Canvas:
         self.row(columns, widths, ["bold"] * len(widths), right)
         for number, row in enumerate(rows):
             self.row(row, widths, first_styles[number : number + 1], right)
+
+    def _stacked(self, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        """Draw each row as labelled lines, for a terminal that is too narrow for the columns."""
+        for number, row in enumerate(rows):
+            if number:
+                self.line()
+            self._fields(Fields([pair for pair in zip(columns, row, strict=True) if pair[1]] or [("", "")]))
 
     def _timeline(self, block: Timeline) -> None:
         solid, open_ended, empty = "█░·" if self._terminal.unicode else "#?."

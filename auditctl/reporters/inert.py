@@ -51,8 +51,8 @@ def inert_markup(text: str) -> str:
 
 
 def inert_markdown(text: str) -> str:
-    """For the middle of a line. Bare addresses and mentions are kept from becoming links."""
-    text = re.sub(
-        r"[\\`*_\[\]()#!|~$@{}]|(?<!\d):(?=\S)|:(?=[^\s\d])|(?<=www)\.", r"\\\g<0>", inert(text), flags=re.IGNORECASE
-    )
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    """For the middle of a line. Bare addresses, mentions and references to issues are kept from becoming links."""
+    text = re.sub(r"(?i)[\\`*_\[\]()#!|~$@{}]|(?<!\d):(?=\S)|:(?=[^\s\d])|(?<=www)\.", r"\\\g<0>", inert(text))
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # GitHub looks for these after it has dropped the backslashes, so the word is split by a joiner without width.
+    return re.sub(r"(?i)@(?=\S)|#(?=\d)|\bgh-(?=\d)", r"\g<0>&#8288;", text)

@@ -27,19 +27,29 @@ def calls_layout(report: Report, by: str | None, noun: str) -> Layout:
 
 
 def _table(rows: Sequence[CallRow]) -> Table:
+    """What all the rows have in common, their day or their run, stands once in the title."""
     heading, names = who(rows)
+    runs = [f"{name} {short_id(row['run_id'])}".strip() for row, name in zip(rows, names, strict=True)]
+    moments = [minute(row["time"]) for row in rows]
+    common = []
+    if len(set(runs)) == 1:
+        common.append(f"the run {runs[0]}")
+        runs = [""] * len(rows)
+    if len({moment[:10] for moment in moments}) == 1 and rows[0]["time"]:
+        common.append(moments[0][:10])
+        moments = [moment[11:] for moment in moments]
     cells = [
         (
-            minute(row["time"]),
-            f"{name} {short_id(row['run_id'])}".strip(),
+            moment,
+            run,
             ": ".join(filter(None, (call_name(row), call_targets(row)))),
             _approver(row),
             call_result(row) + (f" ({row['verdict'].upper()} file)" if row["verdict"] in UNSOUND else ""),
         )
-        for row, name in zip(rows, names, strict=True)
+        for row, moment, run in zip(rows, moments, runs, strict=True)
     ]
-    columns = "Time (UTC)", f"{heading}, run" if heading else "Run", "Call", "Approved by", "Result"
-    return without_empty_columns(Table("", columns, cells))
+    columns = "UTC", f"{heading}, run" if heading else "Run", "Call", "Approved by", "Result"
+    return without_empty_columns(Table(f"Calls of {', on '.join(common)}" if common else "", columns, cells))
 
 
 def _approver(row: CallRow) -> str:
@@ -67,8 +77,8 @@ def call_targets(call: CallMembers) -> str:
     )
     # A stored report of 0.2.0 has no programs or files under these names.
     written = (f"wrote {path}" for path in call.get("writes", ()))
-    named = (" ".join(call.get("programs", ())), *sent, *written, *call.get("reads", ()))
-    return listing((shorten(text, 100) for text in named if text), 3)
+    named = (*call.get("programs", ()), *sent, *written, *call.get("reads", ()))
+    return listing((shorten(text, 100) for text in named if text), 4)
 
 
 def call_result(call: CallMembers) -> str:
