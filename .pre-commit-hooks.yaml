@@ -3,5 +3,5 @@
   description: Refuse an action catalog that is malformed, or that does not meet the policy in `args`.
   entry: agent-auditctl inspect --kind catalog --allow trust/unsigned
   language: python
-  files: (?i)(catalog|actions)[^/]*\.json$
+  files: '((?<![A-Za-z])(?i:catalogs?|actions)|Catalogs?|Actions)(?![a-z])[^/]*\.(?i:json)$'
   require_serial: true

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness import FIXTURES, ROOT, SIGNED, needs, save
-from tests.producers import journal
+from tests.producers import journal, seal
 
 ACTION = ROOT / ".github/actions/auditctl"
 pytestmark = needs("bash")
@@ -50,7 +50,7 @@ def test_inputs_are_never_read_as_code(action):
     done, _ = action(paths="$(touch made); touch made\n--help", arguments="--exclude=`touch made`")
     assert (done.returncode, Path("made").exists()) == (4, False)
     expressions = [line for line in (ACTION / "action.yml").read_text().splitlines() if "${{" in line]
-    assert all(re.fullmatch(r" +(INPUT_\w+|value): \$\{\{ [\w.-]+ \}\}", line) for line in expressions)
+    assert all(re.fullmatch(r" +([A-Z_]+|value): \$\{\{ [\w.-]+ \}\}", line) for line in expressions)
 
 
 def test_it_takes_a_baseline_and_a_checkpoint(action, auditctl):
@@ -59,3 +59,24 @@ def test_it_takes_a_baseline_and_a_checkpoint(action, auditctl):
     assert action(**inputs, baseline=baseline)[1]["verdict"] == "pass"
     auditctl("journal", "checkpoint", FIXTURES / "family", *SIGNED, "--output", "seen.json")
     assert "journal/missing" in action(**inputs, baseline=baseline, checkpoint="seen.json")[0].stdout
+
+
+def test_it_holds_one_path_to_a_seal(action, auditctl):
+    path = save("in/routing.json", (FIXTURES / "routing.json").read_bytes())
+    auditctl("seal", "in", "--signing-key", save("key", seal.private(seal.P256)), "--output", "seal")
+    inputs = {"paths": "in\n", "seal": "seal", "seal_key": save("key.pub", seal.public(seal.P256))}
+    assert action(**inputs)[1]["verdict"] == "pass"
+    path.write_bytes(path.read_bytes() + b" ")
+    assert action(**inputs)[1]["verdict"] == "invalid"
+
+
+@pytest.mark.parametrize(
+    ("name", "is_taken"),
+    [
+        *((name, True) for name in ("catalog.json", "a/agent-actions.JSON", "actionCatalog.json", "CATALOG_v2.json")),
+        *((name, False) for name in ("transactions.json", "Reactions.json", "catalog/a.json", "cataloguer.json")),
+    ],
+)
+def test_the_hook_takes_only_names_with_the_whole_word(name, is_taken):
+    pattern = re.search(r"files: '(.*)'", (ROOT / ".pre-commit-hooks.yaml").read_text())[1]
+    assert bool(re.search(pattern, name)) == is_taken

@@ -20,6 +20,12 @@ inputs:
   checkpoint:
     description: The path of a checkpoint, whose journals must all still be there.
     default: ""
+  seal:
+    description: The path of a seal, to which the one path is held.
+    default: ""
+  seal-key:
+    description: The paths of the public keys that may have signed the seal, one a line.
+    default: ""
   arguments:
     description: Further arguments for `auditctl inspect`, one a line, such as --kind=journal or --strict.
     default: ""
@@ -39,21 +45,29 @@ runs:
   using: composite
   steps:
     - name: Install auditctl
+      id: install
       shell: bash
       run: |
-        python3 -m venv "$RUNNER_TEMP/auditctl"
-        "$RUNNER_TEMP/auditctl/bin/pip" install --quiet "$GITHUB_ACTION_PATH/../../.."
+        if [[ $RUNNER_OS = Windows ]]; then python=python programs=Scripts; else python=python3 programs=bin; fi
+        # With -I, no module in the workspace can stand in for one of Python's own.
+        "$python" -Im venv "$RUNNER_TEMP/auditctl"
+        programs="$(cd "$RUNNER_TEMP/auditctl/$programs" && pwd)"
+        "$programs/python" -Im pip install --quiet "$GITHUB_ACTION_PATH/../../.."
+        echo "programs=$programs" >>"$GITHUB_OUTPUT"
     - name: Inspect
       id: inspect
       shell: bash
       # Inputs reach the shell only as variables, so none of them is ever read as code.
       env:
+        AUDITCTL_PROGRAMS: ${{ steps.install.outputs.programs }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_PUBLIC_KEY: ${{ inputs.public-key }}
         INPUT_TRUST: ${{ inputs.trust }}
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_CHECKPOINT: ${{ inputs.checkpoint }}
+        INPUT_SEAL: ${{ inputs.seal }}
+        INPUT_SEAL_KEY: ${{ inputs.seal-key }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_SARIF: ${{ inputs.sarif }}
-      run: PATH="$RUNNER_TEMP/auditctl/bin:$PATH" bash "$GITHUB_ACTION_PATH/inspect.sh"
+      run: PATH="$AUDITCTL_PROGRAMS:$PATH" bash "$GITHUB_ACTION_PATH/inspect.sh"

@@ -6,6 +6,7 @@ reports="$(mktemp -d "$RUNNER_TEMP/auditctl-report.XXXXXX")"
 flags=(--format=github "--report=json=$reports/report.json" "--report=markdown=$reports/summary.md")
 add() { # a flag with each line of a value that is not empty
   while IFS= read -r line; do
+    line=${line%$'\r'}
     if [[ -n $line ]]; then flags+=("$1$line"); fi
   done <<<"$2"
 }
@@ -14,11 +15,17 @@ add --trust= "$INPUT_TRUST"
 add --policy= "$INPUT_POLICY"
 add --baseline= "$INPUT_BASELINE"
 add --checkpoint= "$INPUT_CHECKPOINT"
+add --seal= "$INPUT_SEAL"
+add --seal-key= "$INPUT_SEAL_KEY"
 add --report=sarif= "$INPUT_SARIF"
 add "" "$INPUT_ARGUMENTS"
 
+# A seal takes no list of files, so a single path is given as an argument.
+path="$(sed '/^[[:space:]]*$/d' <<<"$INPUT_PATHS")"
+if [[ -z $path || $path = - || $path = *$'\n'* ]]; then flags+=(--files-from=-); else flags+=(-- "$path"); fi
+
 status=0
-auditctl inspect --files-from=- "${flags[@]}" <<<"$INPUT_PATHS" || status=$?
+auditctl inspect "${flags[@]}" <<<"$INPUT_PATHS" || status=$?
 
 verdicts=(pass invalid attention unproven unreadable)
 echo "verdict=${verdicts[status]:-error}" >>"$GITHUB_OUTPUT"
