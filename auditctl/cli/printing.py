@@ -42,10 +42,13 @@ def print_report(
     for format, path in destinations:
         write(renderer.pieces(format, path), path)
     if all(descriptor_of(path) != 1 or format == "csv" for format, path in destinations):
-        from auditctl.reporters import table
-
-        tell(table.render_summary(renderer.page, _terminal(sys.stderr)))  # so that a failed job's log is never empty
+        renderer.tell_summary()  # so that a failed job's log is never empty
     return exit_code(inspection)
+
+
+def print_summary(inspection: Inspection) -> None:
+    """Print the headline and the causes on standard error, for a command whose main output is not its report."""
+    _Renderer(inspection, Layout()).tell_summary()
 
 
 def write_further_reports(inspection: Inspection, output: Output) -> int:
@@ -83,6 +86,11 @@ class _Renderer:
         from auditctl.inspection.page import make_page
 
         return make_page(self.report, self._layout(self._published) if callable(self._layout) else self._layout)
+
+    def tell_summary(self) -> None:
+        from auditctl.reporters import table
+
+        tell(table.render_summary(self.page, _terminal(sys.stderr)))
 
     def pieces(self, format: str, path: str | None) -> Iterable[bytes]:
         if format == "json":

@@ -42,11 +42,11 @@ def not_read(wrapping: str) -> Unreadable:
     return Unreadable(rules.COMPRESSION, f"it is packed with {wrapping}, which auditctl does not read")
 
 
-def inflating(stored: IO[bytes], wrapping: str) -> IO[bytes]:
-    """Return the content of a compressed stream. Reading it raises Unreadable at any damage."""
+def inflating(stored: IO[bytes], wrapping: str, length: int) -> IO[bytes]:
+    """Return the content of a compressed stream, whose length is 0 if unknown. Reading raises Unreadable at damage."""
     if wrapping not in _READ.values():
         raise not_read(wrapping)
-    return io.BufferedReader(_Inflater(stored, wrapping), 1 << 16)
+    return io.BufferedReader(_Inflater(stored, wrapping, length), 1 << 16)
 
 
 class _Decompressor(Protocol):
@@ -75,8 +75,9 @@ def _new_decompressor(wrapping: str) -> tuple[_Decompressor, type[Exception]]:
 class _Inflater(io.RawIOBase):
     """The content of one or more compressed streams, which zeros may separate."""
 
-    def __init__(self, stored: IO[bytes], wrapping: str) -> None:
+    def __init__(self, stored: IO[bytes], wrapping: str, length: int) -> None:
         self._stored, self._wrapping = stored, wrapping
+        self._length = length
         self._decompressor, self._damage = _new_decompressor(wrapping)
         self._pending = b""
         self._consumed = self._produced = self._streams = 0
@@ -107,7 +108,9 @@ class _Inflater(io.RawIOBase):
         self._consumed += len(data)
         if self._consumed > self._produced * 1.1 + _SLACK:
             raise Unreadable(rules.LIMIT, f"the {self._wrapping} file has over {size(_SLACK)} that unpack to nothing")
-        if self._wrapping != "gzip" and self._consumed > limits.SLOW_COMPRESSED_BYTES:
+        # The start of a file that is too large is still read, because that says whether it is evidence.
+        is_too_large = max(self._length, self._consumed) > limits.SLOW_COMPRESSED_BYTES
+        if self._wrapping != "gzip" and is_too_large and self._consumed > 2 * limits.HEAD_BYTES:
             most = size(limits.SLOW_COMPRESSED_BYTES)
             raise Unreadable(rules.LIMIT, f"the {self._wrapping} file is larger than the limit of {most}")
         return data

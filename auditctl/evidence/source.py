@@ -148,7 +148,7 @@ class Source(ABC):
             with self._open() as stored:
                 wrapping = wrapping_of(stored.read(SIGNATURE_BYTES)) if inflate else None
                 stored.seek(0)
-                yield inflating(stored, wrapping) if wrapping else stored
+                yield inflating(stored, wrapping, self.stored_size() or 0) if wrapping else stored
         except OSError as error:
             raise refusal(error) from None
 

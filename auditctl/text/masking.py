@@ -7,6 +7,7 @@ masked never does, so it errs on the side of hiding. Every search here is linear
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import pairwise, repeat
 from typing import Any, TypeVar, cast
 
 import orjson
@@ -136,10 +137,11 @@ def _rewrite(value: Any, change: Callable[[str], str], instead: str, is_secret: 
         if isinstance(item, str):
             return instead if name and is_secret(name, item) else change(item)
         if isinstance(item, list):
-            return [
-                instead if _is_pair(before, one) else visit(one, name)
-                for before, one in zip((None, *item), item, strict=False)
-            ]
+            shown_items = list(map(visit, item, repeat(name)))
+            for index, (before, after) in enumerate(pairwise(item), 1):
+                if isinstance(before, str) and isinstance(after, str) and comes_before_a_secret(before, after):
+                    shown_items[index] = instead
+            return shown_items
         if not isinstance(item, dict):
             return item
         members: dict[str, Any] = {}
@@ -152,7 +154,3 @@ def _rewrite(value: Any, change: Callable[[str], str], instead: str, is_secret: 
         return members
 
     return visit(value)
-
-
-def _is_pair(before: object, item: object) -> bool:
-    return isinstance(before, str) and isinstance(item, str) and comes_before_a_secret(before, item)

@@ -15,6 +15,7 @@ from auditctl.kinds.journal.results import facts_of
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.queries.inspect import inspect_paths
+from auditctl.text.wording import count, listing
 from auditctl.validators.digests import sha256_hex
 from auditctl.validators.pointers import Json
 
@@ -28,13 +29,23 @@ def inspect_journals(paths: Sequence[str], options: Options, observer: Observer)
     return inspection._replace(results=[*inspection.results, none])
 
 
-def new_checkpoint(inspection: Inspection, replaced: str | None) -> tuple[Json, int]:
-    """Return the checkpoint of a sound inspection, and how many entries of the file that it replaces would be lost."""
+def new_checkpoint(inspection: Inspection, replaced: str | None) -> tuple[Json, list[str]]:
+    """Return the checkpoint of a sound inspection, and what its maker must be told about it."""
     held_to = inspection.context.checkpoint
-    entries = checkpoint.next_entries(inspection.results, held_to)
-    lost = 0
+    entries, missing = checkpoint.next_entries(inspection.results, held_to)
+    notes = []
+    if missing:
+        names = listing((entry.identity.file_name for entry in missing), 3)
+        gone = f"{count(len(missing), 'journal is', 'journals are')} gone since the old checkpoint ({names})"
+        if missing[0] in entries:
+            notes.append(f"{gone}. The new one still demands each; to give them up, pass --allow journal/missing")
+        else:
+            notes.append(f"{gone}. That was waived, so the new one no longer lists any of them")
     if replaced is not None:
         with suppress(UsageError):  # it is not a checkpoint
             data = read_setting(replaced, "the checkpoint", limits.FILE_BYTES)
-            lost = checkpoint.lost_entries(SettingsFile(replaced, sha256_hex(data), data), entries, held_to)
-    return checkpoint.document(entries), lost
+            old = SettingsFile(replaced, sha256_hex(data), data)
+            if lost := checkpoint.lost_entries(old, [*entries, *missing], held_to):
+                lead = f"{replaced} was replaced, and {count(lost, 'entry', 'entries')} of it lost"
+                notes.append(f"{lead}. To roll a checkpoint forward, give it as --checkpoint too")
+    return checkpoint.document(entries), notes

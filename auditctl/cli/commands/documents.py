@@ -58,6 +58,8 @@ def reduce_command(
     """Print the portable form of a history, without its private members.
 
     The bytes are those that the producer's own export has. Unless the verdict is pass, the report is printed instead.
+    Of a package, this judges only that it is intact and that its history is sound. A turn that failed or was
+    interrupted does not count here, as it does for `inspect`.
     """
     with watching(output) as observer:
         inspection, reduced = reduce_history(file, trust_state, options, observer)

@@ -14,7 +14,7 @@ from auditctl.cli.flags import (
     ReportOutput,
 )
 from auditctl.cli.output import complain, descriptor_of
-from auditctl.cli.printing import print_json, print_report, write_further_reports
+from auditctl.cli.printing import print_json, print_report, print_summary, write_further_reports
 from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text
@@ -22,7 +22,6 @@ from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.model.views import Layout
 from auditctl.queries.select_run import Choice
-from auditctl.text.wording import count
 from auditctl.workflows.checkpoint import inspect_journals, new_checkpoint
 from auditctl.workflows.one_run import family_layout, show_family, show_run
 
@@ -102,13 +101,11 @@ def checkpoint_command(
         complain(f"the verdict is {inspection.verdict}, so no checkpoint was made")
         return print_report(inspection, output._replace(path=None))
     is_replaced = descriptor_of(output.path) is None and os.path.isfile(output.path or "")
-    document, lost = new_checkpoint(inspection, output.path if is_replaced else None)
+    document, notes = new_checkpoint(inspection, output.path if is_replaced else None)
     print_json(document, output.path)
-    if lost:
-        complain(
-            f"{output.path} was replaced, and {count(lost, 'entry', 'entries')} of it lost",
-            "To roll a checkpoint forward, give it as --checkpoint too.",
-        )
+    for note in notes:
+        complain(note)
     if inspection.verdict is Verdict.ATTENTION:
-        complain("the checkpoint is made, but the verdict is attention; `auditctl inspect` with these paths says why")
+        print_summary(inspection)
+        complain("the checkpoint was written, but the evidence needs attention")
     return write_further_reports(inspection, output)
