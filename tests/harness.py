@@ -106,8 +106,13 @@ def check(content, name="evidence", **settings):
     return result
 
 
+def short(code, result):
+    """A code without its prefix if that is the result's own kind, and otherwise whole."""
+    return code.removeprefix(f"{result.kind}/")
+
+
 def codes(result, level=None):
-    return {finding.code.partition("/")[2] for finding in result.findings if level in (None, finding.level)}
+    return {short(finding.code, result) for finding in result.findings if level in (None, finding.level)}
 
 
 def assert_found(result, code, place=""):
@@ -115,7 +120,7 @@ def assert_found(result, code, place=""):
     places = [
         (f"{where.member}#" if where.member else "") + (where.pointer or "")
         for finding in result.findings
-        if finding.code.partition("/")[2] == code and (where := finding.location)
+        if short(finding.code, result) == code and (where := finding.location)
     ]
     assert any(found.startswith(place) for found in places), [(f.code, f.location, f.message) for f in result.findings]
 

@@ -1,5 +1,6 @@
-"""Every option of every command changes what happens, or is refused. A new option needs a scenario here."""
+"""Every option of every command has its own effect, or is refused. A new one needs a scenario and an effect here."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -108,7 +109,7 @@ SCENARIOS = {
     "--writes": "fixtures/run.jsonl |",
     "--denied": "{} |",
     "--unapproved": "fixtures/run.jsonl |",
-    "--at": "demo --trust keys.toml --at 2027-01-01 | 2020-01-01",
+    "--at": "demo --trust keys.toml | 2020-01-01",
     "trust retire --format": "{} | json",
     "trust retire --trust": "demo --at 2027-01-01 | keys.toml",
     "trust remove --format": "{} | json",
@@ -120,6 +121,7 @@ SCENARIOS = {
     "projection reduce --baseline": "{} --tenant a | report.json",
     "--seal": "{} | report.json",
     "--seal-key": "{} | desk.pub",
+    "journal list --transcripts": "{} fixtures/agents |",
     "--signing-key": "failed.jsonl --output statement.json | desk.key",
     "--statement": "failed.jsonl --output statement.json |",
     "seal --output": "failed.jsonl --statement | written",
@@ -148,6 +150,66 @@ for name in ("runs", "calls"):
     SCENARIOS[f"{name} --signatures"] = f"{{}} --public-key {journal.KEY} --format json | all"
     SCENARIOS[f"{name} --show-text"] = "{} --details |"
 
+KEY_FLAG = r"exit 1|Added 'new'|verified nothing|unsigned kind|signature was asked for"
+NO_MATCH = "0 match|no calls"
+# A pattern for what can be observed with the option and not without it. After a minus, it is the other way round.
+EFFECTS = {
+    "--public-key": f"{KEY_FLAG}|as a private key is",
+    "--hmac-key-file": f"{KEY_FLAG}|cannot read the HMAC key|1 to look at|needs a look|authentic; the challenge",
+    "--fingerprint": f"{KEY_FLAG}|a fingerprint is|1 clean|2 files are not|authentic; the challenge",
+    "--trust": rf"{KEY_FLAG}|exit 2|1 to look at|needs a look|(is|in) keys\.toml",
+    "--run-id": "exit 1|held to --run-id",
+    "--tenant": "exit 1|trust/unanswered",
+    "--project": f"exit 1|trust/unanswered|{NO_MATCH}",
+    "--signer": "has no key named 'absent'",
+    "--policy": "policy/waiver-expired|made without a policy|verdict is attention",
+    "--allow": "waived policy/waiver-expired|: met|exit 0",
+    "--strict": "exit 2|: not met by",
+    "--now": "-policy/waiver-expired",
+    "--baseline": r"\d new, \d known|exit 64 .*baseline",
+    "--checkpoint": "evidence is gone|made without a checkpoint",
+    "--storage": "journal/storage",
+    "--seal": "exit 64 .* seal",
+    "--seal-key": "--seal-key verifies a seal|Added 'new'",
+    "--show-text": "Recorded: declined|CLAIM-TEXT|--show-text adds nothing",
+    "--show-arguments": "note=PRIVATE-TEXT",
+    "--details": r"Line Effect|Signer nobody|Limits ",
+    "--format": r'"(schema|code|path)": |takes one of',
+    "--output": "written: True",
+    "--report": "written: True",
+    "--jobs": r"jobs: \[2",
+    "--signatures": '"signatures_checked": 1,',
+    "runs --signatures": '"signatures_checked": 12,',
+    "calls --signatures": '"signatures_checked": 12,',
+    "--files-from": "88ca38c5|no --files-from",
+    "--kind": "input/unexpected-kind|files are unreadable",
+    "--transcripts": r"4 (transcripts|clean|files)|5 runs",
+    "--exclude": "input/nothing|2 capsules|0 runs",
+    "--backend": "backend/not-a-directory",
+    "--shard": "share 1 of 2",
+    "--by": "█",
+    "--prices": "Cost",
+    "--runtime": "--runtime takes one of",
+    "--run": "input/nothing",
+    "--last": "-pick one with --run|calls in 2[0-9] runs",
+    "--writes": "1 write in 1 run",
+    "--denied": "no denied calls",
+    "--unapproved": "2 unapproved calls",
+    "--signing-key": "seals 1 file",
+    "--statement": "lists 1 file",
+    "--trust-state": '"trust_state":"quarantined_import"',
+    "--against": "against the newer capsule",
+    "--exclusions": "exclusion list|is excluded",
+    "--category": "1 action:",
+    "--agent-safe": "4 actions: 4 agent-safe",
+    "--user-only": "2 actions: 2 user-only",
+    "--action": "add-note is permitted",
+    "--openapi": "3 of 3 writes decided",
+    "--not-after": "until 2027-01-01",
+    "--at": "until 2020-01-01",
+    **dict.fromkeys(("--since", "--until", "--agent", "--tool", "--host", "--status", "--invocation"), NO_MATCH),
+    **dict.fromkeys(("--model", "--cause", "--file", "--command", "--approver"), NO_MATCH),
+}
 OPTIONS = [
     (" ".join(words), parameter.opts[0])
     for words, command in manual.all_commands().items()
@@ -189,7 +251,8 @@ def outcome(auditctl, monkeypatch):
         ran = auditctl(*line.split())
         assert ran.code != 70, ran.err
         assert "No such option" not in ran.err
-        return ran, Path("keys.toml").read_text(), list(jobs), Path("written").exists()
+        said = " ".join((ran.err + ran.out).split())
+        return f"exit {ran.code} {said} jobs: {jobs} written: {Path('written').exists()}"
 
     return run
 
@@ -198,7 +261,11 @@ def outcome(auditctl, monkeypatch):
 def test_the_option_is_applied_or_refused(outcome, command, option):
     before, _, value = (SCENARIOS.get(f"{command} {option}") or SCENARIOS[option]).partition("|")
     line = f"{command} {before.format(USUAL[command])}"
-    assert outcome(line) != outcome(f"{line} {option} {value}")
+    effect = EFFECTS.get(f"{command} {option}") or EFFECTS[option]
+    without, with_it = outcome(line), outcome(f"{line} {option} {value}")
+    if effect.startswith("-") and not effect.startswith("--"):
+        effect, without, with_it = effect[1:], with_it, without
+    assert set(re.findall(f"({effect})", with_it)) - set(re.findall(f"({effect})", without)), (without, with_it)
 
 
 @pytest.mark.parametrize("words", manual.all_commands(), ids=" ".join)

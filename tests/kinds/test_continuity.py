@@ -58,4 +58,4 @@ def test_a_check_cannot_conclude_more_than_its_receipt():
 def test_each_demand_can_be_met_and_missed(key, met, unmet, code):
     receipt = continuity.signed(continuity.content())
     assert check(receipt, policy=Policy(sections={"continuity": {key: met}})).verdict == "pass"
-    assert codes(check(receipt, policy=Policy(sections={"continuity": {key: unmet}}))) == {code}
+    assert codes(check(receipt, policy=Policy(sections={"continuity": {key: unmet}}))) == {f"policy/{code}"}

@@ -40,7 +40,7 @@ def with_workspace(*entries):
 
 def test_a_sound_package_passes_with_its_facts():
     result = check(zipped(FILES, zipfile.ZIP_DEFLATED))
-    assert (result.verdict, codes(result)) == ("pass", {"verified-unproven"})
+    assert (result.verdict, codes(result)) == ("pass", {"projection/verified-unproven"})
     (turn,) = result.facts["turns"]
     assert (turn["outcome"], turn["duration_ms"], turn["tail_gap_ms"], turn["auto_runs"]) == (
         "submitted",
@@ -120,16 +120,20 @@ def test_faults_of_the_archive_and_manifest(code, place, data):
         ("delivery", "artifacts.json#/completion_deliveries/0", {"/session.json/messages/0/content": "other"}),
         ("auto-cursor", "snapshots.json#/checkpoints/0", {"/snapshots.json/checkpoints/0/auto_event_cursor": 14}),
         (
-            "audit-mismatch",
+            "projection/audit-mismatch",
             "review.json#/auto_mode/review_runs/0",
             {"/review.json/auto_mode/review_runs/0/verdict": "pass"},
         ),
         (
-            "external-reference",
+            "projection/external-reference",
             "review.json#/auto_mode/findings/0",
             {"/review.json/auto_mode/findings/0/cell_ids": ["gone"]},
         ),
-        ("external-reference", "review.json#/auto_mode/repair_runs/0", {"/ledger.json/groups/1/turn_id": "other"}),
+        (
+            "projection/external-reference",
+            "review.json#/auto_mode/repair_runs/0",
+            {"/ledger.json/groups/1/turn_id": "other"},
+        ),
     ]
 )
 def test_an_edit_that_was_sealed_again_is_invalid(code, place, edits):
@@ -224,10 +228,10 @@ def declaring(size):
 @pytest.mark.parametrize(
     ("code", "cause", "data"),
     [
-        ("syntax", "cut short", zipped(FILES)[:-100]),
-        ("limit", "200 times", zipped({**FILES, "zeros": bytes(10**6)}, zipfile.ZIP_DEFLATED)),
-        ("limit", "4,096 entries", zipped({**FILES, **{str(number): b"" for number in range(4096)}})),
-        ("limit", "64 MiB", declaring((64 << 20) + 1)),
+        ("input/syntax", "cut short", zipped(FILES)[:-100]),
+        ("input/limit", "200 times", zipped({**FILES, "zeros": bytes(10**6)}, zipfile.ZIP_DEFLATED)),
+        ("input/limit", "4,096 entries", zipped({**FILES, **{str(number): b"" for number in range(4096)}})),
+        ("input/limit", "64 MiB", declaring((64 << 20) + 1)),
         ("unsupported-version", "found 2", with_manifest(schema_version=2)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

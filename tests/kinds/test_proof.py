@@ -89,7 +89,7 @@ def test_the_grade_is_derived(grade, edits):
 )
 def test_each_demand_can_be_met_and_missed(key, met, unmet, code):
     assert check(proof.signed(GOOD), policy=Policy(sections={"proof": {key: met}})).verdict == "pass"
-    assert codes(check(proof.signed(GOOD), policy=Policy(sections={"proof": {key: unmet}}))) == {code}
+    assert codes(check(proof.signed(GOOD), policy=Policy(sections={"proof": {key: unmet}}))) == {f"policy/{code}"}
 
 
 def test_free_text_and_verifier_output_are_not_printed(auditctl):

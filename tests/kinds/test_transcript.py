@@ -134,11 +134,11 @@ def test_a_new_sort_of_call_is_listed_and_fails_a_gate(auditctl):
 
 def test_a_search_reads_transcripts_only_when_asked(auditctl):
     save("in/run.jsonl", (FIXTURES / "run.jsonl").read_bytes())
-    save("in/session.jsonl", Session().data()[:-5] * 2)
+    save("in/session.jsonl", Session().bash("ls").data()[:-5])
     ran = auditctl.json("inspect", "in", *SIGNED)
     assert (ran.code, len(ran.report["results"]), ran.report["not_inspected"][0]["kind"]) == (0, 1, "transcript")
     assert auditctl.json("inspect", FIXTURES / "agents").codes == ["input/nothing"]
-    for asking in (["--transcripts"], ["--kind", "transcript"], ["--policy", FIXTURES / "agent-policy.toml"]):
+    for asking in (["--transcripts"], ["--kind", "transcript"], ["--policy", save("p", "version = 1\n[transcript]")]):
         ran = auditctl.json("inspect", FIXTURES / "agents", *asking)
         assert (ran.code, len(ran.report["results"])) == (0, 4)
 

@@ -18,6 +18,7 @@ import shutil
 import signal
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import hypothesis.strategies  # noqa: F401 (loaded once, before the forks)
@@ -36,6 +37,19 @@ TESTED_BY = {
     "text/quoting.py": "text/test_secrets.py",
     "validators/signatures.py": "validators/test_digests.py",
     "validators/times.py": "validators/test_digests.py",
+}
+# These packages are tested through the commands that use them.
+TESTS_OF_PACKAGE = {
+    "seals": ["seals/test_seals.py", "seals/test_envelope.py", "inspection/test_round_trips.py"],
+    "trust": ["cli/commands/test_trust.py", "cli/commands/test_trust_edits.py"],
+    "config": [
+        "config",
+        "inspection/test_round_trips.py",
+        "inspection/test_shares_equal_one_run.py",
+        "cli/commands/test_policy.py",
+    ],
+    "runs": ["queries", "config", "kinds/test_journal_fleet.py", "inspection/test_demands.py"],
+    "inspection": ["inspection", "evidence", "cli/test_commands.py"],
 }
 SWAPS = {
     ast.Eq: ast.NotEq,
@@ -111,7 +125,7 @@ def passes(project, tests):
     if child := os.fork():
         return os.waitpid(child, 0)[1] == 0
     try:
-        signal.alarm(60)
+        signal.alarm(120)
         resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
         os.chdir(project)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -126,6 +140,8 @@ def passes(project, tests):
 
 def tests_of(path):
     name = path.relative_to(ROOT / "auditctl")
+    if tests := TESTS_OF_PACKAGE.get(name.parent.name) or TESTS_OF_PACKAGE.get(name.parts[0]):
+        return [f"tests/{test}" for test in tests]
     if name.parts[0] != "kinds":
         return ["tests/" + TESTED_BY.get(name.as_posix(), f"{name.parent}/test_{name.name}")]
     pattern = "test_*.py" if name.parts[1] == "shared" else f"test_{name.parts[1]}*.py"
@@ -135,12 +151,15 @@ def tests_of(path):
     return [test.relative_to(ROOT).as_posix() for test in own or found]
 
 
+pass_unchanged = cache(passes)
+
+
 def survivors(project, path, sample, seed):
     copied = project / path.relative_to(ROOT)
     source, tests = path.read_text(), tests_of(path)
     Path(importlib.util.cache_from_source(copied)).unlink()
     mutants = list(mutated(source, sample, seed))
-    if mutants and not passes(project, tests):
+    if mutants and not pass_unchanged(project, tuple(tests)):
         sys.exit(f"{tests} fails without any mutant")
     for line, change, mutant in mutants:
         copied.write_text(mutant)

@@ -1,6 +1,7 @@
 """One target for each reader. Edited content is signed or hashed anew, so that it reaches the rules behind digests.
 
-An input is a crash if it raises, gives `input/internal`, cannot be drawn, or lets the made-up secret through.
+An input is a crash if it raises, gives `input/internal`, cannot be drawn, or lets the made-up secret through. So is
+a wrong verdict, where a target can tell: signed content that was edited and is still sound, or a command past a gate.
 """
 
 import bz2
@@ -113,7 +114,19 @@ def searched(files):
 @target
 def json_text(choices):
     name = choices.pick(["catalog.json", "routing.json", "capsule.json", "receipts.json", "portfolio.json"])
-    return inspected(edit_bytes(FILES[name], choices))
+    data = edit_bytes(FILES[name], choices)
+    results = inspected(data)
+    if name == "capsule.json" and is_authentic(results):
+        assert without_signature(data) == without_signature(FILES[name])
+    return results
+
+
+def is_authentic(results):
+    return any(result.authenticity == "verified" and result.verdict != "invalid" for result in results)
+
+
+def without_signature(data):
+    return {**json.loads(data), "signature": None}
 
 
 RUNS = journal.completed(), journal.with_rarer_events(), *journal.family()[:2]
@@ -123,7 +136,12 @@ RUNS = journal.completed(), journal.with_rarer_events(), *journal.family()[:2]
 def journal_(choices):
     run = choices.pick(RUNS)
     if choices.below(4) == 0:
-        return inspected(edit_bytes(FILES["run.jsonl"], choices), run.file_name)
+        results = inspected(edit_bytes(FILES["run.jsonl"], choices), RUNS[0].file_name)
+        if is_authentic(results):  # then it is the original, or the start of it, which never passes
+            facts, lines = results[0].facts, RUNS[0].lines()
+            assert facts["head"] == sha(lines[facts["records"] - 1])
+            assert facts["records"] == len(lines) or results[0].verdict != "pass"
+        return results
     entries = edit_json(run.entries, choices)
     numbered = (
         {**entry, "sequence": number} if isinstance(entry, dict) else entry for number, entry in enumerate(entries)
@@ -146,7 +164,10 @@ SCRIPT = b"""cd a && sudo -u b env -S 'c d' >e <f 2>&1 | xargs sh -c "g $(h `i`)
 
 @target
 def shell_command(choices):
-    return inspected(claude_code.Session().bash(edit_bytes(SCRIPT, choices).decode("utf-8", "replace")).data())
+    script = edit_bytes(SCRIPT, choices).decode("utf-8", "replace")
+    results = inspected(claude_code.Session().bash(f"first\n{script}").data())
+    assert results[0].has("policy/command", "policy/opaque-command")
+    return results
 
 
 @target
