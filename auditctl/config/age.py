@@ -8,7 +8,9 @@ from auditctl.validators import times
 from auditctl.validators.pointers import Path
 
 _policy = Rules("policy")
-AGE = _policy.attention("age", "The evidence is older than the policy allows.", "Ask for newer evidence.")
+AGE = _policy.attention(
+    "age", "The evidence is older than the policy allows.", "Ask for newer evidence, or raise max_age_days."
+)
 
 _CLOCK_SKEW = 5 * 60 * times.SECOND
 

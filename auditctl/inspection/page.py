@@ -9,12 +9,14 @@ from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
 from auditctl.model.findings import NEWER_PRODUCER
-from auditctl.model.report import MATCH, Authenticity, Finding, Level, Report, Result, Verdict
+from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
+from auditctl.model.stories import Story, all_stories
 from auditctl.model.views import PROJECT, Block, CauseView, Layout, Page, Section, View, faults, is_drawable
 from auditctl.runs.projects import project_names
 from auditctl.text.wording import listing
 
+_NOT_UNDERSTOOD = "signed, but not understood; a newer release may have written it"
 _MOST_IN_FULL = 500  # of more results than this, only the worst keep the blocks of their views
 
 
@@ -28,10 +30,13 @@ def make_page(report: Report, layout: Layout | None = None) -> Page:
     for result in report.results:
         view = view_of(result)
         sections.append(
-            Section(result, view if layout.expanded or id(result) in worst else view._replace(blocks=(), reply=()))
+            Section(
+                result,
+                view if layout.expanded or id(result) in worst else view._replace(blocks=(), reply=(), hand_off=()),
+            )
         )
     sections = _with_project_names(sections)
-    return Page(report, sections, known, _cause_views(report, sections, known), layout)
+    return Page(report, sections, known, _cause_views(sections, known), layout)
 
 
 def _with_project_names(sections: list[Section]) -> list[Section]:
@@ -49,21 +54,40 @@ def _rule_of(finding: Finding) -> Rule:
     return find_rule(finding.code) or Rule(finding.code, finding.level, finding.code, finding.advice)
 
 
-def _cause_views(report: Report, sections: Sequence[Section], known: Mapping[str, Rule]) -> list[CauseView]:
-    having: defaultdict[tuple[str, str | None], list[Section]] = defaultdict(list)
-    advice: defaultdict[tuple[str, str | None], set[str]] = defaultdict(set)
+def _cause_views(sections: Sequence[Section], known: Mapping[str, Rule]) -> list[CauseView]:
+    """Group the results by their causes. A finding that another one explains is counted with that."""
+    having: defaultdict[tuple[str, str | None, str], dict[int, tuple[Section, Story]]] = defaultdict(dict)
     for section in sections:
-        own = {(finding.code, finding.subject): finding for finding in section.result.findings if finding.is_cause}
-        for key, finding in own.items():
-            having[key].append(section)
-            advice[key].add(finding.advice)
+        for story in section.view.stories:
+            if story.lead.is_cause:
+                subject = None if story.words else story.lead.subject
+                having[story.lead.code, subject, story.words or ""].setdefault(id(section), (section, story))
     views = []
-    for cause in sorted(report.causes, key=lambda cause: cause.code not in LOSSES):
-        rule, key = known[cause.code], (cause.code, cause.subject)
+    for (code, subject, _), found in having.items():
+        own, stories = zip(*found.values(), strict=True)
+        level = min((story.level for story in stories), key=lambda level: level.rank)
         # Advice that differs from file to file, or names a command for one run, belongs with that file.
-        shared = next(iter(advice[key])) if len(advice[key]) == 1 else rule.advice
-        views.append(CauseView(cause, cause_words(rule, cause.subject), shared.partition(" Then, ")[0], having[key]))
-    return views
+        advice = {story.lead.advice.partition(" Then, ")[0] for story in stories}
+        shared = advice.pop() if len(advice) == 1 else known[code].advice
+        along = dict.fromkeys(
+            (one.code, one.subject) for story in stories for one in story.consequences if one.is_cause
+        )
+        along.pop((code, stories[0].lead.subject), None)
+        named = [f"{cause_words(known[other], about)} [{other}]" for other, about in along]
+        views.append(
+            CauseView(Cause(code, subject, level, len(own)), words_of(stories[0]), shared, own, stories, named)
+        )
+    return sorted(views, key=_urgency)
+
+
+def _urgency(view: CauseView) -> tuple[bool, int, int, str, str]:
+    cause = view.cause
+    return cause.code not in LOSSES, cause.level.rank, -cause.results, cause.code, view.words
+
+
+def words_of(story: Story) -> str:
+    """Name the cause of a story in a few words."""
+    return story.words or cause_words(_rule_of(story.lead), story.lead.subject)
 
 
 def kind_overviews(results: Sequence[Result]) -> list[Block]:
@@ -84,19 +108,17 @@ def kind_overviews(results: Sequence[Result]) -> list[Block]:
 def view_of(result: Result) -> View:
     """Return the view that a result's kind makes of it, or a plain one if it has no facts to show."""
     detector = KINDS.get(result.kind or "")
+    own = detector and _kind_view(detector, result)
+    view = own or View(_plain_headline(result))
+    view = view._replace(stories=all_stories(result, view.stories) if result.findings else ())
     if detector is None:
-        return View(_plain_headline(result))
-    view = _kind_view(detector, result)
-    if view is None:
-        view = View(_plain_headline(result))
-    else:
-        if _is_only_novel(result):
-            view = view._replace(headline="signed, but not understood; a newer release may have written it")
-        view = view._replace(headline="; ".join((view.headline, *_unmet_demands(result))))
-    is_sound = result.verdict in (Verdict.PASS, Verdict.ATTENTION)
+        return view
+    if own:
+        headline = _NOT_UNDERSTOOD if _is_only_novel(result) else own.headline
+        view = view._replace(headline="; ".join((headline, *_unmet_demands(result, view.stories))))
     if result.authenticity is Authenticity.SEALED:
         return view._replace(headline=f"sealed; {view.headline}")
-    return view._replace(only_consistent=is_sound and not detector.signed)
+    return view._replace(only_consistent=result.verdict in (Verdict.PASS, Verdict.ATTENTION) and not detector.signed)
 
 
 def _is_only_novel(result: Result) -> bool:
@@ -118,13 +140,12 @@ def _kind_view(detector: Detector, result: Result) -> View | None:
         return None
 
 
-def _unmet_demands(result: Result) -> list[str]:
+def _unmet_demands(result: Result, stories: Sequence[Story]) -> list[str]:
     """A kind's headline is about the evidence. This adds what the caller demanded beyond that and did not get."""
-    deciding = result.deciding()
-    unmet = ["a signature was asked for"] if any(finding.code == rules.UNSIGNED.code for finding in deciding) else []
-    if broken := _in_words(finding for finding in deciding if finding.code.startswith(("policy/", "seal/"))):
-        unmet.append(broken)
-    return unmet
+    deciding = [story for story in stories if story.lead.verdict(result.strict) is not Verdict.PASS]
+    unmet = ["a signature was asked for"] if any(story.lead.code == rules.UNSIGNED.code for story in deciding) else []
+    broken = dict.fromkeys(words_of(story) for story in deciding if story.lead.code.startswith(("policy/", "seal/")))
+    return [*unmet, listing(broken, 2)] if broken else unmet
 
 
 def _in_words(findings: Iterable[Finding]) -> str:

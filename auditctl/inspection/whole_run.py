@@ -156,7 +156,10 @@ def _baseline_outcome(results: Sequence[Result], context: Context) -> list[HeldT
     known = sum(finding.baselined for result in results for finding in result.findings)
     return [
         HeldTo(
-            "baseline", context.baseline.path, context.baseline.sha256, f"it has {count(known, 'finding')} of this run"
+            "baseline",
+            context.baseline.path,
+            context.baseline.sha256,
+            f"it keeps {count(known, 'known finding')} quiet",
         )
     ]
 

@@ -150,18 +150,17 @@ class Findings:
         assert not self._store.counts
         self._store = trial._store
 
-    def extend_advice(self, codes: Collection[str], more: str) -> None:
-        """Add a sentence to the advice of the findings with these codes."""
-        self._store.kept[:] = [
-            replace(found, advice=f"{found.advice} {more}") if found.code in codes else found
-            for found in self._store.kept
-        ]
+    def amend(self, codes: Collection[str], change: Callable[[Finding], Finding]) -> None:
+        """Change the findings with these codes, now that more is known."""
+        self._store.kept[:] = [change(found) if found.code in codes else found for found in self._store.kept]
+
+    def advise(self, codes: Collection[str], advice: str) -> None:
+        """Replace the advice of the findings with these codes."""
+        self.amend(codes, lambda found: replace(found, advice=advice))
 
     def waive(self, codes: Collection[str], excuse: Excuse) -> None:
         """Mark the findings with these codes as waived."""
-        self._store.kept[:] = [
-            replace(found, waived=True, waiver=excuse) if found.code in codes else found for found in self._store.kept
-        ]
+        self.amend(codes, lambda found: replace(found, waived=True, waiver=excuse))
 
     @property
     def errors(self) -> int:

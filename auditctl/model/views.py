@@ -1,11 +1,12 @@
 """The blocks in which a kind describes evidence for people. Any reporter can draw them, and must escape their text."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from auditctl.model.report import Cause, Finding, Level, Report, Result, Verdict
+from auditctl.model.report import Cause, Level, Report, Result, Verdict
 from auditctl.model.rules import Rule
+from auditctl.model.stories import Story
 from auditctl.text.wording import count, listing
 
 Tone = Literal["plain", "good", "doubt", "bad", "faint"]
@@ -32,6 +33,7 @@ class Table(NamedTuple):
     bars: Sequence[tuple[int, Tone]] = ()
     # In a terminal, only this many of the last rows are drawn.
     latest: int | None = None
+    caption: str = ""  # on a page, what to call a table that needs no title in a terminal
 
 
 class Span(NamedTuple):
@@ -67,18 +69,33 @@ class Tree(NamedTuple):
     nodes: Sequence[Node]
 
 
-Block = Fields | Table | Timeline | Tree
+class Entry(NamedTuple):
+    """One item of a list of things to see to, with a command that can be pasted."""
+
+    text: str
+    command: str = ""
+
+
+class Agenda(NamedTuple):
+    """A block of such items. A screen that has no room for all shows the first ones, and counts the rest."""
+
+    title: str
+    entries: Sequence[Entry]
+    tone: Tone = "plain"
+
+
+Block = Fields | Table | Timeline | Tree | Agenda
 
 
 MOST_ROWS = 20
 PROJECT = "Project"  # in a view's identity, the heading of a folder that is shown by the end of its path
 
 
-def first_rows(title: str, columns: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Table:
+def first_rows(title: str, columns: Sequence[str], rows: Sequence[Sequence[str | int]], caption: str = "") -> Table:
     """Return a table of only the first rows, for rows that are sorted with the most urgent first."""
     if len(rows) > MOST_ROWS:
         title += f" (the first {MOST_ROWS} of {len(rows):,}; --format json has all)"
-    return Table(title, columns, rows[:MOST_ROWS])
+    return Table(title, columns, rows[:MOST_ROWS], caption=caption)
 
 
 def without_empty_columns(table: Table) -> Table:
@@ -102,6 +119,16 @@ def unexplained(result: Result, strict: bool = True) -> list[str]:
     return [f"see {listing(codes, 3)}"] if codes else []
 
 
+class Glance(NamedTuple):
+    """What a list of many results shows of one beside its headline, and the further words that find it."""
+
+    time: str | None = None  # to the minute, in UTC
+    status: str | None = None
+    tokens: int | None = None
+    run_ids: Sequence[str] = ()
+    keywords: Sequence[str] = ()
+
+
 class View(NamedTuple):
     """What a kind has to say about one result.
 
@@ -114,11 +141,12 @@ class View(NamedTuple):
     # Headings and values that tell it from others in a list, where its file's name does not. They replace the name.
     identity: Sequence[tuple[str, str]] = ()
     signer: str | None = None  # what to call its key, if the trust file has no name for that
-    # The finding that explains most, and those that followed from it.
-    lead: Finding | None = None
-    consequences: Sequence[Finding] = ()
+    # The findings that explain others. The core adds a story for each finding that is in none.
+    stories: Sequence[Story] = ()
     # A reply to the person who sent the file, as headings with their paragraphs.
     reply: Sequence[tuple[str, Sequence[str]]] = ()
+    hand_off: Sequence[tuple[str, str | None]] = ()  # what an engineer needs to take that over
+    glance: Glance = Glance()
     only_consistent: bool = False  # the core sets this for a sound file of an unsigned kind
 
 
@@ -126,6 +154,8 @@ def is_drawable(view: View) -> bool:
     """Whether every part of a view has its declared type. This is for facts from a stored report."""
     texts: list[object] = [view.headline, view.signer or "", *(value for _, value in view.identity)]
     texts += [text for _, paragraphs in view.reply for text in paragraphs]
+    texts += [text or "" for _, text in view.hand_off]
+    texts += [view.glance.time or "", view.glance.status or "", *view.glance.run_ids, *view.glance.keywords]
     for block in view.blocks:
         texts.append(block.title)
         if isinstance(block, Fields):
@@ -134,7 +164,7 @@ def is_drawable(view: View) -> bool:
             texts += [value for row in block.rows for value in row if type(value) is not int]
         elif isinstance(block, Timeline):
             texts += [text for span in block.spans for text in (span.label, span.note)]
-    return all(isinstance(text, str) for text in texts)
+    return all(isinstance(text, str) for text in texts) and type(view.glance.tokens or 0) is int
 
 
 class Section(NamedTuple):
@@ -151,6 +181,28 @@ class CauseView(NamedTuple):
     words: str
     advice: str
     sections: Sequence[Section]
+    stories: Sequence[Story]  # one for each section
+    along: Sequence[str]  # the causes that it explains, in words and with their codes
+
+
+class ListRow(NamedTuple):
+    """One row of a listing. `key` names it in a link, and must be the same in a later report."""
+
+    key: str
+    cells: Sequence[str | int]
+    tone: Tone = "plain"
+    path: str = ""  # of the result that it belongs to
+    words: str = ""  # by which a search finds it, beyond its cells
+    blocks: Sequence[Block] = ()
+
+
+class Listing(NamedTuple):
+    """The rows that a page lets people search, sort and save."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[ListRow]
+    facet: str  # the column whose values are offered as a filter
 
 
 class Sheet(NamedTuple):
@@ -170,6 +222,8 @@ class Layout(NamedTuple):
     terse: bool = False  # leave out the findings about single files
     causes_only: bool = False  # give only the causes of those findings
     sheet: Sheet | None = None
+    listing: Callable[[], Listing] | None = None  # for a page, in place of the list of files
+    most_lines: int | None = None  # in a terminal, where the overview is then all that is drawn
 
 
 class Page(NamedTuple):

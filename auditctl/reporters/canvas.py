@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
-from auditctl.model.views import Block, Fields, Number, Table, Timeline, Tree
+from auditctl.model.views import Agenda, Block, Fields, Number, Table, Timeline, Tree
 from auditctl.reporters.common import bar_parts, cell, extent, filled, span_text
 from auditctl.reporters.inert import inert, inert_line
 from auditctl.text.wording import duration
@@ -70,16 +70,6 @@ def _least_width(column: Sequence[str]) -> int:
     """Return the width at which no number in a column, and no word of a usual length, has to be broken."""
     words = {word for text in set(column) for word in text.split()}
     return max((len(word) if _NUMBER.fullmatch(word) else min(len(word), _LONGEST_WORD) for word in words), default=1)
-
-
-def clipped(text: str, width: int) -> str:
-    """Cut text to a number of cells, ending it with two dots if anything was cut. No part of a number is left."""
-    if cell_len(text) <= width:
-        return text
-    kept = chop_cells(text, max(width - 2, 2))[0]
-    if re.match(r"[,.]?[0-9]", text[len(kept) :]):
-        kept = re.sub(r"(?<![\w,.])[0-9][0-9,.]*\Z", "", kept)
-    return kept.rstrip() + ".."
 
 
 class Canvas:
@@ -146,7 +136,7 @@ class Canvas:
                 parts.append((text + " " * _GAP, styles[index] if index < len(styles) else ""))
             self.line(*parts)
 
-    def blocks(self, blocks: Sequence[Block]) -> None:
+    def blocks(self, blocks: Sequence[Block], most_entries: int | None = None) -> None:
         """Draw each block that has content, with a blank line before it."""
         for block in filled(blocks):
             self.line()
@@ -156,16 +146,29 @@ class Canvas:
             for line in fold(inert(block.title), self.width) if block.title else ():
                 self.line((line, "bold"))
             if isinstance(block, Fields):
-                self._fields(block)
+                self.fields(block.rows)
+            elif isinstance(block, Agenda):
+                self._agenda(block, most_entries)
             elif isinstance(block, Table):
                 self._latest_rows(block)
             else:
                 self._tree(block)
 
-    def _fields(self, block: Fields) -> None:
-        indent = max(len(label) for label, _ in block.rows) + _GAP
-        for label, text in block.rows:
+    def fields(self, rows: Sequence[tuple[str, str | None]]) -> None:
+        """Draw labelled lines."""
+        indent = max((len(label) for label, _ in rows), default=0) + _GAP
+        for label, text in rows:
             self.paragraph(str(text), label.ljust(indent), "bold")
+
+    def _agenda(self, block: Agenda, most: int | None) -> None:
+        for entry in block.entries[:most]:
+            first, *later = fold(inert(entry.text), self.width - 4) if entry.text else [""]
+            for line in (f"  {first}", *(f"    {line}" for line in later)):
+                self.line((line, "" if block.tone in ("plain", "good") else STYLES[block.tone].removeprefix("bold ")))
+            if entry.command:  # it is never folded, so that it can be pasted
+                self.line((f"    {entry.command}", ""))
+        if rest := len(block.entries[len(block.entries) if most is None else most :]):
+            self.paragraph(f"... and {rest:,} more, which --details and --format html show", "  ")
 
     def _latest_rows(self, block: Table) -> None:
         most = block.latest or len(block.rows)
@@ -176,16 +179,14 @@ class Canvas:
                 "or see it all with --format csv."
             )
 
-    def table(self, block: Table, first_styles: Sequence[str] = (), *, clip: bool = False) -> None:
+    def table(self, block: Table, first_styles: Sequence[str] = ()) -> None:
         """Draw a table within the terminal's width. `first_styles` has a style for the first cell of each row.
-
-        With `clip`, a cell that is too wide is cut instead of folded, so that each row takes one line.
 
         The layout is our own because rich's takes a second for each thousand rows, and cannot fold a path at slashes.
         """
         rows = [[inert(cell(value)) for value in row] for row in block.rows]
         columns = list(block.columns)
-        least = [] if clip else list(map(_least_width, zip(columns, *rows, strict=True)))
+        least = list(map(_least_width, zip(columns, *rows, strict=True)))
         if sum(least) + _GAP * (len(least) - 1) > self.width:
             self._stacked(columns, rows)
             return
@@ -197,10 +198,6 @@ class Canvas:
             for row, parts in zip(rows, bar_parts(block), strict=True):
                 row.append(solid * math.ceil(longest * min(sum(share for share, _ in parts), 1)))
         widths = fit([columns, *rows], self.width, least)
-        if clip:
-            columns, *rows = (
-                [clipped(text, width) for text, width in zip(row, widths, strict=True)] for row in (columns, *rows)
-            )
         right = [index for index, value in enumerate(block.rows[0]) if isinstance(value, int | Number)]
         self.row(columns, widths, ["bold"] * len(widths), right)
         for number, row in enumerate(rows):
@@ -211,7 +208,7 @@ class Canvas:
         for number, row in enumerate(rows):
             if number:
                 self.line()
-            self._fields(Fields([pair for pair in zip(columns, row, strict=True) if pair[1]] or [("", "")]))
+            self.fields([pair for pair in zip(columns, row, strict=True) if pair[1]])
 
     def _timeline(self, block: Timeline) -> None:
         solid, open_ended, empty = "█░·" if self._terminal.unicode else "#?."

@@ -1,10 +1,12 @@
 """The sentences and orders that the formats for people share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from auditctl.model.report import UNSOUND, Finding, Level, Location, Result, Verdict
 from auditctl.model.rules import LOSSES
-from auditctl.model.views import Block, Fields, Page, Section, Span, Table, Timeline, Tone
+from auditctl.model.stories import Story
+from auditctl.model.views import Agenda, Block, Fields, Page, Section, Span, Table, Timeline, Tone
 from auditctl.text.wording import count, duration, tally
 
 UNSIGNED = "This format is not signed, so nothing shows who wrote the file."
@@ -29,6 +31,25 @@ def one_line(finding: Finding) -> str:
     return f"{level_name(finding)} {finding.code}{f' ({where})' if where else ''}: {finding.message}"
 
 
+def next_step(finding: Finding) -> tuple[str, str]:
+    """Return a label and the text that follows a finding: why it is waived, or else what to do."""
+    if finding.waiver is None:
+        return "Next", finding.advice
+    return "Reason", finding.waiver.reason + (f" (until {finding.waiver.expires})" if finding.waiver.expires else "")
+
+
+def story_tone(story: Story) -> Tone:
+    """Return the tone in which a story is coloured."""
+    return finding_tone(replace(story.lead, level=story.level))
+
+
+def needs_no_look(section: Section) -> bool:
+    """Whether a result passes, and has neither a failure, a warning nor a waiver to show."""
+    if section.view.troubled or section.result.verdict is not Verdict.PASS:
+        return False
+    return not any(finding.is_cause or finding.waiver for finding in section.result.findings)
+
+
 def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
     """Sort findings by level and line, with the waived ones last."""
     return sorted(findings, key=lambda finding: (finding.waived, finding.level.rank, finding.location.line or 0))
@@ -42,9 +63,9 @@ def omissions(result: Result) -> list[str]:
 def worst_first(sections: Sequence[Section]) -> list[Section]:
     """Sort sections: evidence that is gone, then by verdict, and within a verdict the records of a failure first."""
 
-    def order(section: Section) -> tuple[bool, int, bool]:
+    def order(section: Section) -> tuple[bool, int, bool, bool]:
         is_loss = any(finding.is_cause and finding.code in LOSSES for finding in section.result.findings)
-        return not is_loss, section.result.verdict.rank, not section.view.troubled
+        return not is_loss, section.result.verdict.rank, not section.view.troubled, needs_no_look(section)
 
     return sorted(sections, key=order)
 
@@ -79,13 +100,17 @@ def noun_of(page: Page) -> str:
 
 
 def _totals(page: Page) -> str:
-    counts = dict.fromkeys(("invalid", "unreadable", "unproven", "to look at", "with a failure", "clean"), 0)
+    counts = dict.fromkeys(
+        ("invalid", "unreadable", "unproven", "to look at", "with a failure", "with a warning", "clean"), 0
+    )
     whole_run = []
     for result, view in page.sections:
         if result.about_run:
             whole_run += [view.headline] if result.verdict is not Verdict.PASS else []
+        elif result.verdict is Verdict.PASS and view.troubled:
+            counts["with a failure"] += 1
         elif result.verdict is Verdict.PASS:
-            counts["with a failure" if view.troubled else "clean"] += 1
+            counts["with a warning" if any(finding.is_cause for finding in result.findings) else "clean"] += 1
         else:
             counts["to look at" if result.verdict is Verdict.ATTENTION else result.verdict] += 1
     text = count(sum(counts.values()), noun_of(page))
@@ -128,6 +153,8 @@ def filled(blocks: Sequence[Block]) -> list[Block]:
             content = block.rows
         elif isinstance(block, Timeline):
             content = block.spans
+        elif isinstance(block, Agenda):
+            content = block.entries
         else:
             content = block.nodes
         if content:

@@ -1,7 +1,11 @@
 """Says what a report did not cover, and what it was held to. Every format for people gives these lines."""
 
+from collections import defaultdict
+from itertools import islice
+
 from auditctl.evidence.names import split_name
 from auditctl.model.report import Report, Skipped
+from auditctl.reporters.common import next_step
 from auditctl.text.wording import count, listing
 
 _MOST_NAMED = 5
@@ -13,18 +17,39 @@ _REASONS = {
 }
 
 
-def coverage_lines(report: Report) -> list[tuple[str, str]]:
-    """Return a label and a text for each thing that the report says about its own coverage."""
-    lines = [
-        (file.what.capitalize(), f"{file.path} (SHA-256 {file.sha256[:12]}): {file.outcome}") for file in report.held_to
+def held_to_lines(report: Report) -> list[tuple[str, str]]:
+    """Return a label and a text for each file that the run was held to. These belong at the top of a report."""
+    return [
+        (file.what.capitalize(), f"{file.outcome} ({file.path}, SHA-256 {file.sha256[:12]})") for file in report.held_to
     ]
-    if report.skipped:
-        lines.append(("Skipped", _skipped(report)))
+
+
+def gap_lines(report: Report) -> list[tuple[str, str]]:
+    """Return a label and a text for what the run passed over, and for the settings that matched nothing."""
+    lines = [("Skipped", _skipped(report))] if report.skipped else []
     lines += [("Not read", advice) for advice in sorted({file.advice for file in report.not_inspected} - {""})]
     if report.unused:
         entries = (f"{'--exclude' if what == 'exclude' else what} {entry}" for what, entry in report.unused)
         lines.append(("Unused", f"{listing(entries, _MOST_NAMED)} matched nothing"))
     return lines
+
+
+def waiver_lines(report: Report) -> list[tuple[str, str]]:
+    """Return a line for each reason for which findings were waived, with how many files it covers."""
+    paths: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for result in report.results:
+        for finding in result.findings:
+            if finding.waiver:
+                paths[next_step(finding)[1]][result.path] = None
+    lines = [("Waived", f"{count(len(own), 'file')}: {reason}") for reason, own in islice(paths.items(), _MOST_NAMED)]
+    if len(paths) > _MOST_NAMED:
+        lines.append(("Waived", f"for {count(len(paths) - _MOST_NAMED, 'more reason')}; --details shows all"))
+    return lines
+
+
+def coverage_lines(report: Report) -> list[tuple[str, str]]:
+    """Return all of those lines."""
+    return [*held_to_lines(report), *waiver_lines(report), *gap_lines(report)]
 
 
 def _skipped(report: Report) -> str:

@@ -16,7 +16,7 @@ def differences_layout(report: Report) -> Layout:
     files = Fields([(label, result.path) for label, result in zip("AB", report.results, strict=False)])
     rows = [(one["what"], _in_words(one["a"], one["b"]), _in_words(one["b"], one["a"])) for one in differences]
     headline = f"they differ in {listing(row[0] for row in rows)}" if rows else "no difference"
-    return Layout([files, Table("", ("What", "A", "B"), rows)], headline)
+    return Layout([files, Table("", ("What", "A", "B"), rows, caption="Differences")], headline)
 
 
 def _in_words(value: Any, other: Any = None) -> str:

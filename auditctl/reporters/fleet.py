@@ -13,6 +13,7 @@ from auditctl.text.wording import count, listing, shorten, tally
 
 MANY = 20  # results; past this, the report is kept to a fixed number of lines
 _MOST_LINES = 80
+_MOST_CLEAN = 5
 _WHICH_WIDTH = 26
 
 
@@ -30,9 +31,12 @@ def draw_causes(canvas: Canvas, page: Page, rows: Rows, most_lines: int | None =
         words = inert(f"{shorten(view.words, 150)} [{view.cause.code}]")
         style = STYLES[common.finding_tone(Finding(view.cause.code, view.cause.level, ""))]
         target.row((words, f"{view.cause.results:,}", inert(shorten(named, 2 * which))), widths, [style], [1])
-        if view.advice not in advised:
-            advised.add(view.advice)
-            target.paragraph(view.advice, "  Next: ")
+        if view.along:
+            target.paragraph(shorten(listing(view.along, 3), 300), "  With it: ")
+        if file := rows.first_file(view):
+            target.paragraph(file, "  In: ")
+        target.paragraph("As above." if view.advice in advised else view.advice, "  Next: ")
+        advised.add(view.advice)
 
     chosen = set(range(len(page.causes)))
     if most_lines is not None:
@@ -61,23 +65,37 @@ def _in_turns(causes: Sequence[CauseView]) -> list[int]:
     return sorted(range(len(causes)), key=turns.__getitem__)
 
 
-def draw_rows(canvas: Canvas, page: Page, rows: Rows, sections: Sequence[Section], most: int | None = None) -> None:
-    """Draw a row for each result. With `most`, only so many are drawn, each on one line."""
-    shown = sections if most is None else sections[: max(most, 1)]
-    cells = [(one.result.verdict.value, *rows.cells(one), rows.summary(one, brief=most is not None)) for one in shown]
-    styles = [STYLES[common.tone(one.result.verdict, one.view.troubled)] for one in shown]
-    if most is not None:  # the cause matters more than the end of a long name
-        cells = [
-            (verdict, *(_abridged(name, canvas.width // (2 + len(names))) for name in names), text)
-            for verdict, *names, text in cells
-        ]
+def draw_rows(
+    canvas: Canvas, page: Page, rows: Rows, sections: Sequence[Section], most_lines: int | None = None
+) -> None:
+    """Draw a row for each result, or for as many as fit. Beside those that need a look, clean ones are only counted."""
+    troubled = [section for section in sections if not common.needs_no_look(section)]
+    shown = troubled if troubled and len(sections) - len(troubled) > _MOST_CLEAN else sections
+    shown = shown[:most_lines]
+    while True:
+        trial = canvas.scratch()
+        _rows_table(trial, rows, shown, is_brief=most_lines is not None)
+        if most_lines is None or trial.height <= most_lines or len(shown) == 1:
+            break
+        shown = shown[:-1]
     canvas.line()
     if rows.folder:
         canvas.line((f"In {_abridged(rows.folder, canvas.width - 3)}", ""))
-    canvas.table(Table("", ("Verdict", *rows.headings, "Summary"), cells), styles, clip=most is not None)
-    if rest := sections[len(shown) :]:
-        verdicts = Counter(one.result.verdict.value for one in rest)
+    canvas.extend(trial)
+    drawn = set(map(id, shown))
+    if verdicts := Counter(one.result.verdict.value for one in sections if id(one) not in drawn):
         canvas.line((f"... and {tally(verdicts)} not shown", ""))
+
+
+def _rows_table(canvas: Canvas, rows: Rows, sections: Sequence[Section], is_brief: bool) -> None:
+    cells = []
+    for section in sections:
+        names = rows.cells(section)
+        if is_brief:  # the cause matters more than the end of a long name
+            names = [_abridged(name, canvas.width // (2 + len(names))) for name in names]
+        cells.append((section.result.verdict.value, *names, shorten(rows.summary(section, is_brief), 400)))
+    styles = [STYLES[common.tone(one.result.verdict, one.view.troubled)] for one in sections]
+    canvas.table(Table("", ("Verdict", *rows.headings, "Summary"), cells), styles)
 
 
 def _abridged(name: str, most: int) -> str:
@@ -89,5 +107,5 @@ def draw_many(canvas: Canvas, page: Page, rows: Rows, sections: Sequence[Section
     footer.line()
     footer.paragraph("To see one file in full, inspect it alone. --details shows them all, and so does --format html.")
     room = _MOST_LINES - canvas.height - footer.height
-    draw_causes(canvas, page, rows, most_lines=room * 3 // 4)
-    draw_rows(canvas, page, rows, sections, most=_MOST_LINES - canvas.height - footer.height - 5)
+    draw_causes(canvas, page, rows, most_lines=room * 3 // 5)
+    draw_rows(canvas, page, rows, sections, most_lines=max(_MOST_LINES - canvas.height - footer.height - 3, 2))

@@ -1,6 +1,7 @@
 """The format `github`: a workflow annotation for each cause, and a closing line with the verdict."""
 
 from collections import Counter
+from dataclasses import replace
 
 from auditctl.model.report import Finding, Result, Verdict
 from auditctl.model.views import Page
@@ -8,7 +9,7 @@ from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
-from auditctl.text.wording import count
+from auditctl.text.wording import count, listing
 
 _MOST_OF_A_COMMAND = 10  # GitHub shows no more errors than this for a step, and no more warnings
 
@@ -18,14 +19,16 @@ def render(page: Page) -> str:
     rows, used = Rows(page), Counter[str]()
     lines, left_out = [], []
     for view in page.causes:
-        result = view.sections[0].result
-        finding = next(one for one in result.findings if one.is_cause and (one.code, one.subject) == view.cause[:2])
-        command = "warning" if finding.verdict(result.strict) is Verdict.PASS else "error"
+        result, finding = view.sections[0].result, view.stories[0].lead
+        is_mild = replace(finding, level=view.cause.level).verdict(result.strict) is Verdict.PASS
+        command = "warning" if is_mild else "error"
         used[command] += 1
         if used[command] > _MOST_OF_A_COMMAND:
             left_out.append(view)
             continue
-        text = [f"{result.path}: {common.one_line(finding)}", f"Next: {finding.advice}"]
+        # The annotation has the whole path, so its text has only the short name that a reader of the log needs.
+        text = [f"{rows.short_name(view.sections[0])}: {common.one_line(finding)}"]
+        text += [f"With it: {listing(view.along, 5)}"] * bool(view.along) + [f"Next: {finding.advice}"]
         if view.cause.results > 1:
             text.insert(
                 0, f"{count(view.cause.results, common.noun_of(page))}: {view.words}. They are {rows.which(view, 5)}."

@@ -99,7 +99,10 @@ def _overview(blocks: Sequence[Block]) -> Iterator[str]:
 
 
 def _index(page: Page, sections: Sequence[Section], rows: Rows) -> Iterator[str]:
-    numbers = {view.cause[:2]: number for number, view in enumerate(page.causes)}
+    numbers: dict[int, list[int]] = {}
+    for number, view in enumerate(page.causes):
+        for section in view.sections:
+            numbers.setdefault(id(section), []).append(number)
     present = dict.fromkeys(section.result.verdict for section in sections)
     folder = f' <span class="quiet path">in {safe(rows.folder)}</span>' if rows.folder else ""
     yield f'<h2>Results{folder}</h2><p class="controls">'
@@ -112,7 +115,7 @@ def _index(page: Page, sections: Sequence[Section], rows: Rows) -> Iterator[str]
     for number, section in enumerate(sections):
         result = section.result
         words = " ".join((result.path, *dict.fromkeys(finding.code for finding in result.findings)))
-        causes = sorted({numbers[one.code, one.subject] for one in result.findings if one.is_cause})
+        causes = numbers.get(id(section), [])
         findings = len(result.findings) + sum(result.omitted.values())
         first, *others = map(safe, rows.cells(section))
         numbered = " ".join(map(str, causes))
@@ -144,9 +147,7 @@ def _section(number: int, section: Section, summary: str | None, many: bool) -> 
     yield from _blocks(view.blocks[:1])
     if result.findings:
         yield '<h2>Findings</h2><ul class="findings">'
-        yield from map(
-            _finding, sorted(common.gravest_first(result.findings), key=lambda finding: finding != view.lead)
-        )
+        yield from (_finding(one) for story in view.stories for one in (story.lead, *story.consequences))
         yield from (f"<li>{safe(text)}</li>" for text in common.omissions(result))
         yield "</ul>"
     yield from _blocks(view.blocks[1:])
@@ -174,7 +175,7 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
             yield from _table(block)
         elif isinstance(block, Timeline):
             yield from _timeline(block)
-        else:
+        elif isinstance(block, Tree):
             yield from _tree(block)
 
 

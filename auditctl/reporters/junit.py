@@ -1,7 +1,7 @@
 """The format `junit`: one test case for each result, which fails unless its verdict is `pass`."""
 
 from auditctl.model.report import Verdict
-from auditctl.model.views import Fields, Page, Section, Table
+from auditctl.model.views import Agenda, Fields, Page, Section, Table
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markup
@@ -20,6 +20,8 @@ def render(page: Page) -> str:
     for block in common.filled(page.layout.overview):
         if isinstance(block, Table):
             lines += [" | ".join(map(common.cell, row)) for row in (block.columns, *block.rows)]
+        elif isinstance(block, Agenda):
+            lines += [f"{block.title}: {entry.text}" for entry in block.entries]
         elif isinstance(block, Fields):
             lines += [f"{label}: {text}" for label, text in block.rows]
     coverage = "\n".join(map(inert_markup, lines))
@@ -42,8 +44,9 @@ def _case(section: Section) -> str:
     lines = [headline]
     if section.view.only_consistent:
         lines.append(common.UNSIGNED)
-    for finding in common.gravest_first(result.findings):
-        lines += [common.one_line(finding), f"  Next: {finding.advice}"]
+    for story in section.view.stories:
+        lines += [common.one_line(story.lead), *(f"  With it: {common.one_line(one)}" for one in story.consequences)]
+        lines.append("  " + ": ".join(common.next_step(story.lead)))
     body = "\n".join(map(inert_markup, lines + common.omissions(result)))
     if result.verdict is Verdict.PASS:
         inner = f"<system-out>{body}</system-out>"

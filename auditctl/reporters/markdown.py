@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from auditctl.model.views import Block, Fields, Page, Section, Table, Timeline
+from auditctl.model.report import Finding
+from auditctl.model.views import Agenda, Block, Fields, Page, Section, Table, Timeline, View
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markdown as safe
 from auditctl.reporters.rows import Rows
-from auditctl.text.wording import count, shorten
+from auditctl.text.wording import count, listing, shorten
 
 _MOST_BYTES = (1 << 20) - 4096  # GitHub drops a job summary of over 1 MiB
 _MOST_CAUSES = 100
@@ -44,12 +45,15 @@ def _is_whole(page: Page) -> bool:
 
 
 def _summary(page: Page, sections: Sequence[Section]) -> Iterator[str]:
+    view = page.sections[0].view if common.is_lone(page) else View("")
+    for heading, paragraphs in view.reply:
+        yield from (f"### {safe(heading)}", "", *(f"- {safe(text)}" for text in paragraphs), "")
+    if view.reply:
+        yield from ("---", "", "## For engineering, and not part of the reply", "")
+        yield from _blocks([Fields(view.hand_off)])
     yield from (f"## auditctl: {page.report.verdict}", "")
-    reply = page.sections[0].view.reply if common.is_lone(page) else ()
     if len(sections) != 1 or not _is_whole(page) or page.report.baseline_sha256:
         yield from (safe(common.headline(page)), "")
-    for heading, paragraphs in reply:
-        yield from (f"### {safe(heading)}", "", *(f"- {safe(text)}" for text in paragraphs), "")
     yield from _blocks([Fields(coverage_lines(page.report))])
     rows = Rows(page)
     if page.causes and len(sections) > 1 and not page.layout.terse and not common.is_lone(page):
@@ -71,9 +75,9 @@ def _causes(page: Page, rows: Rows) -> Iterator[str]:
     for view in page.causes[:_MOST_CAUSES]:
         advice = "As above." if view.advice in advised else view.advice
         advised.add(view.advice)
-        cells.append(
-            (f"{shorten(view.words, 300)} [{view.cause.code}]", view.cause.results, rows.which(view, 5), advice)
-        )
+        along = f"; with it, {listing(view.along, 3)}" if view.along else ""
+        which = "; in ".join(filter(None, (rows.which(view, 5), rows.first_file(view))))
+        cells.append((f"{shorten(view.words, 300)} [{view.cause.code}]{along}", view.cause.results, which, advice))
     yield from _table(("Cause", common.noun_of(page).capitalize() + "s", "Which", "Next"), cells)
     yield from _rest(len(page.causes), _MOST_CAUSES, "causes")
 
@@ -89,13 +93,17 @@ def _section(section: Section, whole: bool) -> Iterator[str]:
     if view.only_consistent:
         yield from (common.UNSIGNED, "")
     yield from _blocks(view.blocks if whole else ())
-    for finding in common.gravest_first(result.findings):
-        where = common.place(finding.location)
-        heading = safe(f"{finding.code}, {where}" if where else finding.code)
-        yield f"- **{common.level_name(finding)}** {heading}: {safe(finding.message)}"
-        yield f"  - Next: {safe(finding.advice)}"
+    for story in view.stories:
+        yield f"- {_finding(story.lead)}"
+        yield from (f"  - With it: {_finding(finding)}" for finding in story.consequences)
+        yield f"  - {safe(': '.join(common.next_step(story.lead)))}"
     yield from (f"- {safe(text)}" for text in common.omissions(result))
     yield ""
+
+
+def _finding(finding: Finding) -> str:
+    heading = ", ".join(filter(None, (finding.code, common.place(finding.location))))
+    return f"**{common.level_name(finding)}** {safe(heading)}: {safe(finding.message)}"
 
 
 def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
@@ -106,6 +114,11 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
             yield from (*(f"- **{safe(label)}**: {safe(str(text))}" for label, text in block.rows), "")
         elif isinstance(block, Table):
             yield from _table(block.columns, block.rows)
+        elif isinstance(block, Agenda):
+            for entry in block.entries:
+                yield f"- &#8203;{safe(entry.text)}"
+                yield from [f"  - {safe(entry.command)}"] if entry.command else ()
+            yield ""
         elif isinstance(block, Timeline):
             rows = ((span.label, f"{span.start:.3f}", common.span_text(span)) for span in block.spans)
             yield from _table(("What", "Start (s)", "Took"), rows)

@@ -5,7 +5,6 @@ import re
 
 from auditctl.model.rules import cause_words
 from auditctl.model.views import CauseView, Page, Section
-from auditctl.reporters.common import gravest_first
 from auditctl.validators.digests import sha256_hex
 
 _UUID = r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -74,18 +73,24 @@ class Rows:
         rest = len(view.sections) - len(names)
         return ", ".join(names) + (f" +{rest:,}" if rest else "")
 
+    def first_file(self, view: CauseView) -> str | None:
+        """Name the first file that has a cause, if `which` names runs. A shell expands this to the file's path."""
+        first = view.sections[0]
+        if self.short_name(first) == self._file(first):
+            return None
+        rest = len(view.sections) - 1
+        return self.folder + self._file(first) + (f" and {rest:,} more" if rest else "")
+
     def summary(self, section: Section, brief: bool = False) -> str:
         """Say what a result's row is about: its headline, or if `brief` only its worst cause."""
-        result, view = section
-        text = view.headline
-        causes = [finding for finding in gravest_first(result.findings) if finding.is_cause]
+        text = section.view.headline
+        causes = [story for story in section.view.stories if story.lead.is_cause]
         if brief and not causes:
             text = text.removeprefix("authentic; ")
         elif brief:
-            is_policy = causes[0].code.startswith(("policy/", "trust/"))
-            worst = view.lead if view.lead and view.lead.is_cause and not is_policy else causes[0]
-            text = cause_words(self._page.rules[worst.code], worst.subject)
-            if others := len({(finding.code, finding.subject) for finding in causes}) - 1:
+            lead = causes[0].lead
+            text = causes[0].words or cause_words(self._page.rules[lead.code], lead.subject)
+            if others := len({(story.lead.code, story.lead.subject) for story in causes}) - 1:
                 text += f" +{others}"
         if original := self.original_of(section):
             name = self.short_name(original)

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from auditctl.model.report import Finding, Level, Result, Verdict
+from auditctl.model.report import Level, Verdict
+from auditctl.model.stories import Story
 from auditctl.model.views import Fields, Page, Section
 from auditctl.reporters import common, fleet
 from auditctl.reporters.canvas import STYLES, Canvas, Terminal
-from auditctl.reporters.coverage import coverage_lines
+from auditctl.reporters.coverage import gap_lines, held_to_lines, waiver_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
-from auditctl.text.wording import shorten
+from auditctl.text.wording import listing, shorten
 
 _MOST_OF_A_CODE = 10  # of one file; the other formats list up to 100
 _CLOSING_COMMAND = re.compile(r"(?s)(?P<advice>.*?) (?P<lead>Then,[\w ,]* run) `(?P<command>.*)`")
@@ -20,9 +21,11 @@ _CLOSING_COMMAND = re.compile(r"(?s)(?P<advice>.*?) (?P<lead>Then,[\w ,]* run) `
 def render(page: Page, terminal: Terminal) -> str:
     """Return the report as text for a terminal."""
     canvas, layout = Canvas(terminal), page.layout
+    if layout.most_lines and not layout.expanded:
+        return _one_screen(canvas, page, layout.most_lines).text()
     footer = _footer(canvas, page)
     if len(page.sections) == 1 and not layout.overview:
-        _whole(canvas, page.sections[0], common.headline(page))
+        _whole(canvas, page.sections[0], common.headline(page), held_to_lines(page.report))
     else:
         _top(canvas, page)
         canvas.blocks(layout.overview)
@@ -33,6 +36,17 @@ def render(page: Page, terminal: Terminal) -> str:
             _several(canvas, page, footer)
     canvas.extend(footer)
     return canvas.text()
+
+
+def _one_screen(empty: Canvas, page: Page, most_lines: int) -> Canvas:
+    """Draw the overview with as many entries of each agenda as there is room for."""
+    for most in range(most_lines // 2, 0, -1):
+        canvas = empty.scratch()
+        _top(canvas, page)
+        canvas.blocks(page.layout.overview, most_entries=most)
+        if canvas.height <= most_lines:
+            break
+    return canvas
 
 
 def render_summary(page: Page, terminal: Terminal) -> str:
@@ -46,6 +60,7 @@ def render_summary(page: Page, terminal: Terminal) -> str:
 def _top(canvas: Canvas, page: Page) -> None:
     troubled = any(section.view.troubled for section in page.sections)
     _headline(canvas, page.report.verdict, shorten(common.headline(page), 300), troubled)
+    canvas.fields(held_to_lines(page.report))
 
 
 def _footer(canvas: Canvas, page: Page) -> Canvas:
@@ -54,7 +69,8 @@ def _footer(canvas: Canvas, page: Page) -> Canvas:
     if unsigned and not common.is_lone(page) and not page.layout.expanded:
         footer.line()
         footer.paragraph(f"These kinds are not signed, so nothing shows who wrote them: {', '.join(unsigned)}.")
-    footer.blocks([Fields([(label, shorten(text, 800)) for label, text in coverage_lines(page.report)])])
+    waivers = [] if common.is_lone(page) or page.layout.expanded else waiver_lines(page.report)
+    footer.blocks([Fields([(label, shorten(text, 800)) for label, text in (*waivers, *gap_lines(page.report))])])
     return footer
 
 
@@ -89,22 +105,20 @@ def _path(canvas: Canvas, path: str, style: str = "") -> None:
     canvas.line((line, style))
 
 
-def _whole(canvas: Canvas, section: Section, headline: str) -> None:
+def _whole(canvas: Canvas, section: Section, headline: str, held_to: Sequence[tuple[str, str]] = ()) -> None:
     result, view = section
     canvas.line()
     _headline(canvas, result.verdict, headline, view.troubled)
+    canvas.fields(held_to)
     _path(canvas, result.path)
     if view.only_consistent:
         canvas.paragraph(common.UNSIGNED)
     advised: set[str] = set()
-    if view.lead:
-        _findings(canvas, [view.lead], {}, advised, spaced=True)
-        for finding in view.consequences[:_MOST_OF_A_CODE]:
-            canvas.paragraph(f"{finding.message} [{finding.code}]", "  With it: ", "bold")
+    # The cause that explains other findings comes before what the file says.
+    leading = 1 if view.stories and (view.stories[0].consequences or view.stories[0].words) else 0
+    _stories(canvas, view.stories[:leading], {}, advised, spaced=True)
     canvas.blocks(view.blocks)
-    drawn = (view.lead, *view.consequences[:_MOST_OF_A_CODE])
-    rest = [finding for finding in common.gravest_first(result.findings) if finding not in drawn]
-    _findings(canvas, rest, result.omitted, advised, spaced=True)
+    _stories(canvas, view.stories[leading:], result.omitted, advised, spaced=True)
 
 
 def _findings_of_many(canvas: Canvas, sections: Sequence[Section], advised: set[str] | None) -> None:
@@ -112,51 +126,62 @@ def _findings_of_many(canvas: Canvas, sections: Sequence[Section], advised: set[
 
     `advised` collects the advice that was given. If it is None, the causes have given the advice already.
     """
-    by_result = [_worth_listing(section.result) for section in sections]
-    files = Counter(finding for found in by_result for finding in set(found) if not common.place(finding.location))
-    shared = {finding: None for found in by_result for finding in found if files[finding] > 2}
-    for section, findings in zip(sections, by_result, strict=True):
-        if own := [finding for finding in findings if finding not in shared]:
+    by_result = list(map(_worth_listing, sections))
+    placeless = ({story.lead for story in found if not common.place(story.lead.location)} for found in by_result)
+    files = Counter(finding for findings in placeless for finding in findings)
+    shared = {story.lead: None for found in by_result for story in found if files[story.lead] > 2}
+    for section, stories in zip(sections, by_result, strict=True):
+        if own := [story for story in stories if story.lead not in shared or story.consequences]:
             canvas.line()
             _path(canvas, section.result.path, "bold")
-            _findings(canvas, own, section.result.omitted, advised)
+            _stories(canvas, own, section.result.omitted, advised)
     for finding in shared:
         canvas.line()
         canvas.line((f"In {files[finding]:,} files", "bold"))
-        _findings(canvas, [finding], {}, advised)
+        _stories(canvas, [Story(finding)], {}, advised)
 
 
-def _worth_listing(result: Result) -> list[Finding]:
+def _worth_listing(section: Section) -> Sequence[Story]:
     """Notes about a file are left to that file's own report, but notes about the whole run are kept."""
-    findings = common.gravest_first(result.findings)
-    if result.kind is None:
-        return findings
-    return [finding for finding in findings if finding.level is not Level.NOTE and not finding.baselined]
+    if section.result.kind is None:
+        return section.view.stories
+    return [story for story in section.view.stories if story.level is not Level.NOTE and not story.lead.baselined]
 
 
-def _findings(
-    canvas: Canvas, findings: Sequence[Finding], omitted: dict[str, int], advised: set[str] | None, spaced: bool = False
+def _stories(
+    canvas: Canvas, stories: Sequence[Story], omitted: dict[str, int], advised: set[str] | None, spaced: bool = False
 ) -> None:
     seen: Counter[str] = Counter()
-    for finding in findings:
+    for story in stories:
+        finding = story.lead
         seen[finding.code] += 1
         if seen[finding.code] > _MOST_OF_A_CODE:
             continue
         if spaced:
             canvas.line()
         heading = f"{finding.code}  {common.place(finding.location)}"
-        canvas.paragraph(heading, f"{common.level_name(finding)}  ", STYLES[common.finding_tone(finding)])
+        canvas.paragraph(heading, f"{common.level_name(finding)}  ", STYLES[common.story_tone(story)])
         canvas.paragraph(finding.message, "  ")
-        if advised is not None and finding.advice and not finding.waived and finding.advice not in advised:
-            advised.add(finding.advice)
+        for other in story.consequences[:_MOST_OF_A_CODE]:
+            where = ", ".join(filter(None, (other.code, common.place(other.location))))
+            canvas.paragraph(f"{other.message} [{where}]", "  With it: ", "bold")
+        if rest := story.consequences[_MOST_OF_A_CODE:]:
+            canvas.paragraph(f"{len(rest):,} more: {listing(dict.fromkeys(one.code for one in rest))}", "  With it: ")
+        if finding.waiver:
+            canvas.paragraph(common.next_step(finding)[1], "  Reason: ", "bold")
+        elif advised is not None and finding.advice and not finding.waived:
             _advice(canvas, finding.advice, advised)
-    for code, number in seen.items():
-        if rest := max(number - _MOST_OF_A_CODE, 0) + omitted.get(code, 0):
-            canvas.paragraph(f"... and {rest:,} more of {code} (JSON lists up to 100)")
+    for code, number in (seen | Counter(dict.fromkeys(omitted, 1))).items():
+        if more := max(number - _MOST_OF_A_CODE, 0) + omitted.get(code, 0):
+            canvas.paragraph(f"... and {more:,} more of {code} (JSON lists up to 100)")
 
 
 def _advice(canvas: Canvas, advice: str, advised: set[str]) -> None:
     """Draw advice. If it ends in a command to run, that gets lines of its own so that it can be pasted."""
+    if advice in advised:
+        canvas.paragraph("As above.", "  Next: ", "bold")
+        return
+    advised.add(advice)
     match = _CLOSING_COMMAND.fullmatch(advice)
     if match is None or match["command"] in advised:
         canvas.paragraph(match["advice"] if match else advice, "  Next: ", "bold")

@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from auditctl.config.age import gate_age
 from auditctl.config.globs import host_matches, matches_any, plain_host
 from auditctl.config.policy import Demands
 from auditctl.model.findings import Findings
+from auditctl.model.report import Finding
 from auditctl.runs import rules
 from auditctl.runs.command_gate import gate_commands
 from auditctl.runs.demands import limits
 from auditctl.runs.model import Role, Run, grouped
 from auditctl.text.wording import count, listing
+
+_ALLOWED_BY_A_TABLE = {rule.code for rule in (rules.STATUS, rules.TOOL, rules.HOST, rules.METHOD, rules.MODEL)}
+_DENIED_BY_A_LIST = {rule.code for rule in (rules.TOOL, rules.HOST, rules.MODE, rules.COMMAND, rules.PATH)}
 
 
 def gate(run: Run, demands: Demands, now_ms: float, out: Findings) -> None:
@@ -39,6 +44,17 @@ def gate(run: Run, demands: Demands, now_ms: float, out: Findings) -> None:
         _gate_modes(run, demands, out)
     gate_age(run.ended, demands, now_ms, out.within(line=run.last_line))
     gate_commands(run, demands, out)
+    if run.agent is not None and run.agent not in demands.get("agents", [run.agent]):
+        out.amend(_ALLOWED_BY_A_TABLE, lambda finding: _for_a_new_agent(finding, run.agent, demands))
+    out.amend(_DENIED_BY_A_LIST, lambda found: replace(found, advice=rules.advice_on(found.message) or found.advice))
+
+
+def _for_a_new_agent(finding: Finding, agent: str | None, demands: Demands) -> Finding:
+    """A learned policy allows an agent without a table next to nothing, and that is the cause to name."""
+    if rules.advice_on(finding.message) or (finding.code == rules.STATUS.code and demands["status"]):
+        return finding
+    message = f"the policy has no table for the agent {agent}, so only its section applies: {finding.message}"
+    return replace(finding, message=message, advice=rules.NO_TABLE)
 
 
 def _gate_tools(run: Run, demands: Demands, out: Findings) -> None:

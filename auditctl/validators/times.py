@@ -76,3 +76,10 @@ def is_time(text: str) -> bool:
     except (ValueError, OverflowError):
         return False
     return True
+
+
+def minute(time: str | None) -> str:
+    """Write a recorded time to the minute, in UTC."""
+    if time is None:
+        return "-"
+    return (time if time.endswith("Z") and time[10:11] == "T" else iso(parse_time(time)))[:16].replace("T", " ")

@@ -65,7 +65,7 @@ def test_a_document_is_the_same_however_it_was_saved(name, way):
 )
 def test_what_cannot_be_inspected_names_the_cause(content, code, cause):
     result = check(content)
-    assert (result.verdict, codes(result)) == ("unreadable", {code if result.kind else f"input/{code}"})
+    assert (result.verdict, codes(result)) == ("unreadable", {code if code == "no-records" else f"input/{code}"})
     assert cause in result.findings[0].message
 
 

@@ -58,7 +58,7 @@ BREAKS = {
     "kinds/journal/facts.py": ('"tail_bytes":', '"tail_byte":'),
     "kinds/journal/view.py": ('facts["agent_name"]', 'facts["agent_nam"]'),
     "kinds/package/turns.py": ('"cells": kinds.count("code")', '"cells": "code"'),
-    "kinds/capsule/kind.py": ("['migration_score']", "['score']"),
+    "kinds/capsule/view.py": ("['migration_score']", "['score']"),
     "kinds/catalog/kind.py": ("return catalog_facts(model)", "return model"),
     "kinds/routing/kind.py": ("def view(self, facts: RoutingFacts, result: Result)", "def view(self, result: Result)"),
     "inspection/examine.py": ("checker.gate(model, demands, context, out)", "checker.gate(model, context, out)"),

@@ -23,7 +23,7 @@ from auditctl.workflows.documents import challenge_capsule, reduce_history
 
 def challenge_command(
     file: Annotated[str, Argument("FILE", "A capsule. Use - for standard input.")],
-    options: Annotated[Options, Uses(REPORT, idle=(*JOURNAL_KEYS, "show_text"))],
+    options: Annotated[Options, Uses(REPORT, idle=JOURNAL_KEYS)],
     output: ReportOutput,
     against: Annotated[
         Text,
@@ -40,7 +40,6 @@ def challenge_command(
     """
     with watching(output) as observer:
         inspection = challenge_capsule(file, against, options, observer)
-    note_idle_flags(options, KINDS["capsule"])
     return print_report(inspection, output, Layout(expanded=against is not None))
 
 

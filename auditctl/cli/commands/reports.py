@@ -5,7 +5,6 @@ from typing import Annotated
 
 from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
-    ENGINE_KEYS,
     JOURNALS,
     REPORT,
     SEAL,
@@ -39,14 +38,15 @@ def inspect_command(
 
 
 def diff_command(
-    a: Annotated[str, Argument("A", "The earlier journal, transcript, package or catalog. Use - for standard input.")],
+    a: Annotated[str, Argument("A", "The earlier file. Use - for standard input.")],
     b: Annotated[str, Argument("B", "The later one, of the same kind.")],
-    options: Annotated[Options, Uses(REPORT, idle=(*ENGINE_KEYS, "baseline"))],
+    options: Annotated[Options, Uses(REPORT, idle=("baseline",))],
     output: ReportOutput,
 ) -> int:
-    """Say what differs between two runs, packages or catalogs.
+    """Compare two runs, packages, capsules or catalogs.
 
     Both files are inspected, and the exit code is that of their verdict. Ids, times and durations are not compared.
+    The texts of capsules are given by their digests, unless you pass --show-text.
     """
     from auditctl.reporters.differences import differences_layout
     from auditctl.workflows.documents import compare_files

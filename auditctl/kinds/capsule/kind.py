@@ -1,4 +1,4 @@
-"""The capsule kind: its facts, and how people see who vouches for a capsule and what it leaves unresolved."""
+"""The capsule kind, and its facts."""
 
 from __future__ import annotations
 
@@ -11,24 +11,38 @@ from auditctl.config.drafting import Draft, Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Aging, CrossChecked, Dating, HasSection, Kind, Outcome, Signed, Signing
-from auditctl.kinds.capsule import challenge as costs
+from auditctl.kinds.base import (
+    Aging,
+    Comparable,
+    Compared,
+    CrossChecked,
+    Dating,
+    Difference,
+    HasSection,
+    Kind,
+    Outcome,
+    Signed,
+    Signing,
+    differing,
+)
 from auditctl.kinds.capsule import rules
 from auditctl.kinds.capsule.check import Capsule, check_capsule
-from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, length, shown_stamp
+from auditctl.kinds.capsule.view import view_capsule
+from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, length
 from auditctl.kinds.shared.engine.reuse import check_key_reuse
-from auditctl.kinds.shared.engine.signature import signature_facts, signing_of, voucher
+from auditctl.kinds.shared.engine.signature import signature_facts, signing_of
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
-from auditctl.model.report import Authenticity, Result, Verdict
-from auditctl.model.views import Fields, Table, View, faults, first_rows
+from auditctl.model.report import Result
+from auditctl.model.views import View
 from auditctl.runs.model import Recorded
-from auditctl.text.wording import count, shorten
+from auditctl.text.wording import count
+from auditctl.validators.digests import short_digest
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import Omissible, closed, number
 
 if TYPE_CHECKING:
-    from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSource, Challenge
+    from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSource, Handover
 
 
 def capsule_facts(capsule: Capsule) -> CapsuleFacts:
@@ -62,6 +76,32 @@ def capsule_facts(capsule: Capsule) -> CapsuleFacts:
     }
 
 
+def handover_of(capsule: Capsule) -> Handover:
+    """Return what a sound capsule tells the agent that resumes from it."""
+    packet = capsule.document["resume_packet"]
+    return {
+        "objective": packet["mission"]["objective"],
+        "next_safe_action": packet["open_work"]["next_safe_action"]["summary"],
+        "accepted_decisions": [item["summary"] for item in packet["accepted_decisions"]],
+        "constraints": [item["summary"] for item in packet["authority"]["active_constraints"]],
+        # An omission has no fixed members, so only its plain values are taken.
+        "omissions": [
+            ", ".join(f"{name}: {value}" for name, value in item.items() if type(value) in (str, int))
+            for item in packet["omissions"]
+        ],
+    }
+
+
+def _traits(compared: Compared[Capsule]) -> dict[str, Any]:
+    """Without --show-text, each text is compared and shown by its digest."""
+    traits: dict[str, Any] = dict(handover_of(compared.model))
+    for name, value in traits.items():
+        texts = [value] if isinstance(value, str) else sorted(value)
+        shown = texts if "handover" in compared.result.facts else list(map(short_digest, texts))
+        traits[name] = shown[0] if isinstance(value, str) else shown
+    return {**traits, "autonomy": compared.result.facts["autonomy_level"]}
+
+
 def _source(source: Any) -> CapsuleSource | None:
     if type(source) is not dict:
         return None
@@ -76,79 +116,7 @@ def _integer(value: Any) -> int | None:
     return value if type(value) is int else None
 
 
-def view_capsule(facts: CapsuleFacts, result: Result) -> View:
-    """Return the view of one capsule."""
-    challenge = facts["challenge"]
-    fields = Fields(_fields(facts, result))
-    if result.verdict is Verdict.INVALID or challenge is None:
-        return View(f"not to be imported; {faults(result)}", [fields])
-    standing = "authentic" if result.authenticity is Authenticity.VERIFIED else "no key"
-    outcome = "passes" if challenge["passed"] else f"fails, with a score of {challenge['migration_score']:g}"
-    compared = "" if challenge["control_drift"] is None else " against the newer capsule"
-    blocks = fields, _unresolved(challenge)
-    return View(f"{standing}; the challenge{compared} {outcome}", blocks, not challenge["passed"])
-
-
-def _fields(facts: CapsuleFacts, result: Result) -> list[tuple[str, str | None]]:
-    rows = [
-        ("Capsule", _shown(facts["capsule_id"], "", facts["schema_version"])),
-        ("Project", _shown(facts["project_id"], "tenant ", facts["tenant_id"])),
-    ]
-    if created_at := facts["created_at"]:
-        rows.append(("Created", shown_stamp(created_at)))
-    if source := facts["source"]:
-        rows.append(("From", _shown(source["model"], "runtime ", source["runtime"])))
-    counts = facts["counts"]
-    held = {
-        "assumption": counts["assumptions"],
-        "open task": counts["open_tasks"],
-        "blocker": counts["blockers"],
-        "omission": counts["omissions"],
-    }
-    autonomy = []
-    if facts["autonomy_level"] is not None:
-        autonomy.append(f"level {facts['autonomy_level']}")
-    if facts["challenge"] and not facts["challenge"]["passed"]:
-        autonomy.append("an import limits the agent to level 1")
-    return [
-        *rows,
-        ("Vouched by", voucher(facts["signature"], result)),
-        ("Holds", ", ".join(count(number, noun) for noun, number in held.items() if number)),
-        ("Autonomy", "; ".join(autonomy)),
-    ]
-
-
-def _shown(text: str | None, label: str, aside: str | None) -> str | None:
-    """Write a recorded name, with a second one in brackets after it."""
-    if not text:
-        return None
-    if not aside:
-        return shorten(text, 130)
-    return f"{shorten(text, 130)} ({label}{shorten(aside, 130)})"
-
-
-def _unresolved(challenge: Challenge) -> Table:
-    rows: list[tuple[str, str, int]] = []
-    for item in challenge["uncertainties"]:
-        what = item["kind"].replace("_", " ") + f": {shorten(item['statement'] or item['node_id'], 120)}"
-        rows.append((what, "confirm or retire it", costs.ASSUMPTION_COST))
-    for conflict in challenge["conflicts"]:
-        if conflict["kind"] == "open_invalidation":
-            rows.append((f"open invalidation {conflict['node_id']}", "resolve it", costs.INVALIDATION_COST))
-        else:
-            what = "events" if conflict["kind"] == "target_event_frontier_changed" else "control state"
-            rows.append((f"the project's {what} changed since", "use the newer capsule", costs.DRIFT_COST))
-    for gap in challenge["verifier_gaps"]:
-        if gap == costs.NO_VERIFIER:
-            rows.append(("proof is demanded, with no verifier", "name one, or demand none", costs.GAP_COST))
-        else:
-            rows.append((f"verifier {shorten(gap, 120)} has not passed", "run it", costs.GAP_COST))
-    if challenge["environment_missing"]:
-        rows.append(("no environment is recorded", "record one, or waive it", costs.ENVIRONMENT_COST))
-    return first_rows("", ("Unresolved", "To pass", "Cost"), rows)
-
-
-class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, CrossChecked, Aging):
+class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, CrossChecked, Aging, Comparable[Capsule]):
     """A signed export of a project's state. If `newer` is given, it stands in for the live project."""
 
     section = closed(max_age_days=Omissible(number(0)))
@@ -165,7 +133,13 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, Cr
             gate_age(model.document["created_at"], demands, context.now_ms, out, ("created_at",))
 
     def facts(self, model: Capsule, options: Options) -> CapsuleFacts:
-        return capsule_facts(model)
+        facts = capsule_facts(model)
+        if options.show_text and model.challenge is not None:
+            facts["handover"] = handover_of(model)
+        return facts
+
+    def differences(self, a: Compared[Capsule], b: Compared[Capsule]) -> list[Difference]:
+        return differing(_traits(a), _traits(b))
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "created_at", rules.ENGINE)

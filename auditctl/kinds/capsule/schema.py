@@ -56,6 +56,16 @@ class Challenge(TypedDict):
     control_drift: Annotated[list[Conflict] | None, "The changes since this capsule. Null without --against."]
 
 
+class Handover(TypedDict):
+    """What a capsule tells the agent that resumes from it."""
+
+    objective: str
+    next_safe_action: str
+    accepted_decisions: list[str]
+    constraints: list[str]
+    omissions: Annotated[list[str], "What the packet says that it leaves out."]
+
+
 class CapsuleFacts(TypedDict):
     """The facts of a capsule. What cannot be read from a damaged one is null."""
 
@@ -75,3 +85,5 @@ class CapsuleFacts(TypedDict):
     packet_signed: Annotated[bool | None, "Whether its resume packet has a signature of its own."]
     counts: Annotated[CapsuleCounts, "How many items of each sort it holds."]
     challenge: Annotated[Challenge | None, "What it leaves unresolved. Null if it has an error."]
+
+    handover: NotRequired[Annotated[Handover, "Present with --show-text, unless it has an error."]]

@@ -67,7 +67,7 @@ def _whole(facts: CatalogFacts) -> View:
                 ("Not enforced", listing(unenforced, _MOST_NAMES)),
             ]
         ),
-        Table("", ("Category", "Agent reads", "Agent writes", "User-only"), numbers),
+        Table("", ("Category", "Agent reads", "Agent writes", "User-only"), numbers, caption="Actions by category"),
         Table("What an agent may change or run", ("Category", "Actions"), writes),
     )
     return View(headline, blocks, troubled=bool(unenforced))
@@ -79,7 +79,7 @@ def _list(facts: ListFacts) -> View:
     headline = count(facts["count"], "action")
     if facts["count"]:
         headline += f": {tally({'agent-safe': safe, 'user-only': facts['count'] - safe})}"
-    return View(headline, [Table("", ("Action", "For", "Route"), rows)])
+    return View(headline, [Table("", ("Action", "For", "Route"), rows, caption="Actions")])
 
 
 def _audience(action: ListedAction) -> str:
@@ -116,7 +116,11 @@ def _diff(facts: DiffFacts) -> View:
     entries = tally({"added": len(facts["added"]), "removed": len(facts["removed"]), "changed": len(changed)})
     widened = len(facts["widened"])
     headline = f"an agent's reach widens by {count(widened, 'route')}" if widened else "an agent's reach does not widen"
-    blocks = Table("", ("Reach", "Route"), reach), Fields(fields), Table("", ("Changed action", "Members"), changed)
+    blocks = (
+        Table("", ("Reach", "Route"), reach, caption="Changes of reach"),
+        Fields(fields),
+        Table("", ("Changed action", "Members"), changed, caption="Changed actions"),
+    )
     return View(f"{headline}; actions: {entries or 'no change'}", blocks, troubled=bool(widened or facts["promoted"]))
 
 
@@ -131,5 +135,9 @@ def _coverage(facts: CoverageFacts) -> View:
     ]
     reads = [(_route(route),) for route in facts["unlisted_reads"]]
     return View(
-        headline, [Fields(fields), Table("", ("Reads that an agent can reach, though nothing lists them",), reads)]
+        headline,
+        [
+            Fields(fields),
+            Table("", ("Reads that an agent can reach, though nothing lists them",), reads, caption="Unlisted reads"),
+        ],
     )

@@ -131,7 +131,7 @@ def view_receipt(facts: ContinuityFacts, result: Result) -> View:
     place = f"{(facts['tracked_ref'] or '').removeprefix('refs/heads/')[:60]} {(facts['commit'] or '')[:7]}".strip()
     tally = f"{len(unmet)} of {_CONDITIONS} conditions unmet" if unmet else f"all {_CONDITIONS} conditions met"
     rows = [(one["predicate"].replace("_", " "), listing(one["behind"], 4), _REMEDIES[one["code"]]) for one in unmet]
-    blocks = fields, Table("", ("Unmet condition", "Because of", "To pass"), rows)
+    blocks = fields, Table("", ("Unmet condition", "Because of", "To pass"), rows, caption="Unmet conditions")
     return View(
         f"{standing}{facts['decision']}{f' at {place}' if place else ''}: {tally}", blocks, troubled=bool(unmet)
     )

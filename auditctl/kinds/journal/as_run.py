@@ -6,6 +6,7 @@ from auditctl.config.globs import host_of
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.read.events import TIME
 from auditctl.kinds.journal.replay.calls import Attempt
+from auditctl.kinds.journal.replay.decisions import DENIED_BY_A_PERSON
 from auditctl.kinds.journal.replay.effects import INFERENCES
 from auditctl.kinds.journal.replay.history import History
 from auditctl.model.report import Result
@@ -15,8 +16,6 @@ from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
 from auditctl.validators.shapes import STRING, Array, Nullable, each, integer, record
 
 RUNTIME = "symbiont"
-# The runtime has no member for who denied a call. It gives these reasons when a person did.
-_DENIED_BY_A_PERSON = ("terminal approval denied", "denied by operator")
 _SPENT = each(integer(0), "used uncertain")
 _TOKENS, _SHARES = record(**_SPENT), Array(record(run_id=Nullable(STRING), model=STRING, **_SPENT))
 
@@ -68,7 +67,7 @@ def call_of(attempt: Attempt, history: History) -> Call:
     line, time = history.numbers[attempt.sequence], history.timestamps[attempt.sequence]
     call = Call(line, time, attempt.id, attempt.tool, role=attempt.role, arguments=attempt.arguments)
     if not attempt.is_allowed:
-        return call._replace(denied_by="user" if attempt.reason in _DENIED_BY_A_PERSON else "policy")
+        return call._replace(denied_by="user" if attempt.reason in DENIED_BY_A_PERSON else "policy")
     start = attempt.start
     return call._replace(
         access=attempt.access,

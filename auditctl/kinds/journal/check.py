@@ -6,6 +6,7 @@
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from auditctl.config.context import Context
@@ -18,7 +19,8 @@ from auditctl.evidence.transit import is_error_reply, stand_in
 from auditctl.kinds.base import Outcome
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.companions.invocation import Invocation
-from auditctl.kinds.journal.detect import JOURNAL, Identity, journal_name
+from auditctl.kinds.journal.detect import JOURNAL, journal_name
+from auditctl.kinds.journal.identity import Identity
 from auditctl.kinds.journal.read import records, signatures
 from auditctl.kinds.journal.read.lines import STORED_BYTES, Restored, restore
 from auditctl.kinds.journal.replay import outcome
@@ -264,5 +266,18 @@ def _report_run(
                 out.add(
                     rules.MISSING, f"the journal of the {link.role}, {link.file_name}, is not there", line=link.line
                 )
-    if any(finding.code in _NEED_A_LOOK for finding in out.listed) and (command := invocation.command()):
-        out.extend_advice(_NEED_A_LOOK, f"Then, in the project, run `{command}`")
+    _advise(invocation, out)
+
+
+def _advise(invocation: Invocation, out: Findings) -> None:
+    """Fit the advice about an unfinished run to what its claim and its resolution show."""
+    if invocation.status == "reconciled":
+        out.advise(_NEED_A_LOOK, f"An operator has looked into this and signed a resolution. {rules.RECONCILED.advice}")
+    elif invocation.status == "in_progress":
+        advice = "The runtime is still working on this run. Wait for it, or stop it if it has been silent for too long."
+        out.advise(_NEED_A_LOOK, advice)
+    elif any(finding.code in _NEED_A_LOOK for finding in out.listed) and (command := invocation.command()):
+        if invocation.status == "unresolved" and invocation.is_held is False:
+            out.advise([rules.NO_END.code], "No process holds this run's claim. Check its side effects before a retry.")
+        more = f"Then, in the project, run `{command}`"
+        out.amend(_NEED_A_LOOK, lambda found: replace(found, advice=f"{found.advice} {more}"))

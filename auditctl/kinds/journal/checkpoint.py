@@ -7,7 +7,7 @@ from typing import NamedTuple
 from auditctl.config.context import SettingsFile
 from auditctl.evidence.jsontext import parse_json
 from auditctl.kinds.journal import rules
-from auditctl.kinds.journal.detect import Identity
+from auditctl.kinds.journal.identity import Identity
 from auditctl.kinds.journal.read.records import line_hash
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import Unreadable, UsageError

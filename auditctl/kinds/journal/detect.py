@@ -9,6 +9,7 @@ from auditctl.evidence.jsontext import first_value
 from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds.detector import Detector, FileRules, Signs, Traces
+from auditctl.kinds.journal.identity import Identity
 from auditctl.model.errors import UsageError
 from auditctl.validators.pointers import dig
 
@@ -23,18 +24,6 @@ _PREFIXED = rb'(?m)^(?!\s?"|\[?\s*+\{)[^\n{]{1,300}+\{"payload":\{"entry":'
 _WRAPPED = rb'(?i)"(?:log|msg|message)": ?"\{\\"payload\\":\{\\"entry\\":'
 _EVIDENCE_TEXT = r'"previous_hash"\s*:|"snapshot_hash"\s*:|"kind"\s*:\s*"(?:claim|audit)"|(?m:^\s?\{"payload":\{)'
 _GIVE_PUBLIC_KEY = "Give the public key, which `symbi run` prints as 'Audit public key'."
-
-
-class Identity(NamedTuple):
-    """Whose journal it is. A journal of version 1 has no run id."""
-
-    agent_id: str
-    run_id: str | None
-
-    @property
-    def file_name(self) -> str:
-        """The name under which the runtime writes this journal."""
-        return ".".join(filter(None, (self.agent_id, self.run_id, "jsonl")))
 
 
 class Companion(NamedTuple):

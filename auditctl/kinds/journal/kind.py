@@ -57,10 +57,16 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
 
     def gate(self, model: Journal, demands: Demands, context: Context, out: Findings) -> None:
         super().gate(model, demands, context, out)
-        resolution = model.invocation.resolution if model.invocation.settled else None
-        if resolution and demands_for(demands, model.run.agent_name).get("accept_reconciled"):
+        resolution = model.invocation.resolution
+        if resolution is None or not demands_for(demands, model.run.agent_name).get("accept_reconciled"):
+            return
+        codes = {rule.code for rule in rules.SETTLED_BY_RESOLUTION}
+        advice = "The policy accepts a resolution only if its signature is verified, so give the project's key."
+        if model.invocation.settled:
             excuse = Excuse(f"an operator resolved it as {resolution['outcome']}: {resolution['rationale']}")
-            out.waive({rule.code for rule in (*rules.SETTLED_BY_RESOLUTION, policy_rules.STATUS)}, excuse)
+            out.waive({*codes, policy_rules.STATUS.code}, excuse)
+            advice = "Nothing is left to do. The policy accepts this resolution."
+        out.advise({*codes, rules.RECONCILED.code}, advice)
 
     def facts(self, model: Journal, options: Options) -> JournalFacts:
         return journal_facts(model, options)

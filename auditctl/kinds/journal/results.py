@@ -1,4 +1,4 @@
-"""Says whose a journal is, and reads its facts back from its result."""
+"""Reads a journal's facts back from its result."""
 
 from __future__ import annotations
 

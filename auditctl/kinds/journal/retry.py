@@ -84,7 +84,8 @@ def retry_line(results: Sequence[Result], whole_family: bool = False) -> str:
     repeated = " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
     doubt = next(filter(None, map(_doubt, results)), "a relative's journal is missing" if absent else None)
     if doubt:
-        return f"not known to be safe: {doubt}; it would repeat at least {repeated or '0 calls, by what is recorded'}"
+        what = f"it would repeat at least {repeated}" if repeated else "it may have made a call that is not recorded"
+        return f"not known to be safe: {doubt}; {what}"
     is_proven = all(result.authenticity is Authenticity.VERIFIED for result in results)
     caveat = "" if is_proven else ", by a record that is not authenticated"
     if repeated:

@@ -10,12 +10,26 @@ from auditctl.kinds.journal.as_run import folder_of
 from auditctl.kinds.journal.replay.effects import NOUNS
 from auditctl.kinds.journal.results import run_key
 from auditctl.kinds.journal.retry import retry_line
+from auditctl.kinds.journal.story import ending_story, provider_failure
 from auditctl.model import rules as general
 from auditctl.model.report import Authenticity, Level, Result, Verdict
-from auditctl.model.views import PROJECT, Block, Fields, Span, Table, Timeline, View, unexplained, without_empty_columns
+from auditctl.model.views import (
+    PROJECT,
+    Block,
+    Fields,
+    Glance,
+    Span,
+    Table,
+    Timeline,
+    View,
+    unexplained,
+    without_empty_columns,
+)
 from auditctl.runs.model import RECENT_SECONDS, seconds_since
+from auditctl.runs.rules import new_agent_story
 from auditctl.text.wording import count, duration, listing, moment
 from auditctl.validators import times
+from auditctl.validators.times import minute
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import EffectSummary, JournalFacts, Tokens
@@ -58,7 +72,19 @@ def view_journal(facts: JournalFacts, result: Result) -> View:
         ("Run", run_key(facts)[:8]),
     )
     signer = facts["key"] and facts["key"][:6]
-    return View("; ".join(headline), blocks, facts["status"] != "completed", identity, signer)
+    stories = [*new_agent_story(result, facts["agent_name"]), *ending_story(facts, result)] if result.findings else []
+    is_troubled = facts["status"] != "completed"
+    return View("; ".join(headline), blocks, is_troubled, identity, signer, stories, glance=_glance(facts))
+
+
+def _glance(facts: JournalFacts) -> Glance:
+    return Glance(
+        facts["first_record_at"] and minute(facts["first_record_at"]),
+        facts["status"],
+        facts["tokens"]["used"] if facts["tokens"] else None,
+        [run_key(facts)] if run_key(facts) else [],
+        [*facts["tools"], *facts["hosts"], *facts["models"]],
+    )
 
 
 def _standing(facts: JournalFacts, result: Result) -> str:
@@ -88,6 +114,8 @@ def how_it_ended(facts: JournalFacts, now_ms: float | None) -> str:
             silence = seconds_since(facts["last_record_at"], now_ms)
             if abs(silence) < RECENT_SECONDS:
                 text = f"the run has not ended; last record {duration(max(silence, 0))} ago"
+    elif failure := provider_failure(facts["terminal"]["detail"]):
+        text = f"the run stopped because {failure[0]}"
     else:
         text = f"the run {_ENDINGS.get(facts['terminal']['reason'], 'stopped')}"
     if claim == "reconciled":
@@ -171,7 +199,7 @@ def _tokens(facts: JournalFacts) -> str | None:
 
 def _tools(facts: JournalFacts) -> Table:
     rows = [(name, n["allowed"], n["denied"], n["dispatched"], n["unknown"]) for name, n in facts["tools"].items()]
-    return Table("", ("Tool", "Allowed", "Denied", "Ran", "Outcome unknown"), rows)
+    return Table("", ("Tool", "Allowed", "Denied", "Ran", "Outcome unknown"), rows, caption="Tools")
 
 
 def _what(effect: EffectSummary) -> str:
@@ -191,12 +219,12 @@ def _repeats(facts: JournalFacts) -> Table:
     rows: list[tuple[str | int, ...]] = [(_what(effect), _result(effect), effect["times"]) for effect in listed]
     if rest := facts["repeats"]["total"] - sum(effect["times"] for effect in listed):
         rows.append(("others; --details lists them", "", rest))
-    return Table("", ("Side effect", "Result", "Times"), rows)
+    return Table("", ("Side effect", "Result", "Times"), rows, caption="Side effects")
 
 
 def _effects(facts: JournalFacts) -> Table:
     rows = [(effect["line"], _what(effect), _result(effect)) for effect in facts["effects"]]
-    return Table("", ("Line", "Effect", "Result"), rows)
+    return Table("", ("Line", "Effect", "Result"), rows, caption="Effects")
 
 
 def _permissions(facts: JournalFacts) -> Table:
@@ -209,7 +237,7 @@ def _permissions(facts: JournalFacts) -> Table:
         )
         for call in facts.get("permissions", ())
     ]
-    return Table("", ("Line", "Decision", "Call", "Grants, or reason"), rows)
+    return Table("", ("Line", "Decision", "Call", "Grants, or reason"), rows, caption="Decisions")
 
 
 def _children(facts: JournalFacts) -> Table:
@@ -243,7 +271,7 @@ def _records(facts: JournalFacts) -> Table:
         (record["line"], f"{offset:.3f}", record["event"], record["summary"])
         for record, offset in zip(facts["timeline"], _offsets(facts), strict=True)
     ]
-    return Table("", ("Line", "At (s)", "Event", "Summary"), rows)
+    return Table("", ("Line", "At (s)", "Event", "Summary"), rows, caption="Records")
 
 
 def calls_table(runs: Sequence[JournalFacts]) -> Table:
@@ -266,4 +294,6 @@ def calls_table(runs: Sequence[JournalFacts]) -> Table:
                     call_result(call),
                 )
             )
-    return without_empty_columns(Table("", ("Agent", "Line", "Call", "Approved by", "Request", "Result"), rows))
+    return without_empty_columns(
+        Table("", ("Agent", "Line", "Call", "Approved by", "Request", "Result"), rows, caption="Calls")
+    )

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from auditctl import __version__
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.turns import SUCCESSFUL
-from auditctl.model.report import Finding, Result, Verdict
-from auditctl.model.rules import DECLARED, cause_words
+from auditctl.model.report import Result, Verdict
+from auditctl.model.stories import Story
 from auditctl.text.wording import listing
 from auditctl.validators import times
 
@@ -56,10 +57,10 @@ def explanation(turn: TurnFacts) -> Explanation:
     return _EXPLANATIONS.get(turn["outcome"], _FAILED)
 
 
-def lead_and_consequences(turn: TurnFacts | None, result: Result) -> tuple[Finding | None, list[Finding]]:
-    """Return the finding about how a turn ended, and the other findings about that turn and what it left behind."""
+def story_of_turn(turn: TurnFacts | None, result: Result) -> list[Story]:
+    """Return the finding about how a turn ended, with the other findings about that turn and what it left behind."""
     if turn is None:
-        return None, []
+        return []
     own = [finding for finding in result.findings if finding.message.startswith(f"turn {turn['index']} ")]
     lead = next((finding for finding in own if finding.code in {rule.code for rule in _TURN_RULES}), None)
     left_behind = [
@@ -68,40 +69,44 @@ def lead_and_consequences(turn: TurnFacts | None, result: Result) -> tuple[Findi
         if finding.code == rules.STEPS_RUNNING.code
         or (finding.code.startswith("projection/") and not set(turn["auto_runs"]).isdisjoint(finding.message.split()))
     ]
-    return lead, [finding for finding in (*own, *left_behind) if lead and finding is not lead]
+    return [Story(lead, [finding for finding in (*own, *left_behind) if finding is not lead])] if lead else []
 
 
 def reply(turns: Sequence[TurnFacts], result: Result) -> list[tuple[str, list[str]]]:
-    """Return what happened, what to try and what to send next."""
+    """Return what to tell the customer: what happened, what to try and what to send next."""
     happened, to_try, to_send = [], [], []
-    is_edited = result.verdict is Verdict.INVALID or result.has(rules.STALE_DIAGNOSIS.code)
-    if is_edited:
+    if result.verdict is Verdict.INVALID or result.has(rules.STALE_DIAGNOSIS.code):
         happened.append("The package is not as it was exported, so what follows is unverified.")
         to_send.append("A new export, exactly as it is downloaded: not unpacked, edited or zipped again.")
-    turn = last_failed(turns)
-    lead, _ = lead_and_consequences(turn, result)
-    if turn:
+    if turn := last_failed(turns):
         words = explanation(turn)
         when = "" if turn["started_at"] is None else f", which began at {times.format_milliseconds(turn['started_at'])}"
         happened.append(f"In turn {turn['index']} of {len(turns)}{when}, {words.happened}.")
-        if lead:
-            happened.append(f"The record says: {lead.message}.")
         to_try.append(words.to_try)
         to_send.append(words.to_send)
     elif turns:
         happened.append(f"No turn failed, out of {len(turns):,}.")
-    others = dict.fromkeys(
-        cause_words(DECLARED[finding.code], finding.subject)
-        for finding in result.findings
-        if finding.is_cause
-        and finding is not lead
-        and finding.code.startswith(("package/", "projection/"))
-        and finding.code in DECLARED
-    )
-    if others:
-        happened.append(f"The package also shows that {listing(others, 5)}.")
-    return [
+    sections = [
         ("What happened", happened or ["The session has no turn."]),
         ("What to try", to_try or ["Nothing in the package points to a setting to change."]),
         ("What to send next", to_send or ["What you expected to happen, and at what time it did not."]),
     ]
+    if holding := [finding.location.member for finding in result.findings if finding.code == rules.SECRET.code]:
+        warning = (
+            f"The package that you sent holds what looks like a credential, in {listing(holding, 3)}. If it is real, "
+            "revoke and replace it now, because everyone who has the package has it too."
+        )
+        sections.insert(0, ("First, replace a credential", [warning]))
+    return sections
+
+
+def hand_off(turn: TurnFacts | None, stories: Sequence[Story], result: Result) -> list[tuple[str, str | None]]:
+    """Return what an engineer needs to find the failing turn in this very package."""
+    rows = [("Package", f"{result.path}, SHA-256 {result.sha256}" if result.sha256 else result.path)]
+    if turn:
+        known = {"id": turn["turn_id"], "error": turn["error_type"], "request": turn["request_id"]}
+        details = "".join(f", {name} {value}" for name, value in known.items() if value)
+        rows.append(("Failing turn", f"{turn['index']}, which ended as {turn['outcome']}{details}"))
+    places = (finding.location for story in stories for finding in (story.lead, *story.consequences))
+    pointers = dict.fromkeys(f"{place.member}#{place.pointer or ''}" for place in places if place.member)
+    return [*rows, ("Look at", listing(pointers)), ("Checked by", f"auditctl {__version__}")]

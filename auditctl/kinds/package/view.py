@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.kinds.package import rules
-from auditctl.kinds.package.reply import explanation, last_failed, lead_and_consequences, reply
+from auditctl.kinds.package.reply import explanation, hand_off, last_failed, reply, story_of_turn
 from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.kinds.projection.view import history_blocks, history_fields, history_summary, history_troubles, timelines
 from auditctl.model.report import Level, Result
-from auditctl.model.views import Block, Fields, Table, View, faults, first_rows
+from auditctl.model.views import Block, Fields, Glance, Table, View, faults, first_rows
 from auditctl.text.quoting import named
 from auditctl.text.wording import count, duration
 from auditctl.validators import times
@@ -31,16 +31,17 @@ def view_package(facts: PackageFacts, result: Result) -> View:
     warnings = sum(finding.level is Level.WARNING and not finding.waived for finding in result.findings)
     news = troubles or _good_news(facts, warnings)
     failed = last_failed(turns)
-    lead, consequences = lead_and_consequences(failed, result)
+    stories = story_of_turn(failed, result)
     if failed and failed["outcome"] != "open":
         news = [f"{news[0]}: {explanation(failed).happened}", *news[1:]]
     return View(
         "; ".join((standing, *news)),
         blocks,
-        troubled=bool(troubles or warnings),
-        lead=lead,
-        consequences=consequences,
+        troubled=bool(troubles),
+        stories=stories,
         reply=reply(turns, result),
+        hand_off=[("Producer", _producer(facts)), ("Model", _model(facts)), *hand_off(failed, stories, result)],
+        glance=_glance(turns, [_model(facts) or "", facts["producer_version"] or ""]),
     )
 
 
@@ -52,7 +53,22 @@ def view_damaged(facts: DamagedPackageFacts, result: Result) -> View:
         headline += f"; unverified: {explanation(failed).happened}"
     table = _turns(turns)
     blocks = [table._replace(title=f"UNVERIFIED, because the package is not intact. {table.title}")]
-    return View(headline, blocks, reply=reply(turns, result))
+    return View(headline, blocks, reply=reply(turns, result), hand_off=hand_off(failed, [], result))
+
+
+def _glance(turns: list[TurnFacts], keywords: list[str]) -> Glance:
+    began = next((turn["started_at"] for turn in turns if turn["started_at"] is not None), None)
+    return Glance(
+        None if began is None else times.format_milliseconds(began)[:16],
+        turns[-1]["outcome"] if turns else None,
+        sum(turn["tokens"]["input"] + turn["tokens"]["output"] for turn in turns),
+        keywords=[*keywords, *(tool for turn in turns for tool in turn["tool_calls"])],
+    )
+
+
+def _model(facts: PackageFacts) -> str | None:
+    llm = facts["llm"]
+    return f"{llm['model']} ({llm['provider'] or 'provider not recorded'})" if llm and llm["model"] else None
 
 
 def _turn_troubles(turns: list[TurnFacts]) -> list[str]:
@@ -72,7 +88,7 @@ def _good_news(facts: PackageFacts, warnings: int) -> list[str]:
 
 
 def _fields(facts: PackageFacts) -> list[tuple[str, str | None]]:
-    counts, llm, history = facts["counts"], facts["llm"], facts["auto_mode"]
+    counts, history = facts["counts"], facts["auto_mode"]
     origin = facts["flavour"]
     if facts["imported"]:
         origin += " of an imported session"
@@ -86,9 +102,8 @@ def _fields(facts: PackageFacts) -> list[tuple[str, str | None]]:
         ("Package", f"{origin}; {count(counts['members'], 'member')}, whose hashes and references hold"),
         ("Session", f"{named(facts['root_frame_id'])}: {', '.join(contents)}"),
         ("Producer", _producer(facts)),
+        ("Model", _model(facts)),
     ]
-    if llm and llm["model"]:
-        rows.append(("Model", f"{llm['model']} ({llm['provider'] or 'provider not recorded'})"))
     if history and history["runs"]:
         return rows + history_fields(history)
     return [*rows, ("Auto Mode", "no run")]

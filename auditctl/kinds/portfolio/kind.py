@@ -44,7 +44,7 @@ def view_backend(facts: BackendFacts, result: Result) -> View:
     locks = tally({"held": len(facts["locks"]) - stale, "stale": stale})
     blocks: list[Block] = [
         Fields([("Backend", backend), *_state_fields(facts), ("Locks", locks)]),
-        first_rows("", ("Named lease", "State", "Holder", "Until"), list(map(_lease_row, leases))),
+        first_rows("", ("Named lease", "State", "Holder", "Until"), list(map(_lease_row, leases)), "Leases"),
     ]
     return _view(result, facts["store"], "no store", {"expired named lease": expired, "stale lock": stale}, blocks)
 

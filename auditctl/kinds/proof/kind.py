@@ -165,8 +165,10 @@ def view_proof(facts: ProofFacts, result: Result) -> View:
     ]
     blocks: list[Block] = [
         fields,
-        first_rows("", ("Verifier", "Required", "Result", "Known by"), list(map(_row, facts["verifiers"]))),
-        first_rows("", ("Artifact", "Digest", "Measured by"), files),
+        first_rows(
+            "", ("Verifier", "Required", "Result", "Known by"), list(map(_row, facts["verifiers"])), "Verifiers"
+        ),
+        first_rows("", ("Artifact", "Digest", "Measured by"), files, "Artifacts"),
     ]
     return View(headline, blocks, troubled=facts["status"] != "verified")
 

@@ -39,7 +39,9 @@ def view_receipt(facts: ReceiptFacts, result: Result) -> View:
         summary += f": {tally(outcomes)}"
     all_refuted = outcomes["refuted"] == len(runs)
     troubles = unexplained(result) if all_refuted else []
-    table = first_rows("", ("Outcome", "Invariant or hypothesis", "Oracle", "Commit"), [_row(run) for run in runs])
+    table = first_rows(
+        "", ("Outcome", "Invariant or hypothesis", "Oracle", "Commit"), [_row(run) for run in runs], "Runs"
+    )
     return View("; ".join(("consistent", summary, *troubles)), [table], troubled=not all_refuted or bool(troubles))
 
 

@@ -58,7 +58,7 @@ def _decision(facts: DecisionFacts) -> View:
         for one in sorted(facts["models"], key=lambda one: one["model"] != facts["model"])
     ]
     fields = Fields([("Task", facts["task"]), ("Policy", facts["policy"])])
-    table = first_rows("", ("Candidate", "USD", "Latency", "Standing"), rows)
+    table = first_rows("", ("Candidate", "USD", "Latency", "Standing"), rows, "Candidates")
     return View(f"consistent; {headline}", [fields, table], troubled=facts["status"] != "routed")
 
 
@@ -74,7 +74,7 @@ def _chain(facts: ChainFacts) -> View:
     ]
     trials = f"policy trials: {tally(states)}; " if states else ""
     headline = f"consistent; {trials}{count(facts['receipts'], 'receipt')}"
-    blocks = first_rows("", ("Policy on trial", "Known good", "State"), rows), Fields(fields)
+    blocks = first_rows("", ("Policy on trial", "Known good", "State"), rows, "Trials"), Fields(fields)
     return View(headline, blocks, troubled=bool(states["unfinished"] or states["rolled back"]))
 
 

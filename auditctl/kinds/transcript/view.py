@@ -1,16 +1,20 @@
 """Describes a transcript for people: what ran where, what it touched, and what was denied."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Final
 
+from auditctl.kinds.transcript import rules
 from auditctl.kinds.transcript.schema import TranscriptFacts, TranscriptRun
 from auditctl.model.report import Result
-from auditctl.model.views import PROJECT, Block, Fields, Node, Table, Tree, View
+from auditctl.model.stories import story_of
+from auditctl.model.views import PROJECT, Block, Fields, Glance, Node, Table, Tree, View
 from auditctl.runs.rows import TokenParts
+from auditctl.runs.rules import STATUS
 from auditctl.runs.views.calls import call_name, call_result, call_targets
-from auditctl.runs.views.common import minute, short_id
+from auditctl.runs.views.common import short_id
 from auditctl.text.wording import count, duration, listing, tally
 from auditctl.validators import times
+from auditctl.validators.times import minute
 
 _RUNTIMES = {"claude-code": "Claude Code", "codex": "Codex", "otlp": "OpenTelemetry"}
 _ENDINGS = {
@@ -42,7 +46,7 @@ def view_transcript(facts: TranscriptFacts, result: Result) -> View:
     rows = [
         (call["line"] or "-", call_name(call), call_targets(call), call_result(call)) for call in facts.get("calls", ())
     ]
-    blocks.append(Table("", ("Line", "Call", "What it named", "Result"), rows))
+    blocks.append(Table("", ("Line", "Call", "What it named", "Result"), rows, caption="Calls"))
     first = runs[0]
     what = f"a {runtime} {'sub-agent' if first['parent'] else 'run'} that {_ENDINGS[first['status'] or '']}"
     if runtime == "OpenTelemetry":
@@ -56,7 +60,23 @@ def view_transcript(facts: TranscriptFacts, result: Result) -> View:
         ("Agent", first["agent"] or ""),
         ("Run", short_id(first["run_id"])),
     )
-    return View(f"{what}; {did}", blocks, any(run["status"] != "completed" for run in runs), identity)
+    stories = story_of(result, (rules.FRAGMENT, rules.NO_END, rules.STOPPED, rules.UNKNOWN_EFFECT, STATUS))
+    is_troubled = any(run["status"] != "completed" for run in runs)
+    return View(f"{what}; {did}", blocks, is_troubled, identity, stories=stories, glance=_glance(runs))
+
+
+def _glance(runs: Sequence[TranscriptRun]) -> Glance:
+    spent = [run["tokens"]["used"] for run in runs if run["tokens"]]
+    keywords = [name for run in runs for name in (*run["tools"], *run["models"], *run["modes"])]
+    for touched in filter(None, (run.get("touched") for run in runs)):
+        keywords += [*touched["programs"], *touched["hosts"], *touched["written"]]
+    return Glance(
+        runs[0]["started"] and minute(runs[0]["started"]),
+        next((run["status"] for run in runs if run["status"] != "completed"), "completed"),
+        sum(spent) if spent else None,
+        [run["run_id"] for run in runs if run["run_id"]],
+        keywords,
+    )
 
 
 def _fields(run: TranscriptRun) -> list[tuple[str, str | None]]:

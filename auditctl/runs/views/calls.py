@@ -9,8 +9,9 @@ from auditctl.model.report import UNSOUND, Report
 from auditctl.model.views import Fields, Layout, Table, without_empty_columns
 from auditctl.runs.rows import CallMembers, CallRow, CallTotals
 from auditctl.runs.views.charts import groups_table
-from auditctl.runs.views.common import basis, minute, sheet, short_id, who
+from auditctl.runs.views.common import basis, sheet, short_id, who
 from auditctl.text.wording import count, listing, short_request, shorten, tally
+from auditctl.validators.times import minute
 
 
 def calls_layout(report: Report, by: str | None, noun: str) -> Layout:
@@ -49,7 +50,9 @@ def _table(rows: Sequence[CallRow]) -> Table:
         for row, moment, run in zip(rows, moments, runs, strict=True)
     ]
     columns = "UTC", f"{heading}, run" if heading else "Run", "Call", "Approved by", "Result"
-    return without_empty_columns(Table(f"Calls of {', on '.join(common)}" if common else "", columns, cells))
+    return without_empty_columns(
+        Table(f"Calls of {', on '.join(common)}" if common else "", columns, cells, caption="Calls")
+    )
 
 
 def _approver(row: CallRow) -> str:

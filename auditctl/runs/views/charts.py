@@ -37,7 +37,9 @@ def groups_table(groups: Sequence[Mapping[str, Any]], by: str, title: str = "") 
     if any("cost" in group for group in groups):
         members.append("cost")
         rows = [[*row, Number(money(group["cost"]))] for row, group in zip(rows, groups, strict=True)]
-    return Table(title, [name.capitalize() for name in (by, *members)], rows, [(members.index(amount) + 1, "plain")])
+    columns = [name.capitalize() for name in (by, *members)]
+    bars: list[tuple[int, Tone]] = [(members.index(amount) + 1, "plain")]
+    return Table(title, columns, rows, bars, caption=f"{amount.capitalize()} by {by}")
 
 
 def dashboard(recorded: Sequence[Recorded]) -> list[Block]:

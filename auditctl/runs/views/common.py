@@ -8,15 +8,7 @@ from auditctl.model.report import UNSOUND, Authenticity, Report, Verdict
 from auditctl.model.views import Sheet
 from auditctl.runs.projects import project_names
 from auditctl.runs.rows import Origin
-from auditctl.text.wording import count, moment
-from auditctl.validators import times
-
-
-def minute(time: str | None) -> str:
-    """Write a recorded time to the minute, in UTC."""
-    if time is None:
-        return "-"
-    return moment(time if time.endswith("Z") else times.iso(times.parse_time(time)))[:16]
+from auditctl.text.wording import count
 
 
 def short_id(run_id: str | None) -> str:

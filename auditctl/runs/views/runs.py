@@ -9,8 +9,9 @@ from auditctl.runs.accounts import day
 from auditctl.runs.model import grouped, seconds_since
 from auditctl.runs.rows import RunRow, RunTotals
 from auditctl.runs.views.charts import groups_table, money
-from auditctl.runs.views.common import basis, minute, sheet, short_id, who
+from auditctl.runs.views.common import basis, sheet, short_id, who
 from auditctl.text.wording import count, duration, listing, tally
+from auditctl.validators.times import minute
 
 _MOST_ROWS = 40
 
@@ -82,7 +83,7 @@ def _table(rows: Sequence[RunRow], now_ms: float) -> Table:
         for row, name, depth in zip(rows, names, depths, strict=True)
     ]
     columns = "Started (UTC)", heading, "Run", "Status", "Writes", "Tokens", "Cost", "Match"
-    return without_empty_columns(Table("", columns, cells))
+    return without_empty_columns(Table("", columns, cells, caption="Runs"))
 
 
 def status_words(row: RunRow, now_ms: float) -> str:

@@ -6,7 +6,8 @@ from auditctl.config.context import Context
 from auditctl.evidence.jsontext import parse_json
 from auditctl.evidence.limits import MIB
 from auditctl.evidence.source import Form, Source
-from auditctl.kinds.journal.detect import Identity, companion_name
+from auditctl.kinds.journal.detect import companion_name
+from auditctl.kinds.journal.identity import Identity
 from auditctl.kinds.journal.read.events import REFERENCE
 from auditctl.kinds.journal.read.lines import restore
 from auditctl.model.errors import Unreadable

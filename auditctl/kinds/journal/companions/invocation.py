@@ -19,7 +19,8 @@ from auditctl.kinds.journal.companions.claims import (
     receipt_name,
     strict_object,
 )
-from auditctl.kinds.journal.detect import Identity, name_identity
+from auditctl.kinds.journal.detect import name_identity
+from auditctl.kinds.journal.identity import Identity
 from auditctl.kinds.journal.read.lines import Restored
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings

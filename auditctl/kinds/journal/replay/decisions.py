@@ -13,6 +13,8 @@ from auditctl.validators.pointers import Json, children, containers, dig, dig_te
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import Permission
 
+# The runtime has no member for who denied a call. It gives these reasons when a person did.
+DENIED_BY_A_PERSON = ("terminal approval denied", "denied by operator")
 _LONGEST_REASON = 1000
 _GRANTS = (
     "command_boundary",

@@ -6,8 +6,10 @@ from auditctl.config.context import Context
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.read.events import name_of, reason_detail
 from auditctl.kinds.journal.read.lines import Restored
+from auditctl.kinds.journal.replay.decisions import DENIED_BY_A_PERSON
 from auditctl.kinds.journal.replay.effects import INFERENCES, NOUNS, Effect
 from auditctl.kinds.journal.replay.history import History
+from auditctl.kinds.journal.story import provider_failure
 from auditctl.model.findings import Findings
 from auditctl.runs.model import Role
 from auditctl.text.masking import mask
@@ -87,6 +89,7 @@ def report_ending(run: History, restored: Restored, live: bool | None, context: 
             rules.STOPPED,
             message + (f": {mask(detail, most=_LONGEST_TEXT)}" if detail else ""),
             line=run.line,
+            advice=failure[1] if (failure := provider_failure(detail)) else "",
             subject=reason,
         )
     if restored.fragment:
@@ -135,6 +138,7 @@ def report_calls(run: History, out: Findings) -> None:
             rules.DENIED,
             f"{subject} was denied{times}: {reason or 'no reason is recorded'}",
             line=lines[0],
+            advice="A person refused it, so it did not run. Ask them why." if reason in DENIED_BY_A_PERSON else "",
             subject=name,
         )
 
