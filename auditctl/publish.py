@@ -71,6 +71,7 @@ def _finding(finding: Finding) -> Finding:
         advice=_text(finding.advice),
         location=Location(place.line, place.pointer and mask_pointer(place.pointer), _masked(place.member)),
         subject=_subject(finding.subject),
+        run_id=finding.run_id and _text(finding.run_id),
         waiver=finding.waiver and finding.waiver._replace(reason=shorten(_text(finding.waiver.reason), LONGEST_TEXT)),
     )
 

@@ -1,9 +1,11 @@
 """Ways to run auditctl, and to read what it says."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,6 +79,13 @@ class Command:
 def spawn(*arguments, **options):
     done = subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, timeout=120, **options)
     return Ran(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def written_at(time, *folders):
+    """Sets the time at which every file in these folders was last written."""
+    seconds = datetime.fromisoformat(time).timestamp()
+    for path in (path for folder in folders for path in Path(folder).rglob("*") if path.is_file()):
+        os.utime(path, (seconds, seconds))
 
 
 def as_bytes(content):

@@ -44,8 +44,9 @@ def test_the_examples_show_real_output(shell, page):
 
 
 @needs("openssl")
-def test_the_guide_to_coding_agents_can_be_followed(shell):
-    follow(shell, "auditctl-agents.md")
+@pytest.mark.parametrize("page", ["auditctl-agents.md", "auditctl-auditor.md"])
+def test_the_guides_with_a_seal_can_be_followed(shell, page):
+    follow(shell, page)
 
 
 @needs("cosign")

@@ -51,6 +51,9 @@ COMMANDS = {
     "": ["seal {} --statement --output statement", "policy init {}", "diff {} {}", "merge report.json"],
     ("journal", "transcript"): [
         "runs {} --details --by agent",
+        "status {} --since 2020-01-01 --policy narrow.toml",
+        "waive {} --reason seen --policy narrow.toml --allow trust/unsigned",
+        "policy update {} --write --policy narrow.toml --allow trust/unsigned",
         "runs {} --format csv",
         "calls {} --show-arguments --by tool",
         "calls {} --show-arguments --format csv",
@@ -60,6 +63,7 @@ COMMANDS = {
         "journal calls {} --show-arguments",
         "journal timeline {}",
         "journal tree {}",
+        "journal review {} --outcome failed --rationale seen --evidence {} --effects-stopped",
         "journal list {} --by model",
         "journal checkpoint {}",
     ],
@@ -105,8 +109,11 @@ def test_no_command_prints_a_planted_secret(auditctl, kind, data):
     )
     words = [path if word == "{}" else word for word in line.split()]
     Path("statement").unlink(missing_ok=True)
-    ran = auditctl(*words, *SIGNED, "--show-text", *(() if "csv" in words else form))
-    written = Path("statement").read_text("utf-8") if Path("statement").exists() else ""
+    section = "journal" if kind.startswith("journal") else "transcript"
+    policy = save("narrow.toml", f"version = 1\n[{section}]\nallow_tools = []\nallow_hosts = []\nallow_models = []\n")
+    has_report = not line.startswith(("waive", "journal review"))
+    ran = auditctl(*words, *SIGNED, *(("--show-text", *(() if "csv" in words else form)) if has_report else ()))
+    written = policy.read_text("utf-8") + (Path("statement").read_text("utf-8") if Path("statement").exists() else "")
     assert (ran.code != 70, shows_a_secret(ran.out + ran.err + written)) == (True, False)
 
 

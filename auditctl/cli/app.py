@@ -21,8 +21,10 @@ Exit codes: 0 pass, 1 invalid, 2 attention, 3 unproven, 4 unreadable, 64 usage e
 # The words of each command, and the module under `commands` that has its function, such as `inspect_command`.
 COMMANDS: dict[tuple[str, ...], str] = {
     ("inspect",): "reports",
+    ("status",): "runs",
     ("runs",): "runs",
     ("calls",): "runs",
+    ("waive",): "policy",
     ("diff",): "reports",
     ("seal",): "seal",
     ("merge",): "reports",
@@ -30,19 +32,19 @@ COMMANDS: dict[tuple[str, ...], str] = {
     ("schema",): "reference",
     **{("journal", name): "journal" for name in ("calls", "timeline", "tree")},
     ("journal", "list"): "runs",
-    ("journal", "checkpoint"): "journal",
+    **{("journal", name): "journal" for name in ("review", "checkpoint")},
     **{("projection", name): "documents" for name in ("reduce", "timeline")},
     ("capsule", "challenge"): "documents",
     **{("catalog", name): "catalog" for name in ("list", "permits", "diff", "coverage")},
-    ("policy", "init"): "policy",
+    **{("policy", name): "policy" for name in ("init", "update")},
     **{("trust", name): "trust" for name in ("add", "list", "retire", "revoke", "remove")},
 }
 GROUPS = {
-    "journal": "See what a run did, list runs with their cost, and take checkpoints.",
+    "journal": "See what a run did, review its outcome, and take checkpoints.",
     "projection": "Reduce an Auto Mode history to its portable form, or show its timeline.",
     "capsule": "Challenge a signed Session Capsule.",
     "catalog": "Ask what an action catalog lets an agent do, and how that changes.",
-    "policy": "Learn a first policy from what sound evidence did.",
+    "policy": "Learn a policy from what sound evidence did, and keep it up.",
     "trust": "Keep the keys that you trust in a file, so that no key flag is needed.",
 }
 

@@ -38,6 +38,16 @@ class Learned(NamedTuple):
     waivers: Sequence[tuple[str, str, str]] = ()  # the code, the path and the reason of each
 
 
+class Widening(NamedTuple):
+    """One more entry for a list of a policy, or a higher bound."""
+
+    table: tuple[str, ...]
+    key: str
+    value: str | int
+    inherited: Value  # what holds now, which a table that lacks the key starts from
+    name: str  # the text from the evidence that the entry stands for
+
+
 def literal_glob(name: str) -> str:
     """Return a glob that matches only this name, and is not taken for a mistake."""
     return "".join(f"[{one}]" if one in "*?[,;|:@ " or not one.isprintable() else one for one in name)
@@ -78,19 +88,19 @@ def write_policy(learned: Learned, files: int, require_signed: bool, waive_until
     if require_signed:
         lines += ["", "# Every file was signed, so an unsigned one may not take its place.", "require_signed = true"]
     for table in learned.tables:
-        lines += ["", *_comment(table.why), f"[{'.'.join(map(_key, table.name))}]"]
+        lines += ["", *_comment(table.why), f"[{'.'.join(map(toml_key, table.name))}]"]
         for setting in table.settings:
             lines += _comment(setting.why)
             if isinstance(setting.value, list) and setting.are_globs:
                 setting = setting._replace(value=list(map(literal_glob, setting.value)))
             if isinstance(setting.value, list) and setting.notes:
                 items = zip(setting.value, setting.notes, strict=True)
-                lines += [f"{setting.key} = [", *(f"    {_string(item)},  # {note}" for item, note in items), "]"]
+                lines += [f"{setting.key} = [", *(f"    {toml_string(item)},  # {note}" for item, note in items), "]"]
             elif setting.value is not None:
-                lines.append(f"{setting.key} = {_value(setting.value)}")
+                lines.append(f"{setting.key} = {toml_value(setting.value)}")
     for code, path, reason in learned.waivers:
         settings = {"code": code, "path": literal_glob(path), "reason": reason}
-        lines += ["", "[[waiver]]", *(f"{key} = {_string(text)}" for key, text in settings.items())]
+        lines += ["", "[[waiver]]", *(f"{key} = {toml_string(text)}" for key, text in settings.items())]
         lines.append(f"expires = {waive_until.isoformat()}")
     return "\n".join([*lines, ""])
 
@@ -99,11 +109,14 @@ def _comment(text: str) -> list[str]:
     return textwrap.wrap(text, 100, initial_indent="# ", subsequent_indent="# ")
 
 
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _string(name)
+def toml_key(name: str) -> str:
+    """Write a key, in quotes if it needs them."""
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else toml_string(name)
 
 
-def _string(text: str) -> str:
+def toml_string(text: str) -> str:
+    """Write a string, with an escape for each character that a terminal or a CI runner could act on."""
+
     def escaped(character: str) -> str:
         if character in '"\\':
             return "\\" + character
@@ -114,12 +127,13 @@ def _string(text: str) -> str:
     return f'"{"".join(map(escaped, text))}"'
 
 
-def _value(value: Value) -> str:
+def toml_value(value: Value) -> str:
+    """Write a value, on several lines if it is a long list."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int):
         return f"{value:_}"
     if isinstance(value, str):
-        return _string(value)
-    line = f"[{', '.join(map(_string, value))}]"
-    return line if len(line) <= 80 else "[\n" + "".join(f"    {_string(item)},\n" for item in value) + "]"
+        return toml_string(value)
+    line = f"[{', '.join(map(toml_string, value))}]"
+    return line if len(line) <= 80 else "[\n" + "".join(f"    {toml_string(item)},\n" for item in value) + "]"

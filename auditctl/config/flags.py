@@ -1,5 +1,6 @@
 """How an option is declared: once, as a field whose type is annotated with its flag."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from auditctl.model.errors import UsageError
@@ -45,3 +46,15 @@ def check_choices(values: Any) -> None:
         if value and (choices := choices_of(annotation)):
             for one in [value] if isinstance(value, str) else value:
                 require_choice(get_args(annotation)[1].name, one, choices)
+
+
+def spelt_out(values: Any, names: Iterable[str]) -> list[str]:
+    """Return the words of a command line that give these fields of a tuple of options their values."""
+    words = []
+    for name in names:
+        flag, value = get_args(type(values).__annotations__[name])[1].name, getattr(values, name)
+        if value is True:
+            words.append(flag)
+        elif value:
+            words += [word for one in ([value] if isinstance(value, str) else value) for word in (flag, one)]
+    return words

@@ -181,6 +181,8 @@ class Options(NamedTuple):
     keep_runs: bool = False  # the runs that the files record are needed afterwards, with their calls
     counts_only: bool = False  # their calls are only counted, so a command is parsed only if it may write
     only_runs: bool = False  # kinds that record no runs are passed over
+    # Files that were last written before this time are not opened, so nothing can be said to be missing.
+    written_since_ms: float | None = None
 
     @property
     def settings_paths(self) -> list[str]:

@@ -6,7 +6,6 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from auditctl.config.globs import path_matches
-from auditctl.evidence.settings import read_setting
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Excuse
 from auditctl.validators import times
@@ -65,11 +64,6 @@ class Policy(NamedTuple):
     require_signed: bool = False
     sections: Mapping[str, Demands] = {}
     waivers: tuple[Waiver, ...] = ()
-
-
-def load_policy(path: str, sections_for: SectionFinder, check_waivable: Callable[[str], None]) -> Policy:
-    """Read a policy file, and raise UsageError for any mistake in it."""
-    return parse_policy(read_setting(path, "the policy"), path, sections_for, check_waivable)
 
 
 def parse_policy(data: bytes, path: str, sections_for: SectionFinder, check_waivable: Callable[[str], None]) -> Policy:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import stat
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import IO, TYPE_CHECKING
 
 from auditctl.evidence.paths import portable, real_path
@@ -33,6 +35,19 @@ def _form(status: os.stat_result) -> Form:
     return Form.DIRECTORY if stat.S_ISDIR(status.st_mode) else Form.OTHER
 
 
+def _locked_files() -> set[tuple[int, int]] | None:
+    """Return the device and inode of each file that a process has locked, or None if the system does not say."""
+    if sys.platform != "linux":
+        return None
+    try:
+        with open(_LOCKS) as locks:
+            held = "".join(line for line in locks if "->" not in line)  # an arrow marks a process that only waits
+    except OSError:
+        return None
+    places = re.findall(r"\b([0-9a-f]+):([0-9a-f]+):([0-9]+)\b", held)
+    return {(os.makedev(int(major, 16), int(minor, 16)), int(inode)) for major, minor, inode in places}
+
+
 def open_named(path: str, disk: Disk | None = None, *, follow: bool = True) -> Source:
     """Return the source for a path that the user gave. A link is followed, and a pipe is read."""
     if path == "-":
@@ -55,6 +70,11 @@ class Disk:
     def __init__(self) -> None:
         # For each directory, its rotated and compressed files. Listing it for every lookup would take quadratic time.
         self.renamed: dict[str, Mapping[str, str]] = {}
+
+    @cached_property
+    def locked_at_start(self) -> set[tuple[int, int]]:
+        """The files that were locked when this was first asked, by device and inode."""
+        return _locked_files() or set()
 
     def source(self, path: str, form: Form, follow: bool = False) -> OnDisk:
         """Return the source at a path whose form is known."""
@@ -122,6 +142,12 @@ class OnDisk(Source):
             self._disk.renamed[self.path] = super()._renamed_files()
         return self._disk.renamed[self.path]
 
+    def _names(self) -> list[str]:
+        try:
+            return os.listdir(self.path or ".")
+        except OSError as error:
+            raise refusal(error) from None
+
     def children(self) -> dict[str, Source]:
         try:
             with os.scandir(self.path or ".") as entries:
@@ -153,16 +179,15 @@ class OnDisk(Source):
     def writable(self) -> bool:
         return os.access(self.path, os.W_OK)
 
-    def locked(self) -> bool | None:
-        if sys.platform != "linux":
-            return None
+    def is_dormant(self, since_ms: float) -> bool:
         status = self._status()
-        try:
-            with open(_LOCKS) as locks:
-                held = {word for line in locks if "->" not in line for word in line.split()}
-        except OSError:
-            return None
-        return bool(status and f"{os.major(status.st_dev):02x}:{os.minor(status.st_dev):02x}:{status.st_ino}" in held)
+        if status is None or status.st_mtime * 1000 >= since_ms:
+            return False
+        return (status.st_dev, status.st_ino) not in self._disk.locked_at_start
+
+    def locked(self) -> bool | None:
+        status, held = self._status(), _locked_files()
+        return None if held is None else bool(status and (status.st_dev, status.st_ino) in held)
 
     def exposure(self) -> str | None:
         if sys.platform != "linux":  # elsewhere, an access control list can let others in whatever the mode says

@@ -75,6 +75,16 @@ def split_name(name: str) -> Name:
     return Name(bare, tuple(suffixes))
 
 
+def has_suffixes(name: str) -> bool:
+    """Whether a name shows that its file was rotated or compressed. This is quick for the usual names."""
+    return not name.endswith(_ENDINGS) and bool(split_name(name).suffixes)
+
+
+def is_searched(name: str) -> bool:
+    """Whether a search takes notice of a file with this name. This is quick for the usual names."""
+    return name.endswith(_ENDINGS) or split_name(name).is_searched
+
+
 def is_sidecar(path: str) -> bool:
     """Whether a desktop put this file beside others to hold their metadata."""
     name = path.lower().rpartition("/")[2]

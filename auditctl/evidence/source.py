@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from enum import Enum
 from hashlib import sha256
@@ -13,7 +13,7 @@ from typing import IO
 from auditctl.evidence import limits
 from auditctl.evidence.compression import SIGNATURE_BYTES, inflating, wrapping_of
 from auditctl.evidence.jsontext import Parsed, parse_json
-from auditctl.evidence.names import split_name
+from auditctl.evidence.names import has_suffixes, split_name
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.text.wording import size
@@ -96,6 +96,10 @@ class Source(ABC):
         """Return when the file was last modified, if that is known."""
         return None
 
+    def is_dormant(self, since_ms: float) -> bool:
+        """Whether the file is known to have been last written before a time, and no process holds a lock on it."""
+        return False
+
     def writable(self) -> bool:
         """Whether the user who runs auditctl could write to it."""
         return False
@@ -135,11 +139,14 @@ class Source(ABC):
         """Map the name that each rotated or compressed file was written under to the name that it has now."""
         renamed: dict[str, str] = {}
         with suppress(Unreadable):
-            for name, entry in sorted(self.children().items()):
-                parts = split_name(name)
-                if parts.suffixes and entry.form is Form.FILE:
-                    renamed.setdefault(parts.bare, name)
+            for name in sorted(filter(has_suffixes, self._names())):
+                entry = self.child(name)
+                if entry and entry.form is Form.FILE:
+                    renamed.setdefault(split_name(name).bare, name)
         return renamed
+
+    def _names(self) -> Iterable[str]:
+        return self.children()
 
     @contextmanager
     def stream(self, *, inflate: bool = True) -> Iterator[IO[bytes]]:

@@ -10,7 +10,7 @@ from auditctl.evidence import limits
 from auditctl.evidence.paths import portable
 from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.settings import read_setting, setting_text
-from auditctl.inspection.search import Exclusions, Target, is_searchable, locate, search
+from auditctl.inspection.search import Dormant, Exclusions, Target, is_searchable, locate, search
 from auditctl.inspection.targets import Inspected, Progress, inspect_targets, runs_in
 from auditctl.inspection.whole_run import Coverage, Inspection, complete, empty_directory, nothing
 from auditctl.kinds import registry
@@ -39,6 +39,7 @@ class Plan(NamedTuple):
     name: str
     exclusions: Exclusions
     observer: Observer
+    dormant: Sequence[Target] = ()  # the files that are too old to be opened
 
 
 def plan(paths: Sequence[str], context: Context, observer: Observer) -> Plan:
@@ -49,18 +50,18 @@ def plan(paths: Sequence[str], context: Context, observer: Observer) -> Plan:
     require_one_reader([*paths, *context.settings_paths])
     targets: list[Target] = []
     directories: dict[str, None] = {}
-    exclusions = Exclusions(context)
+    exclusions, dormant = Exclusions(context), Dormant(context)
     for path in map(portable, chain(paths, *map(_listed, lists))):
         if exclusions.leave_out(path):
             continue
         target = locate(path, context)
         if is_searchable(target):
-            targets += search(target.source, exclusions)
+            targets += search(target.source, exclusions, dormant)
             directories[path] = None
-        else:
+        elif not dormant.set_aside(target.source, None):
             targets.append(target)
-    observer.check_inputs(context.settings_paths, targets)
-    return Plan(targets, list(directories), next(chain(lists, paths), "."), exclusions, observer)
+    observer.check_inputs(context.settings_paths, [*targets, *dormant.targets])
+    return Plan(targets, list(directories), next(chain(lists, paths), "."), exclusions, observer, dormant.targets)
 
 
 def _listed(path: str) -> list[str]:

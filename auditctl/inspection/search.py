@@ -52,6 +52,21 @@ class Exclusions:
         return bool(matching)
 
 
+class Dormant:
+    """Sets aside the files that have not been written for a while, if the options ask for that."""
+
+    def __init__(self, context: Context) -> None:
+        self._since_ms = context.options.written_since_ms
+        self.targets: list[Target] = []
+
+    def set_aside(self, source: Source, origin: str | None) -> bool:
+        """Whether this is such a file. It is then noted, and must not be opened."""
+        if self._since_ms is None or source.form is not Form.FILE or not source.is_dormant(self._since_ms):
+            return False
+        self.targets.append(Target(source, origin=origin))
+        return True
+
+
 class _Folder(NamedTuple):
     """A directory that is still to be searched. Inside a claimed directory, `prefix` is its path from there."""
 
@@ -76,7 +91,7 @@ def is_searchable(target: Target) -> bool:
     return target.detector is None and source.form is Form.DIRECTORY and not registry.named_by(source)
 
 
-def search(root: Source, exclusions: Exclusions) -> list[Target]:
+def search(root: Source, exclusions: Exclusions, dormant: Dormant | None = None) -> list[Target]:
     """Return the targets under a directory, sorted by path."""
     found: list[Target] = []
     pending = [_Folder(root)]
@@ -97,6 +112,8 @@ def search(root: Source, exclusions: Exclusions) -> list[Target]:
                 continue
             if is_folder:
                 pending.append(_Folder(entry, owner, member))
+            elif dormant and dormant.set_aside(entry, root.path):
+                continue
             elif target := _file_target(entry, root.path):
                 found.append(target)
     return sorted(found, key=lambda target: target.source.path)

@@ -9,7 +9,7 @@ from auditctl.config.context import Context, SettingsFile
 from auditctl.config.flags import check_choices
 from auditctl.config.options import Options
 from auditctl.config.policy import VARIABLE as POLICY_VARIABLE
-from auditctl.config.policy import Policy, load_policy
+from auditctl.config.policy import Policy, parse_policy
 from auditctl.config.trust import material, store
 from auditctl.config.trust.keys import Key, Trust, combine
 from auditctl.evidence import limits
@@ -24,13 +24,15 @@ from auditctl.validators import times
 from auditctl.validators.digests import sha256_hex
 
 
-def load_settings(options: Options, *, for_reports: bool = False) -> Context:
-    """Return the context for a run with these options, or raise UsageError before any evidence is read."""
+def load_settings(options: Options, *, for_reports: bool = False, policy_data: bytes | None = None) -> Context:
+    """Return the context for a run with these options, or raise UsageError before any evidence is read.
+
+    `policy_data` stands in for the content of the policy file, for a command that edits it.
+    """
     check_choices(options)
     if options.jobs is not None and options.jobs < 1:
         raise UsageError("--jobs takes a number of 1 or more")
-    if options.policy is None:
-        options = options._replace(policy=os.environ.get(POLICY_VARIABLE) or None)
+    options = options._replace(policy=policy_path(options))
     options = options._replace(files_from=list(dict.fromkeys(options.files_from)))
     require_one_reader(options._replace(trust=store.named_path(options.trust)).settings_paths)
     if options.seal_keys and options.seal is None and not for_reports:
@@ -41,10 +43,8 @@ def load_settings(options: Options, *, for_reports: bool = False) -> Context:
     _check_kinds(options.kinds)
     policy = Policy()
     if options.policy is not None:
-        policy = load_policy(options.policy, registry.policy_sections, registry.check_waivable)
-        for name, demands in policy.sections.items():
-            if isinstance(kind := registry.KINDS[name].kind, HasSection):
-                kind.check_section(demands, f"the policy {policy.path}, [{name}]")
+        data = read_setting(options.policy, "the policy") if policy_data is None else policy_data
+        policy = checked_policy(data, options.policy)
     checkpoint = None
     if options.checkpoint is not None:
         data = read_setting(options.checkpoint, "the checkpoint", limits.FILE_BYTES)
@@ -59,6 +59,20 @@ def load_settings(options: Options, *, for_reports: bool = False) -> Context:
     for detector in registry.KINDS.values():
         detector.check_settings(context)
     return context
+
+
+def policy_path(options: Options) -> str | None:
+    """Return the path of the policy that the options or the environment name."""
+    return os.environ.get(POLICY_VARIABLE) or None if options.policy is None else options.policy
+
+
+def checked_policy(data: bytes, path: str) -> Policy:
+    """Return the policy in the content of a file, or raise UsageError for any mistake in it."""
+    policy = parse_policy(data, path, registry.policy_sections, registry.check_waivable)
+    for name, demands in policy.sections.items():
+        if isinstance(kind := registry.KINDS[name].kind, HasSection):
+            kind.check_section(demands, f"the policy {path}, [{name}]")
+    return policy
 
 
 def flagged_keys(options: Options) -> list[Key]:

@@ -99,6 +99,8 @@ class FileRules(NamedTuple):
     # alone, and is written as "module:Class".
     is_companion: Callable[[Source], bool] = _no
     companion_checker: str = ""
+    # For a companion that the producer holds a lock on, gives the evidence that it goes with: "module:function".
+    evidence_in_use: str = ""
     # The producer appends to a companion of this name. An empty name stands for the evidence itself.
     may_grow: Callable[[str], bool] = _no
     # The path is that of a lock, which comes and goes, or of a secret that the producer keeps.

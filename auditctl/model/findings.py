@@ -61,6 +61,7 @@ class Findings:
         self._prefix: Path = ()
         self._member: str | None = None
         self._line: int | None = None
+        self._run_id: str | None = None
 
     def within(self, *prefix: str | int, member: str | None = None, line: int | None = None) -> Findings:
         """Return a collector that shares these findings, but locates what is added to it in a part of the evidence."""
@@ -69,6 +70,13 @@ class Findings:
         part._prefix = self._prefix + prefix
         part._member = member or self._member
         part._line = line or self._line
+        part._run_id = self._run_id
+        return part
+
+    def about_run(self, run_id: str | None) -> Findings:
+        """Return a collector that shares these findings, and notes that what is added to it is about one run."""
+        part = self.within()
+        part._run_id = run_id
         return part
 
     def add(
@@ -97,9 +105,9 @@ class Findings:
                 return
         if len(message) > _LONGEST_KEPT:
             message = mask(message, most=_LONGEST_KEPT)  # a cut could leave part of a secret that no longer looks it
-        advice = advice or rule.advice
+        advice, excused = advice or rule.advice, lifted or Lifted()
         store.kept.append(
-            Finding(rule.code, rule.level, message, advice, locate(), bool(lifted), subject, *lifted or ())
+            Finding(rule.code, rule.level, message, advice, locate(), bool(lifted), subject, *excused, self._run_id)
         )
 
     def _locate(self, at: Path | None, line: int | None, member: str | None) -> Location:

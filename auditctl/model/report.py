@@ -120,6 +120,8 @@ class Finding:
     # It is waived because the baseline has it.
     baselined: bool = False
     waiver: Excuse | None = None
+    # The id of the run that it is about, in a file that can hold several. It is no member of the JSON.
+    run_id: str | None = field(default=None, compare=False)
 
     def verdict(self, strict: bool = False) -> Verdict:
         """Return the verdict that this finding alone would give its file."""

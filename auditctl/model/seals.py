@@ -1,5 +1,6 @@
 """What the rest of the program needs to know of seals: their label, and how one held."""
 
+import re
 from typing import NamedTuple
 
 from auditctl.text.wording import count, tally
@@ -29,6 +30,7 @@ class SealOutcome(NamedTuple):
             if self.verified
             else "by no trusted key"
         )
-        text = f"sealed {self.sealed_at} {who}; {self.unchanged:,} of {count(self.subjects, 'file')} unchanged"
+        to_the_second = re.sub(r"\.[0-9]+", "", self.sealed_at)
+        text = f"sealed {to_the_second} {who}; {self.unchanged:,} of {count(self.subjects, 'file')} unchanged"
         others = tally({"grown": self.grown, "changed": self.changed, "missing": self.missing})
         return f"{text}, {others}" if others else text

@@ -13,6 +13,7 @@ class Story(NamedTuple):
     lead: Finding
     consequences: Sequence[Finding] = ()
     words: str | None = None
+    is_ending: bool = False  # it tells how a run ended, so a run that is still going has one too
 
     @property
     def level(self) -> Level:
@@ -20,8 +21,8 @@ class Story(NamedTuple):
         return min((finding.level for finding in (self.lead, *self.consequences)), key=lambda level: level.rank)
 
 
-def story_of(result: Result, order: Sequence[Rule | tuple[Rule, str]]) -> list[Story]:
-    """Return the story of the causes that have one of these rules, if there are any. The earliest rule leads.
+def story_of_ending(result: Result, order: Sequence[Rule | tuple[Rule, str]]) -> list[Story]:
+    """Return the story of a run's end: the causes that have one of these rules, if any do. The earliest rule leads.
 
     A rule can be paired with one subject.
     """
@@ -34,7 +35,7 @@ def story_of(result: Result, order: Sequence[Rule | tuple[Rule, str]]) -> list[S
         if rank is not None and finding.is_cause:
             ranked.append((rank, finding))
     findings = [finding for _, finding in sorted(ranked, key=lambda pair: pair[0])]
-    return [Story(findings[0], findings[1:])] if findings else []
+    return [Story(findings[0], findings[1:], is_ending=True)] if findings else []
 
 
 def all_stories(result: Result, told: Iterable[Story]) -> list[Story]:

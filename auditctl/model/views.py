@@ -72,8 +72,10 @@ class Tree(NamedTuple):
 class Entry(NamedTuple):
     """One item of a list of things to see to, with a command that can be pasted."""
 
+    label: str
     text: str
     command: str = ""
+    run_id: str | None = None  # of the run that it is about, which a page links to
 
 
 class Agenda(NamedTuple):
@@ -82,6 +84,7 @@ class Agenda(NamedTuple):
     title: str
     entries: Sequence[Entry]
     tone: Tone = "plain"
+    most: int | None = None  # of the entries, on such a screen, however much room it has
 
 
 Block = Fields | Table | Timeline | Tree | Agenda

@@ -124,10 +124,7 @@ def _answer(
 def select_runs(inspection: Inspection, filters: RunFilters, window: Window) -> tuple[list[Result], list[ListedRun]]:
     """Return the results and the runs that the filters keep, both in order of time."""
     accounts = open_accounts(inspection.recorded())  # before the filters, so that a run's tokens do not depend on them
-    calls: defaultdict[Account, list[Call]] = defaultdict(list)
-    for account, copy, call in distinct_calls(accounts):
-        if copy is account.copies[0] or copy.is_sound or not account.copies[0].is_sound:
-            calls[account].append(call)
+    calls = own_calls(accounts)
 
     def start_of(result: Result) -> tuple[bool, int]:
         return min((order_of_time(run.started) for run in inspection.runs.get(result.path, ())), default=(True, 0))
@@ -145,6 +142,15 @@ def select_runs(inspection: Inspection, filters: RunFilters, window: Window) -> 
             listed.append(ListedRun(account, calls[account], match))
     kept = ((result, _best(by_path[result.path]) or _match_without_run(result, inspection.runs)) for result in results)
     return [replace(result, facts={**result.facts, MATCH: match}) for result, match in kept if match], listed
+
+
+def own_calls(accounts: Sequence[Account]) -> Mapping[Account, Sequence[Call]]:
+    """Return the calls that count for each run. An invalid copy adds none to a sound one."""
+    calls: dict[Account, list[Call]] = {account: [] for account in accounts}
+    for account, copy, call in distinct_calls(accounts):
+        if copy is account.copies[0] or copy.is_sound or not account.copies[0].is_sound:
+            calls[account].append(call)
+    return calls
 
 
 def _best(matches: Collection[Match | None]) -> Match | None:

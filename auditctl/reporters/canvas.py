@@ -161,13 +161,19 @@ class Canvas:
             self.paragraph(str(text), label.ljust(indent), "bold")
 
     def _agenda(self, block: Agenda, most: int | None) -> None:
-        for entry in block.entries[:most]:
-            first, *later = fold(inert(entry.text), self.width - 4) if entry.text else [""]
-            for line in (f"  {first}", *(f"    {line}" for line in later)):
-                self.line((line, "" if block.tone in ("plain", "good") else STYLES[block.tone].removeprefix("bold ")))
+        shown = block.entries if most is None else block.entries[: min(most, block.most or most)]
+        style = "" if block.tone == "plain" else STYLES[block.tone]
+        for entry in shown:
+            label = f"  {inert(entry.label)}  " if entry.label else "  "
+            if cell_len(label + inert(entry.text)) <= self.width or len(label) <= self.width // 4:
+                self.paragraph(entry.text, label, style)
+            else:
+                for line in fold(inert(entry.label), self.width - 2):
+                    self.line((f"  {line}", style))
+                self.paragraph(entry.text, "    ")
             if entry.command:  # it is never folded, so that it can be pasted
                 self.line((f"    {entry.command}", ""))
-        if rest := len(block.entries[len(block.entries) if most is None else most :]):
+        if rest := len(block.entries) - len(shown):
             self.paragraph(f"... and {rest:,} more, which --details and --format html show", "  ")
 
     def _latest_rows(self, block: Table) -> None:

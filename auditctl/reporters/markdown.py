@@ -116,7 +116,7 @@ def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
             yield from _table(block.columns, block.rows)
         elif isinstance(block, Agenda):
             for entry in block.entries:
-                yield f"- &#8203;{safe(entry.text)}"
+                yield f"- &#8203;{safe(': '.join(filter(None, (entry.label, entry.text))))}"
                 yield from [f"  - {safe(entry.command)}"] if entry.command else ()
             yield ""
         elif isinstance(block, Timeline):

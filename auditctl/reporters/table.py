@@ -44,6 +44,7 @@ def _one_screen(empty: Canvas, page: Page, most_lines: int) -> Canvas:
         canvas = empty.scratch()
         _top(canvas, page)
         canvas.blocks(page.layout.overview, most_entries=most)
+        canvas.fields([(label, shorten(text, 140)) for label, text in gap_lines(page.report)])
         if canvas.height <= most_lines:
             break
     return canvas

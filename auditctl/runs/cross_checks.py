@@ -12,7 +12,7 @@ from auditctl.model.report import Result, Unused
 from auditctl.model.rules import POLICY_UNMATCHED
 from auditctl.runs import rules
 from auditctl.runs.demands import ALLOW_LISTS, demands_for, is_about_calls, place, tables
-from auditctl.runs.model import Outline
+from auditctl.runs.model import Outline, seconds_since
 from auditctl.runs.paths import matching_glob
 from auditctl.text.masking import MASKED
 from auditctl.text.quoting import quote
@@ -24,9 +24,12 @@ def check_together(runs: Sequence[tuple[Outline, Result]], section: Demands, con
     outlines = [outline for outline, _ in runs]
     _note_unused(outlines, section, out)
     _note_unused_by_findings(runs, section, out)
-    if context.options.shard is None:
+    if context.options.shard is not None:
+        return
+    since_ms = context.options.written_since_ms
+    if since_ms is None:
         _check_entries(outlines, section, out.on_file(context.policy.path, context.policy.sha256))
-        _check_children(runs, section, out)
+    _check_children(runs, section, since_ms, out)
 
 
 def _note_unused(outlines: Sequence[Outline], section: Demands, out: Amendments) -> None:
@@ -71,7 +74,9 @@ def _check_entries(outlines: Sequence[Outline], section: Demands, out: Findings)
                     out.add(POLICY_UNMATCHED, f"the entry {quote(glob)} of {place(agent, key)} {why}", subject=glob)
 
 
-def _check_children(runs: Sequence[tuple[Outline, Result]], section: Demands, out: Amendments) -> None:
+def _check_children(
+    runs: Sequence[tuple[Outline, Result]], section: Demands, since_ms: float | None, out: Amendments
+) -> None:
     # In a stored report, a masked id could be any id, and a masked name that of any agent.
     inspected = {outline.run.key for outline, result in runs if not (result.merged and MASKED in outline.run.key)}
     # A child whose id was never recorded is taken to be one that names this parent, and that no other call started.
@@ -80,6 +85,8 @@ def _check_children(runs: Sequence[tuple[Outline, Result]], section: Demands, ou
         {outline.run.key: outline.run.parent for outline, _ in runs if outline.run.key not in named}.values()
     )
     for outline, result in runs:
+        if since_ms is not None and outline.run.started and seconds_since(outline.run.started, since_ms) > 0:
+            continue  # its children may be among the files that were too old to be opened
         spare = unclaimed[outline.run.key]
         for child in outline.run.children:
             if child.id is None and spare:
@@ -91,4 +98,5 @@ def _check_children(runs: Sequence[tuple[Outline, Result]], section: Demands, ou
             if child.id not in inspected and any(is_about_calls(demands_for(section, agent)) for agent in agents):
                 name = child.agent or "a child"
                 message = f"the run delegated to {name}, whose record was not inspected and could show anything"
-                out.on(result).add(rules.CHILDREN, message, line=child.line, subject=child.agent)
+                about = out.on(result).about_run(outline.run.id)
+                about.add(rules.CHILDREN, message, line=child.line, subject=child.agent)

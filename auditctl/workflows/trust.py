@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from auditctl.config.files import locked, write_atomically
 from auditctl.config.options import Options
+from auditctl.config.tomledit import NEW_FILE
 from auditctl.config.trust import editing, store
 from auditctl.config.trust.keys import Key
 from auditctl.evidence.paths import portable
@@ -46,7 +47,7 @@ def add_key(name: str, options: Options, not_after: str | None) -> Edited:
     if not_after is not None:
         entry["not_after"] = _retirement(not_after, "--not-after")
     with locked(path):
-        data = read_setting(path, "the trust file") if os.path.exists(path) else editing.NEW_FILE
+        data = read_setting(path, "the trust file") if os.path.exists(path) else NEW_FILE
         stored = store.parse(data, path)
         namesakes = [known for known in stored if known.name == name and not known.revoked]
         if not_after is None and [known.id for known in namesakes] == [key.id for key in keys]:

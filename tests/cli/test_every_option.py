@@ -20,6 +20,10 @@ JOURNAL = "fixtures/interrupted.jsonl"
 # For each command, arguments with which it does its usual work.
 USUAL = {
     "inspect": "failed.jsonl fixtures/capsule.json once.json",
+    "status": "failed.jsonl --since 2018-01-01",
+    "waive": "failed.jsonl --reason fine --policy waivers.toml",
+    "policy update": "failed.jsonl",
+    "journal review": "project --outcome failed --rationale seen --evidence list.txt --effects-stopped",
     "runs": "failed.jsonl",
     "calls": "failed.jsonl",
     "merge": "report.json",
@@ -143,10 +147,41 @@ SCENARIOS = {
     # A key of another algorithm is applied too: it replaces the trust file's, and is refused if it is none.
     "capsule challenge --public-key": "{} | fixtures/capsule.key",
 }
-for name in ("journal calls", "journal timeline", "journal tree", "journal checkpoint", "diff", "policy init", "seal"):
+KEYED = f"--public-key {journal.KEY}"
+CAPSULE_TO_WAIVE = "fixtures/capsule.json --hmac-key-file fixtures/capsule.key --reason fine --policy waivers.toml"
+SCENARIOS |= {
+    "status --since": "failed.jsonl | 2030-01-01",
+    "waive --reason": f"failed.jsonl {KEYED} --policy waivers.toml | fine",
+    "waive --policy": f"failed.jsonl {KEYED} --reason fine | waivers.toml",
+    "waive --allow": f"{{}} {KEYED} | journal/unknown-effect",
+    "waive --strict": f"stopped.jsonl {KEYED} --reason fine --policy waivers.toml |",
+    "waive --now": f"{{}} {KEYED} --expires 2020-01-01 | 2019-01-01T00:00:00Z",
+    "waive --baseline": f"{{}} {KEYED} | report.json",
+    "waive --storage": f"{{}} {KEYED} |",
+    "waive --run": f"{{}} {KEYED} | ffff",
+    "waive --tenant": f"{CAPSULE_TO_WAIVE} | a",
+    "waive --project": f"{CAPSULE_TO_WAIVE} | a",
+    "--code": f"{{}} {KEYED} | journal/empty",
+    "--expires": f"{{}} {KEYED} | 2020-01-01",
+    "--write": f"{{}} {KEYED} --policy narrow.toml |",
+    "policy update --policy": "{} | warns.toml",
+    "policy update --transcripts": "fixtures/agents |",
+    "policy update --signatures": f"{{}} {KEYED} --tenant a --format json | last",
+    "policy update --output": f"{{}} {KEYED} | written",
+    "journal review --output": f"{{}} {KEYED} | written",
+    "journal review --now": "{} | never",
+    "--outcome": f"project {KEYED} --rationale seen --evidence list.txt --effects-stopped | failed",
+    "--rationale": f"project {KEYED} --outcome failed --evidence list.txt --effects-stopped | seen",
+    "--evidence": f"project {KEYED} --outcome failed --rationale seen --effects-stopped | list.txt",
+    "--effects-stopped": f"project {KEYED} --outcome failed --rationale seen --evidence list.txt |",
+}
+for name in (
+    *("journal calls", "journal timeline", "journal tree", "journal checkpoint"),
+    *("diff", "policy init", "policy update", "seal", "waive"),
+):
     SCENARIOS[f"{name} --hmac-key-file"] = "{} | absent.key"
     SCENARIOS[f"{name} --fingerprint"] = "{} | none"
-for name in ("runs", "calls"):
+for name in ("status", "runs", "calls"):
     SCENARIOS[f"{name} --signatures"] = f"{{}} --public-key {journal.KEY} --format json | all"
     SCENARIOS[f"{name} --show-text"] = "{} --details |"
 
@@ -181,6 +216,29 @@ EFFECTS = {
     "--signatures": '"signatures_checked": 1,',
     "runs --signatures": '"signatures_checked": 12,',
     "calls --signatures": '"signatures_checked": 12,',
+    "status --signatures": '"signatures_checked": 12,',
+    "status --since": "no runs",
+    "status --storage": "and 1 more",
+    "policy update --transcripts": "exit 0",
+    **dict.fromkeys(
+        (f"status {flag}" for flag in ("--seal", "--seal-key", "--checkpoint", "--shard")), "takes no seal"
+    ),
+    **dict.fromkeys((f"waive {flag}" for flag in ("--reason", "--policy", "--strict", "--now")), r"Added \d waiver"),
+    **dict.fromkeys((f"waive {flag}" for flag in ("--public-key", "--tenant", "--project")), "is invalid"),
+    **dict.fromkeys(("waive --allow", "waive --baseline"), "nothing to waive"),
+    "waive --run-id": "is invalid",
+    "waive --trust": r"Added \d waiver",
+    "waive --storage": "journal/storage",
+    "waive --run": "no run here has an id",
+    "--code": "no journal/empty needs attention",
+    "--expires": "has passed",
+    "--write": "narrow.toml was updated",
+    "journal review --trust": "snapshot_hash",
+    "journal review --now": "--now takes",
+    "--outcome": '"outcome": "failed"',
+    "--rationale": '"rationale": "seen"',
+    "--evidence": '"reference": "list.txt"',
+    "--effects-stopped": '"effects_stopped": true',
     "--files-from": "88ca38c5|no --files-from",
     "--kind": "input/unexpected-kind|files are unreadable",
     "--transcripts": r"4 (transcripts|clean|files)|5 runs",
@@ -223,6 +281,11 @@ def outcome(auditctl, monkeypatch):
     """Runs a command line on fresh files, and returns all that a user could observe, with the workers that it had."""
     shutil.copytree(FIXTURES, "fixtures")
     save("failed.jsonl", FAILED.data())
+    save("stopped.jsonl", journal.Journal().think().end("Timeout").data())
+    FAILED.write(Path("project"))
+    save(FAILED.companion(Path("project"), "jsonl"), FAILED.claim())
+    save("narrow.toml", "version = 1\n[journal]\nallow_tools = []\n")
+    save("empty.toml", "version = 1\n")
     save("once.json", ONCE)
     save("warns.toml", "version = 1\n" + WARNS)
     save("secret.toml", 'version = 1\n[[key]]\nname = "s"\nhmac_key_file = "fixtures/capsule.key"\n')
@@ -248,6 +311,9 @@ def outcome(auditctl, monkeypatch):
         save("keys.toml", f'version = 1\n[[key]]\nname = "demo"\ned25519 = "{journal.KEY}"\n')
         jobs.clear()
         Path("statement.json").unlink(missing_ok=True)
+        Path("waivers.toml").unlink(missing_ok=True)
+        if line.startswith("policy update"):
+            monkeypatch.setenv("AUDITCTL_POLICY", "empty.toml")
         ran = auditctl(*line.split())
         assert ran.code != 70, ran.err
         assert "No such option" not in ran.err

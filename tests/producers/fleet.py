@@ -50,7 +50,12 @@ def projects():
 
 
 def runs():
-    return {f"{name}/.symbiont/governed/{run.file_name}": run.data() for name, own in projects().items() for run in own}
+    """The journals by their paths, and the claim of the run that crashed."""
+    files = {
+        f"{name}/.symbiont/governed/{run.file_name}": run.data() for name, own in projects().items() for run in own
+    }
+    crashed = support(3)
+    return files | {f"shop/.symbiont/invocations/{crashed.claim_hash}.jsonl": crashed.claim()}
 
 
 def tickets():

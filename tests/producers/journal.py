@@ -197,8 +197,12 @@ class Journal:
         path.write_bytes(self.data())
         return path
 
+    @property
+    def claim_hash(self):
+        return sha([self.invocation["scope"], self.invocation["id"]])
+
     def companion(self, project, ending):
-        path = project / ".symbiont/invocations" / f"{sha([self.invocation['scope'], self.invocation['id']])}.{ending}"
+        path = project / ".symbiont/invocations" / f"{self.claim_hash}.{ending}"
         path.parent.mkdir(parents=True, exist_ok=True)
         return path
 

@@ -58,3 +58,10 @@ class Trace:
 
 def answering(seed=3):
     return Trace(seed).call("get_order", {"url": "https://shop.example.com/orders/1001"}).call("reply", {"to": "A"})
+
+
+def two_runs():
+    """One file with two traces. Both call `reply`, and each calls one tool of its own."""
+    return b"".join(
+        Trace(seed).call(tool, {}).call("reply", {}).data() for seed, tool in enumerate(("refund", "search"))
+    )

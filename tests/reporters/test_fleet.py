@@ -59,7 +59,7 @@ def test_shares_merge_to_the_causes_of_one_run(auditctl):
 def test_evidence_that_is_gone_leads(auditctl):
     shutil.copytree(FLEET, "fleet")
     auditctl("journal", "checkpoint", "fleet", *SIGNED, "--output", "seen.json")
-    next(Path("fleet/shop").rglob("*.jsonl")).unlink()
+    next(Path("fleet/shop").rglob("governed/*.jsonl")).unlink()
     shutil.copy(FIXTURES / "tampered.jsonl", "fleet")
     ran = auditctl("inspect", "fleet", *SIGNED, "--checkpoint", "seen.json")
     assert ran.flat.startswith("INVALID evidence is gone")

@@ -47,6 +47,7 @@ SCREENS = {
     "fleet": f"inspect fixtures/fleet {KEY} {NOW}",
     "runs": f"runs fixtures/fleet {KEY} {NOW}",
     "calls": f"calls fixtures/fleet --writes {KEY} {NOW}",
+    "status": f"status fixtures/fleet --since 2020-01-01 {KEY} {NOW}",
     "help-calls": "calls --help",
     "tickets": "inspect fixtures/tickets",
     "ticket-reply": "inspect fixtures/tickets/T4102.zip --format markdown",

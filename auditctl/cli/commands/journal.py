@@ -1,27 +1,31 @@
-"""The commands `journal calls`, `timeline`, `tree` and `checkpoint`."""
+"""The commands `journal calls`, `timeline`, `tree`, `review` and `checkpoint`."""
 
 import os
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
     ENGINE_KEYS,
+    JOURNAL_KEYS,
     JOURNALS,
     REPORT,
     SEARCH,
+    TRUST_FILE,
+    Output,
     Paths,
     ReportOutput,
 )
-from auditctl.cli.output import complain, descriptor_of
-from auditctl.cli.printing import print_json, print_report, print_summary, write_further_reports
+from auditctl.cli.output import complain, descriptor_of, require_new
+from auditctl.cli.printing import exit_code, print_json, print_report, print_summary, write_further_reports
 from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag
-from auditctl.config.options import Options, Text
+from auditctl.config.options import Options, Text, Texts
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.model.views import Layout
 from auditctl.queries.select_run import Choice
+from auditctl.text.masking import mask
 from auditctl.workflows.checkpoint import inspect_journals, new_checkpoint
 from auditctl.workflows.one_run import family_layout, show_family, show_run
 
@@ -76,6 +80,48 @@ def tree_command(
     with watching(output) as observer:
         inspection, names = show_family(path, _choice(run, last), gathering, observer)
     return print_report(inspection, output, lambda report: family_layout(report, names, options.details))
+
+
+def review_command(
+    path: PathOfRun,
+    outcome: Annotated[
+        Literal["completed", "failed", "no_effects"],
+        Flag("--outcome", "OUTCOME", "What you found that the run came to: completed, failed or no_effects."),
+    ],
+    rationale: Annotated[str, Flag("--rationale", "TEXT", "How you know that.")],
+    evidence: Annotated[
+        Texts, Flag("--evidence", "FILE", "A file that shows it, such as a service's log. Its digest is recorded.")
+    ],
+    options: Annotated[Options, Uses((*JOURNAL_KEYS, *TRUST_FILE, "now"))],
+    output: Annotated[Output, Uses(("path",))],
+    further: Annotated[Texts, Argument("[FILE...]", "Further files of evidence.")] = (),
+    run: RunPrefix = None,
+    effects_stopped: Annotated[
+        bool, Flag("--effects-stopped", None, "Confirm that nothing which the run started can still take effect.")
+    ] = False,
+) -> int:
+    """Prepare the review with which the runtime resolves an unknown outcome.
+
+    It prints the review as JSON, and on standard error the command that records it. The journal must be authentic and
+    have its claim beside it. Nothing is signed, and nothing is written in the project.
+    """
+    from auditctl.workflows.review import review_of, statement_of
+
+    require_new(output.path)
+    statement = statement_of(outcome, rationale, [*evidence, *further], effects_stopped)
+    with watching(output) as observer:
+        inspection = show_run(path, _choice(run, False), options, observer)
+    if not inspection.is_sound:
+        print_summary(inspection)
+        complain(f"the verdict is {inspection.verdict}, so no review was made")
+        return exit_code(inspection)
+    is_saved = descriptor_of(output.path) is None
+    review = review_of(inspection, statement, os.path.abspath(output.path or "") if is_saved else "FILE")
+    print_json(review.document, output.path)
+    lead = "to record this review" if is_saved else "save this review as FILE, and to record it"
+    settles = "The resolution settles the run only under a policy that has accept_reconciled = true."
+    complain(f"{lead}, run this in the project:", "\n".join((f"  {mask(review.command)}", *review.notes, settles)))
+    return 0
 
 
 def _choice(prefix: str | None, last: bool) -> Choice:

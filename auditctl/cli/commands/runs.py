@@ -1,4 +1,4 @@
-"""The commands that list runs and calls: `runs`, `calls` and `journal list`."""
+"""The commands that list runs and calls: `status`, `runs`, `calls` and `journal list`."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -15,22 +15,51 @@ from auditctl.cli.flags import (
 )
 from auditctl.cli.printing import print_report
 from auditctl.cli.watching import watching
-from auditctl.config.flags import Flag
+from auditctl.config.flags import Flag, spelt_out
 from auditctl.config.options import Options
 from auditctl.model.report import Report
 from auditctl.model.views import Layout
 from auditctl.queries.calls import CallFilters, CallKey, list_calls
 from auditctl.queries.inspect import OPTIONS_FOR_RUNS
 from auditctl.queries.runs import RunFilters, list_runs, list_runs_by_own_record
+from auditctl.queries.status import GATE_OPTIONS, recent_runs
 from auditctl.runs.grouping import RunKey
 from auditctl.runs.views.calls import calls_layout
 from auditctl.runs.views.runs import runs_layout
+from auditctl.text.masking import mask
 
 _LIST_FILTERS = ("since", "until", "agents", "tools", "hosts", "statuses", "invocations")
+_BEAR_ON_A_VERDICT = ("public_keys", "trust", "signers", "policy", "baseline", "allow", "strict", "storage", "now")
 Folders = Annotated[
     Sequence[str],
     Argument("[PATH...]", "Files, directories or archives. The default is the list of folders in $AUDITCTL_PATH."),
 ]
+
+
+def status_command(
+    options: Annotated[Options, Uses((*OPTIONS_FOR_RUNS, "prices"), idle=GATE_OPTIONS)],
+    output: ReportOutput,
+    paths: Folders = (),
+    since: Annotated[
+        str, Flag("--since", "TIME", "Start the window at this date, time or age, such as 3d. The default is 24h.")
+    ] = "24h",
+) -> int:
+    """Say on one screen which recent runs need a person.
+
+    It lists the runs that had a record in the window, and any that their runtime still holds. Older files are not
+    opened, so this is a view and no gate: it refuses --seal, --checkpoint and --shard.
+    """
+    from auditctl.reporters.agenda import Asked, status_layout
+
+    with watching(output) as observer:
+        inspection, not_opened, folders = recent_runs(paths, options, observer, since)
+    flags = [mask(word) for word in spelt_out(options, _BEAR_ON_A_VERDICT)]
+    asked = Asked(since, flags, bool(inspection.context.policy.sha256), list(map(mask, folders)), not_opened)
+
+    def lay_out(report: Report) -> Layout:
+        return status_layout(report, asked)._replace(expanded=options.details)
+
+    return print_report(inspection, output, lay_out, only_drawn=["waiting_on"])
 
 
 def runs_command(

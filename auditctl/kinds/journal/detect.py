@@ -128,6 +128,7 @@ JOURNAL = Detector(
         signed_ending=".jsonl",
         is_companion=_is_companion,
         companion_checker="auditctl.kinds.journal.companions.strays:CompanionChecker",
+        evidence_in_use="auditctl.kinds.journal.companions.strays:journal_in_use",
         may_grow=_may_grow,
         is_private_key=_is_private_key,
         key_file_objection=_key_file_objection,

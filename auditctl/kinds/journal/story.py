@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from auditctl.kinds.journal import rules
 from auditctl.model.report import Result
 from auditctl.model.rules import Rule
-from auditctl.model.stories import Story, story_of
+from auditctl.model.stories import Story, story_of_ending
 from auditctl.runs.rules import STATUS
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def provider_failure(detail: str | None) -> tuple[str, str] | None:
 
 def ending_story(facts: JournalFacts, result: Result) -> list[Story]:
     """Return the story of how the run ended, if anything went wrong with that."""
-    stories = story_of(result, _ORDER)
+    stories = story_of_ending(result, _ORDER)
     failure = provider_failure(facts["terminal"]["detail"]) if facts["terminal"] else None
     if failure and stories and stories[0].lead.code == rules.STOPPED.code:
         return [stories[0]._replace(words=failure[0])]

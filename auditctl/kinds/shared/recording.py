@@ -44,7 +44,7 @@ class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Mo
         from auditctl.runs.gate import gate
 
         for run in self.runs(model):
-            gate(run, demands_for(demands, run.agent), context.now_ms, out)
+            gate(run, demands_for(demands, run.agent), context.now_ms, out.about_run(run.id))
 
     def datings(self, result: Result, section: Demands) -> Sequence[Dating]:
         runs = (outline.run for outline in self.outlines(result))

@@ -63,7 +63,7 @@ def check_transcript(source: Source, context: Context, out: Findings) -> Transcr
     if lines.cut_line is not None:
         out.add(rules.FRAGMENT, "the file ends in the middle of this line", line=lines.cut_line)
     for builder, run in zip(builders, runs, strict=True):
-        _report_run(builder, run, out)
+        _report_run(builder, run, out.about_run(run.id))
     for line, shape in secrets.found:
         out.add(rules.SECRET, f"this line holds what looks like {shape}", line=line, subject=shape)
     version = next((builder.version for builder in builders if builder.version), None)

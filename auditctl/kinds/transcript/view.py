@@ -6,7 +6,7 @@ from typing import Final
 from auditctl.kinds.transcript import rules
 from auditctl.kinds.transcript.schema import TranscriptFacts, TranscriptRun
 from auditctl.model.report import Result
-from auditctl.model.stories import story_of
+from auditctl.model.stories import story_of_ending
 from auditctl.model.views import PROJECT, Block, Fields, Glance, Node, Table, Tree, View
 from auditctl.runs.rows import TokenParts
 from auditctl.runs.rules import STATUS
@@ -60,7 +60,7 @@ def view_transcript(facts: TranscriptFacts, result: Result) -> View:
         ("Agent", first["agent"] or ""),
         ("Run", short_id(first["run_id"])),
     )
-    stories = story_of(result, (rules.FRAGMENT, rules.NO_END, rules.STOPPED, rules.UNKNOWN_EFFECT, STATUS))
+    stories = story_of_ending(result, (rules.FRAGMENT, rules.NO_END, rules.STOPPED, rules.UNKNOWN_EFFECT, STATUS))
     is_troubled = any(run["status"] != "completed" for run in runs)
     return View(f"{what}; {did}", blocks, is_troubled, identity, stories=stories, glance=_glance(runs))
 

@@ -29,3 +29,15 @@ def starts_with(command: Sequence[str], entry: str) -> bool:
     """Whether the entry's words are exactly the first of the command."""
     globs = _globs(entry)
     return len(command) >= len(globs) and all(map(fnmatchcase, command, globs))
+
+
+def words_to_allow(command: Sequence[str], entries: Sequence[str]) -> tuple[str, ...]:
+    """Return the start of a command that a new entry should have: as many words as those for its program have.
+
+    So a list that allows `git status` gains `git push`, and not all of git. The start never ends in a flag.
+    """
+    lengths = [len(globs) for globs in map(_globs, entries) if fnmatchcase(command[0], globs[0])]
+    length = min(lengths, default=1)
+    while 1 < length < len(command) and command[length - 1].startswith("-"):
+        length += 1
+    return tuple(command[:length])

@@ -37,6 +37,7 @@ def basis(report: Report, unfinished: int = 0) -> str:
         for verdict in (Verdict.INVALID, Verdict.UNREADABLE)
         if verdicts[verdict]
     ]
+    are_sound = bool(files) and not gaps
     if unfinished:
         gaps.append(f"{count(unfinished, 'run is', 'runs are')} not recorded whole")
     parts = [f"may be incomplete: {', '.join(gaps)}"] if gaps else []
@@ -46,9 +47,9 @@ def basis(report: Report, unfinished: int = 0) -> str:
     )
     if verdicts[Verdict.UNPROVEN]:
         parts.append(f"{count(verdicts[Verdict.UNPROVEN], 'file is', 'files are')} not authenticated")
-    elif files and not gaps and vouched[Authenticity.VERIFIED] == len(files):
+    elif are_sound and vouched[Authenticity.VERIFIED] == len(files):
         parts.append("all authentic and sealed" if is_sealed else "all authentic")
-    elif files and not gaps and is_sealed:
+    elif are_sound and is_sealed:
         parts.append("all sealed")
     elif unsigned := sum(one.authenticity is Authenticity.UNSIGNED and one.verdict not in UNSOUND for one in files):
         parts.append(

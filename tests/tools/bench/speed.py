@@ -1,5 +1,6 @@
 """Time and memory on large, sound evidence. Name some PARTS to run only those. Exits 1 if a goal is missed."""
 
+import os
 import statistics
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from tests.harness import FIXTURES, save
 from tests.producers import codex, journal, package, portfolio, projection, seal
-from tests.producers.common import compact
+from tests.producers.common import NOON, compact
 from tests.producers.transcripts import as_lines
 from tests.reporters.browser import chromium
 from tests.tools.bench.measure import AUDITCTL, apart, measure
@@ -97,6 +98,21 @@ def fleet_goals(folder):
         yield f"50,000 journals, {command}: {cost}, exit {cost.exit_code}; MiB", cost.mebibytes, 400
 
 
+def write_a_year(folder):
+    """50,000 journals with their claims, of which the last 200 were written in the last day."""
+    for seed in range(50_000):
+        run = journal.completed(seed)
+        files = run.write(folder), save(run.companion(folder, "jsonl"), run.claim(result=True))
+        for path in files:
+            os.utime(path, (NOON / 1000 - (seed < 49_800) * 3 * 86_400,) * 2)
+
+
+def status_goals(folder):
+    apart(write_a_year, folder / "year")
+    cost = measure(*AUDITCTL, "status", folder / "year", *SIGNED, "--now", str(NOON + 3_600_000), runs=3)
+    yield f"status of 50,000 journals, 200 in the window: {cost}, exit {cost.exit_code}; seconds", cost.seconds, 2
+
+
 def ledger_goals(folder):
     apart(write_journals, folder / "ledger", 10_000)
     cost = measure(*AUDITCTL, "calls", folder / "ledger", *SIGNED, "--format", "csv")
@@ -154,6 +170,7 @@ PARTS = {
     "seal": seal_goals,
     "files": goals,
     "fleet": fleet_goals,
+    "status": status_goals,
     "ledger": ledger_goals,
     "rollout": rollout_goals,
     "page": page_goals,

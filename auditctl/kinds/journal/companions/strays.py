@@ -42,6 +42,12 @@ class CompanionChecker(Checker[Companion]):
         return Outcome(companion, Authenticity.UNSIGNED if context.trust.has_key("ed25519") else Authenticity.NO_KEY)
 
 
+def journal_in_use(claim: Source) -> Source | None:
+    """Return the journal that a claim names, if the runtime still holds that claim."""
+    run = named_run(claim) if claim.locked() else None
+    return claim.related("..", "governed", run.file_name) if run else None
+
+
 def _check_journal_is_there(claim: Source, out: Findings) -> None:
     run = named_run(claim)
     if run is None:

@@ -1,0 +1,114 @@
+"""What needs a person now? Only the files that were written lately are opened, so this is a view and no gate."""
+
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from auditctl.config.options import Options
+from auditctl.evidence.names import is_searched, split_name
+from auditctl.inspection.run import Gathered, Observer, Plan, gather, plan
+from auditctl.inspection.search import Target
+from auditctl.inspection.single import kind_of
+from auditctl.inspection.targets import runs_in
+from auditctl.inspection.whole_run import Inspection, complete, empty_directory, nothing
+from auditctl.kinds import registry
+from auditctl.model.errors import UsageError
+from auditctl.queries.filters import Window
+from auditctl.queries.inspect import paths_for_runs, settings_for_runs
+from auditctl.queries.runs import ListedRun, RunFilters, own_calls, run_row, run_totals
+from auditctl.runs.accounts import open_accounts
+from auditctl.runs.model import Recorded
+from auditctl.runs.prices import load_prices
+from auditctl.validators import times
+
+GATE_OPTIONS = ("seal", "seal_keys", "checkpoint", "shard")  # which it refuses
+_MOST_TO_SEARCH_AGAIN = 2000  # files. Past this, a command about one run is given that run's file and not its folder
+
+
+class Status(NamedTuple):
+    """The runs of a window of time, with what it takes to tell a person about them."""
+
+    inspection: Inspection
+    not_opened: int
+    folders: Sequence[str]  # those that were searched, and that are small enough to search again for one run
+
+
+def recent_runs(paths: Sequence[str], options: Options, observer: Observer, since: str) -> Status:
+    """Answer as `runs` does, about the runs that had a record in the window or that their runtime still holds.
+
+    The further answer `waiting_on` has, for each run, the tool of its last call without a result.
+    """
+    if any(getattr(options, name) for name in GATE_OPTIONS):
+        raise UsageError(
+            "status opens only recent files, so it takes no seal, checkpoint or shard; use `auditctl runs` for those"
+        )
+    paths, context = paths_for_runs(paths, options), settings_for_runs(options._replace(counts_only=True))
+    window = Window.of(since, None, context.now_ms)
+    since_ms = (window.since or 0) / times.MILLISECOND
+    context = context._replace(options=context.options._replace(written_since_ms=since_ms))
+    prices = None if options.prices is None else load_prices(options.prices)
+    work = _with_evidence_in_use(plan(paths, context, observer))
+    gathered = gather(work, context)
+    runs = runs_in(gathered.parts)
+    # The accounts are those of all that was opened, so that a run's tokens do not depend on the window.
+    accounts = open_accounts(Recorded(run, result) for result in gathered.results for run in runs.get(result.path, ()))
+    recent = {copy.result.path for one in accounts for copy in one.copies if _is_recent(copy, window)}
+    results = [result for result in gathered.results if result.path in recent or result.path not in runs]
+    results += [empty_directory(path, context, gathered.coverage) for path in _without_runs(work, gathered)]
+    if not results and not work.targets and not work.dormant:
+        results.append(nothing(work.name, "no path is left to inspect", context))
+    inspection = complete(results, context, gathered.coverage, name=work.name)._replace(unused=())
+    judged = {result.path: result for result in inspection.results if not result.about_run}
+    calls, listed = own_calls(accounts), []
+    for account in accounts:
+        if copies := [Recorded(one.run, judged[one.result.path]) for one in account.copies if _is_recent(one, window)]:
+            account.copies = copies
+            listed.append(ListedRun(account, calls[account], None))
+    answers = {
+        "runs": [run_row(one, RunFilters(), prices, context.now_ms) for one in listed],
+        "totals": run_totals(listed, prices),
+        "waiting_on": list(map(_waiting_on, listed)),
+    }
+    folders = work.directories if len(work.targets) + len(work.dormant) <= _MOST_TO_SEARCH_AGAIN else ()
+    not_opened = sum(is_searched(target.source.path) for target in work.dormant)
+    return Status(inspection._replace(answers=answers), not_opened, folders)
+
+
+def _is_recent(copy: Recorded, window: Window) -> bool:
+    """The times in a file that is not sound prove nothing, so that it was written lately is enough."""
+    return not copy.is_sound or window.overlaps(None, copy.run.latest)
+
+
+def _waiting_on(listed: ListedRun) -> str | None:
+    return next((call.tool for call in reversed(listed.calls) if call.outcome == "unknown"), None)
+
+
+def _with_evidence_in_use(work: Plan) -> Plan:
+    """Open a dormant file after all, if its runtime still holds the companion that goes with it."""
+    in_use = set()
+    for target in work.targets if work.dormant else ():
+        owner = registry.companion_of(target.source)
+        if owner and (evidence := resolve_name(owner.files.evidence_in_use)(target.source)):
+            in_use.add(evidence.name)
+    if not in_use:
+        return work
+    woken = [target for target in work.dormant if target.source.name in in_use]
+    dormant = [target for target in work.dormant if target.source.name not in in_use]
+    return work._replace(targets=[*work.targets, *woken], dormant=dormant)
+
+
+def _without_runs(work: Plan, gathered: Gathered) -> list[str]:
+    """Return the folders that have no runs of any age. A quiet day passes, but a wrong folder must not."""
+    return [path for path in gathered.empty if not _may_hold_runs([one for one in work.dormant if one.origin == path])]
+
+
+def _may_hold_runs(dormant: Sequence[Target]) -> bool:
+    """Names are asked first. Only if none tells is a file looked into, and then just to learn its kind."""
+    if any(registry.named_by(target.source) or split_name(target.source.path).is_archive for target in dormant):
+        return True
+    for target in (target for target in dormant if is_searched(target.source.path)):
+        detector = kind_of(target)
+        target.source.release()
+        if detector and detector.runtimes:
+            return True
+    return False

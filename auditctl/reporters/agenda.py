@@ -1,0 +1,216 @@
+"""Shows the answer of `status`: each run once, under the cause that explains its other findings."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from auditctl.inspection.page import view_of, words_of
+from auditctl.model.report import UNSOUND, Level, Report, Result, Verdict
+from auditctl.model.stories import Story
+from auditctl.model.views import Agenda, Block, Entry, Fields, Layout
+from auditctl.reporters.common import next_step
+from auditctl.runs.model import grouped, seconds_since
+from auditctl.runs.rows import RunRow
+from auditctl.runs.views.charts import money
+from auditctl.runs.views.common import who
+from auditctl.text.wording import count, duration, listing, shorten, tally
+from auditctl.validators.times import minute
+
+_MOST_LINES = 40
+_MOST_ASIDE = 3  # entries of a section that asks nothing of the reader
+_ID_LENGTHS = (8, 13, 18, 23, 45, 53)  # at which the parts of a UUID end, and those of an id that follows one
+Standing = Literal["needs you", "stuck", "running", "failed", "settled", "done"]
+
+
+class Asked(NamedTuple):
+    """How the status was asked for, which the commands that it prints repeat."""
+
+    since: str
+    flags: Sequence[str]  # those that bear on a verdict, with their values
+    has_policy: bool
+    folders: Sequence[str]
+    not_opened: int
+
+
+class Item(NamedTuple):
+    """A run as the day's view has it."""
+
+    row: RunRow
+    name: str  # of its project and agent
+    short_id: str | None
+    standing: Standing
+    words: str
+
+
+def status_layout(report: Report, asked: Asked) -> Layout:
+    """Return one screen about the runs of a window."""
+    items = list(_items(report))
+    by_standing = grouped(reversed(items), lambda item: item.standing)
+    listed = {item.row["path"] for item in items}
+    troubles = [*_unproven(report), *_files_without_a_run(report, listed)]
+    urgent = sorted(by_standing["needs you"], key=lambda item: Verdict(item.row["verdict"]).rank)
+    days = {minute(item.row["ended"])[:10] for item in items if item.row["ended"]}
+
+    def entry(item: Item, command: str = "") -> Entry:
+        time = minute(item.row["ended"])[5 if len(days) > 2 else 11 :] if item.row["ended"] else ""
+        label = "  ".join(filter(None, (time, shorten(item.name, 50), item.short_id or item.row["path"])))
+        return Entry(label, item.words, command and _command(command, item, asked), item.row["run_id"])
+
+    blocks: list[Block] = [
+        Agenda("Needs you", [*troubles, *(entry(item, "calls") for item in urgent)], "bad"),
+        Agenda("Stuck", [entry(item, "calls") for item in by_standing["stuck"]], "doubt"),
+        Agenda("Next", _settling([*urgent, *by_standing["stuck"]], asked)),
+        Agenda("Failed", _failures(by_standing["failed"]), most=_MOST_ASIDE),
+        Agenda("Settled", list(map(entry, by_standing["settled"])), most=_MOST_ASIDE),
+        Agenda("Running", list(map(entry, by_standing["running"])), most=_MOST_ASIDE),
+        Fields(_closing_lines(report, by_standing["done"], asked)),
+    ]
+    return Layout(blocks, _headline(report, items, asked), causes_only=True, most_lines=_MOST_LINES)
+
+
+def _items(report: Report) -> Iterator[Item]:
+    rows: Sequence[RunRow] = report.answers["runs"]
+    results = {result.path: result for result in report.results if not result.about_run}
+    stories = {path: view_of(result).stories for path, result in results.items() if result.findings}
+    ids = [row["run_id"] for row in rows if row["run_id"]]
+    starts = Counter(run_id[:length] for run_id in ids for length in _ID_LENGTHS if length < len(run_id))
+    # The id of a sub-agent starts with its parent's, and that start still picks the parent.
+    starts.subtract(run_id[:length] for run_id in ids for length in _ID_LENGTHS if length < run_id.find("/"))
+    for row, name, tool in zip(rows, who(rows)[1], report.answers["waiting_on"], strict=True):
+        own = [one for story in stories.get(row["path"], ()) if (one := _about(row["run_id"], story))]
+        standing, words = _standing(row, results[row["path"]], own, tool, report.checked_at_ms or 0)
+        yield Item(row, name, row["run_id"] and _unique_start(row["run_id"], starts), standing, words)
+
+
+def _unique_start(run_id: str, starts: Counter[str]) -> str:
+    lengths = (length for length in _ID_LENGTHS if run_id.find("/") < length < len(run_id))
+    return next((run_id[:length] for length in lengths if starts[run_id[:length]] <= 1), run_id)
+
+
+def _about(run_id: str | None, story: Story) -> Story | None:
+    """Return the part of a file's story that concerns one of its runs."""
+    own = [finding for finding in (story.lead, *story.consequences) if finding.run_id in (None, run_id)]
+    if not own:
+        return None
+    return story._replace(lead=own[0], consequences=own[1:], words=story.words if own[0] is story.lead else None)
+
+
+def _standing(
+    row: RunRow, result: Result, stories: Sequence[Story], tool: str | None, now_ms: float
+) -> tuple[Standing, str]:
+    """Say under which heading a run belongs, and why. That no key vouches for it is said once, for all such runs."""
+    causes = [story for story in stories if story.lead.is_cause and story.level is not Level.UNPROVEN]
+    deciding = [story for story in causes if replace(story.lead, level=story.level).verdict(result.strict) != "pass"]
+    is_going = row["activity"] in ("running", "stuck") and result.verdict not in UNSOUND
+    reasons = dict.fromkeys(next_step(story.lead)[1] for story in stories if story.lead.waiver)
+    if urgent := [story for story in deciding if not (is_going and story.is_ending)]:
+        return "needs you", _in_words(urgent[0]) + (f" (and {len(urgent) - 1:,} more)" if urgent[1:] else "")
+    if reasons and not deciding:
+        return "settled", shorten("; ".join(reasons), 300)
+    if is_going:
+        silence = duration(round(max(seconds_since(row["ended"], now_ms), 0))) if row["ended"] else None
+        where = f", in the tool {shorten(tool, 60)}" if tool else ""
+        if row["activity"] == "running":
+            return "running", f"last record {silence} ago{where}"
+        return "stuck", (f"no record for {silence}" if silence else "no record yet") + where
+    if row["status"] == "completed":
+        return "done", next(map(words_of, causes), "")
+    endings = (words_of(story) for story in (*causes, *stories) if story.is_ending)
+    return "failed", next(endings, f"the run was {row['activity'] or row['status']}".replace("_", " "))
+
+
+def _in_words(story: Story) -> str:
+    """A finding that is about something in particular says more in its message than in the name of its cause."""
+    if story.words is None and story.lead.subject is not None:
+        return shorten(story.lead.message, 150)
+    return shorten(words_of(story), 150)
+
+
+def _unproven(report: Report) -> list[Entry]:
+    found = (finding for result in report.results for finding in result.findings if finding.is_cause)
+    by_code = grouped((finding for finding in found if finding.level is Level.UNPROVEN), lambda finding: finding.code)
+    return [
+        Entry(count(len(same), "file"), f"{words_of(Story(same[0]))}. {same[0].advice}") for same in by_code.values()
+    ]
+
+
+def _files_without_a_run(report: Report, listed: set[str]) -> Iterator[Entry]:
+    for result in sorted(report.results, key=lambda result: result.verdict.rank):
+        deciding = [finding for finding in result.deciding() if finding.level is not Level.UNPROVEN]
+        if deciding and (result.about_run or result.path not in listed):
+            yield Entry(result.path, f"{shorten(deciding[0].message, 150)} [{deciding[0].code}]")
+
+
+def _command(name: str, item: Item, asked: Asked) -> str:
+    """Return a command about one run, ready to paste. What came through a pipe cannot be named again."""
+    path = item.row["path"].partition("!/")[0]
+    if path == "-":
+        return ""
+    if item.short_id:
+        path = next((folder for folder in asked.folders if path.startswith(folder.rstrip("/") + "/")), path)
+    choice = ("--run", item.short_id) if item.short_id else ()
+    return shlex.join(("auditctl", name, "./" * path.startswith("-") + path, *choice, *asked.flags))
+
+
+def _settling(items: Sequence[Item], asked: Asked) -> list[Entry]:
+    commands = (_command("waive", item, asked) for item in items if item.row["verdict"] == Verdict.ATTENTION)
+    command = next(filter(None, commands), None)
+    if command is None:
+        return []
+    text = "When you have looked into a run, say why it is acceptable."
+    if not asked.has_policy:
+        text += " That is kept in a policy, which status then needs too."
+        command += " --policy policy.toml"
+    return [Entry("", text, f"{command} --reason TEXT")]
+
+
+def _failures(items: Sequence[Item]) -> list[Entry]:
+    groups = sorted(grouped(items, lambda item: item.words).items(), key=lambda group: -len(group[1]))
+    entries = []
+    for words, same in groups:
+        names = listing(dict.fromkeys(item.name for item in same if item.name), 2)
+        label = count(len(same), "run") + (f" of {shorten(names, 60)}" if names else "")
+        entries.append(Entry(f"{label}  {same[0].short_id or ''}".strip() if len(same) == 1 else label, words))
+    return entries
+
+
+def _closing_lines(report: Report, done: Sequence[Item], asked: Asked) -> list[tuple[str, str | None]]:
+    rows = [item.row for item in done]
+    amounts = (
+        count(len(rows), "run"),
+        count(sum(row["counts"]["writes"] for row in rows), "write"),
+        count(sum(row["counts"]["denied"] for row in rows), "denied call"),
+        count(sum(row["tokens"]["used"] for row in rows if row["tokens"]), "token"),
+    )
+    warnings = Counter(shorten(item.words, 60) for item in done if item.words)
+    said = [f"{count(number, 'run')}: {words}" for words, number in warnings.most_common(2)]
+    about_all = (one for result in report.results if result.about_run for one in result.findings if one.is_cause)
+    said += dict.fromkeys(words_of(Story(one)) for one in about_all if one.level is Level.WARNING)
+    totals = report.answers["totals"]
+    cost = f"{money(totals['cost'])} in all; {totals['unpriced']:,} with no price" if "cost" in totals else None
+    old = f"{count(asked.not_opened, 'file that was', 'files that were')} last written before the window"
+    return [
+        ("Done", ", ".join(amounts) if rows else None),
+        ("Warnings", "; ".join(said[:3])),
+        ("Cost", cost),
+        ("Not opened", old if asked.not_opened else None),
+        ("Times", "in UTC, of each run's last record" if totals["runs"] > len(rows) else None),
+    ]
+
+
+def _headline(report: Report, items: Sequence[Item], asked: Asked) -> str:
+    unit = {"m": "minute", "h": "hour", "d": "day"}.get(asked.since[-1])
+    window = f"last {count(int(asked.since[:-1]), unit)}" if unit else f"since {asked.since}"
+    standings = Counter(item.standing for item in items)
+    listed = {item.row["path"] for item in items}
+    counts = {
+        "needs you" if standings["needs you"] == 1 else "need you": standings["needs you"],
+        **{name: standings[name] for name in ("stuck", "running", "failed", "settled")},
+        "not authenticated": sum(item.row["verdict"] == Verdict.UNPROVEN for item in items),
+    }
+    parts = [count(len(items), "run") if items else "no runs", tally(counts)]
+    if others := len(list(_files_without_a_run(report, listed))):
+        parts.append(count(others, "other file needs you", "other files need you"))
+    return f"{window}: {'; '.join(filter(None, parts))}"
