@@ -47,6 +47,11 @@ class Output(NamedTuple):
         return found
 
     @property
+    def has_page(self) -> bool:
+        """Whether an HTML page is among what is written."""
+        return any(format == "html" for format, _ in self.destinations())
+
+    @property
     def is_page(self) -> bool:
         """Whether only an HTML page is written. Facts that are gathered for it then show in no other format."""
         return self.format == "html" and not self.reports

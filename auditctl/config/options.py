@@ -178,6 +178,7 @@ class Options(NamedTuple):
     timeline: bool = False  # the fact of that name
     calls: bool = False  # likewise
     for_page: bool = False  # the report is only an HTML page, which draws timelines if there are few files
+    timelines: bool = False  # a page is written that draws the calls of each run
     keep_runs: bool = False  # the runs that the files record are needed afterwards, with their calls
     counts_only: bool = False  # their calls are only counted, so a command is parsed only if it may write
     only_runs: bool = False  # kinds that record no runs are passed over

@@ -12,12 +12,22 @@ from auditctl.model.findings import NEWER_PRODUCER
 from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
 from auditctl.model.stories import Story, all_stories
-from auditctl.model.views import PROJECT, Block, CauseView, Layout, Page, Section, View, faults, is_drawable
+from auditctl.model.views import (
+    MOST_IN_FULL,
+    PROJECT,
+    Block,
+    CauseView,
+    Layout,
+    Page,
+    Section,
+    View,
+    faults,
+    is_drawable,
+)
 from auditctl.runs.projects import project_names
 from auditctl.text.wording import listing
 
 _NOT_UNDERSTOOD = "signed, but not understood; a newer release may have written it"
-_MOST_IN_FULL = 500  # of more results than this, only the worst keep the blocks of their views
 
 
 def make_page(report: Report, layout: Layout | None = None) -> Page:
@@ -25,18 +35,19 @@ def make_page(report: Report, layout: Layout | None = None) -> Page:
     layout = layout or Layout()
     findings = {finding.code: finding for result in report.results for finding in result.findings}
     known = {code: _rule_of(finding) for code, finding in sorted(findings.items())}
-    worst = {id(result) for result in nsmallest(_MOST_IN_FULL, report.results, key=lambda result: result.verdict.rank)}
+    worst = {id(result) for result in nsmallest(MOST_IN_FULL, report.results, key=_interest)}
     sections = []
     for result in report.results:
         view = view_of(result)
-        sections.append(
-            Section(
-                result,
-                view if layout.expanded or id(result) in worst else view._replace(blocks=(), reply=(), hand_off=()),
-            )
-        )
+        if view.blocks and not layout.expanded and id(result) not in worst:
+            view = view._replace(blocks=(), hand_off=(), is_abridged=True)
+        sections.append(Section(result, view))
     sections = _with_project_names(sections)
     return Page(report, sections, known, _cause_views(sections, known), layout)
+
+
+def _interest(result: Result) -> tuple[int, bool]:
+    return result.verdict.rank, not result.findings
 
 
 def _with_project_names(sections: list[Section]) -> list[Section]:

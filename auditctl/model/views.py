@@ -34,6 +34,7 @@ class Table(NamedTuple):
     # In a terminal, only this many of the last rows are drawn.
     latest: int | None = None
     caption: str = ""  # on a page, what to call a table that needs no title in a terminal
+    by_time: bool = False  # the rows are in order of time, and a page shows the latest first
 
 
 class Span(NamedTuple):
@@ -54,12 +55,32 @@ class Timeline(NamedTuple):
     spans: Sequence[Span]
 
 
+class Moment(NamedTuple):
+    """One point on a time line. `position` is from 0 to 1, and `mark` is a word that makes it stand out."""
+
+    label: str
+    position: float
+    time: str
+    note: str
+    mark: str = ""
+    tone: Tone = "plain"
+
+
+class Moments(NamedTuple):
+    """A block of points on one time line, with the words at the two ends of its axis. Only a page draws it."""
+
+    title: str
+    axis: tuple[str, str]
+    moments: Sequence[Moment]
+
+
 class Node(NamedTuple):
     """One line of a tree."""
 
     depth: int
     text: str
     tone: Tone = "plain"
+    run_id: str | None = None  # of the run that it stands for, which a page links to
 
 
 class Tree(NamedTuple):
@@ -88,9 +109,11 @@ class Agenda(NamedTuple):
 
 
 Block = Fields | Table | Timeline | Tree | Agenda
+PageBlock = Block | Moments
 
 
 MOST_ROWS = 20
+MOST_IN_FULL = 500  # of more results or runs than this, only so many keep their tables and time lines
 PROJECT = "Project"  # in a view's identity, the heading of a folder that is shown by the end of its path
 
 
@@ -150,7 +173,9 @@ class View(NamedTuple):
     reply: Sequence[tuple[str, Sequence[str]]] = ()
     hand_off: Sequence[tuple[str, str | None]] = ()  # what an engineer needs to take that over
     glance: Glance = Glance()
+    trouble: str = "with a failure"  # under which words a troubled result is counted
     only_consistent: bool = False  # the core sets this for a sound file of an unsigned kind
+    is_abridged: bool = False  # the core sets this if it has dropped the blocks, among very many results
 
 
 def is_drawable(view: View) -> bool:
@@ -193,19 +218,21 @@ class ListRow(NamedTuple):
 
     key: str
     cells: Sequence[str | int]
-    tone: Tone = "plain"
-    path: str = ""  # of the result that it belongs to
-    words: str = ""  # by which a search finds it, beyond its cells
-    blocks: Sequence[Block] = ()
+    tone: Tone
+    path: str  # of the result that it belongs to
+    words: Sequence[str] = ()  # by which a search finds it, beyond its cells
+    run_ids: Sequence[str] = ()  # a link to one of these runs leads here
+    blocks: Sequence[PageBlock] = ()  # what opening the row shows, before the findings of its result
 
 
-class Listing(NamedTuple):
-    """The rows that a page lets people search, sort and save."""
-
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[ListRow]
-    facet: str  # the column whose values are offered as a filter
+def with_own_keys(rows: Sequence[ListRow]) -> list[ListRow]:
+    """Number the keys that several rows have, as the copies of a run do. The first row keeps its key."""
+    seen: Counter[str] = Counter()
+    unique = []
+    for row in rows:
+        seen[row.key] += 1
+        unique.append(row._replace(key=f"{row.key}~{seen[row.key]}") if seen[row.key] > 1 else row)
+    return unique
 
 
 class Sheet(NamedTuple):
@@ -213,6 +240,22 @@ class Sheet(NamedTuple):
 
     columns: Sequence[tuple[str, ...]]
     rows: Sequence[Mapping[str, Any]]
+
+
+class Listing(NamedTuple):
+    """The rows that a page lets people search, sort and save."""
+
+    noun: str  # for one row
+    columns: Sequence[str]
+    rows: Sequence[ListRow]
+    facet: str  # the column whose values are offered as a filter
+    facet_values: Sequence[str]  # the most urgent first, which is also how that column sorts
+    link: str  # the column that opens a row
+    overview: Sequence[PageBlock] = ()
+    sheet: Sheet | None = None  # with a row for each of the rows
+    note: str = ""  # such as what the listing leaves out
+    shows_causes: bool = True
+    prints_details: bool = True  # of every row, and not only of those that are open
 
 
 class Layout(NamedTuple):

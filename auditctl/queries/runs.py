@@ -13,13 +13,14 @@ from auditctl.inspection.settings import load_settings
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import require_rule
 from auditctl.model.report import MATCH, UNSOUND, Result, Verdict
+from auditctl.model.views import MOST_IN_FULL
 from auditctl.queries.filters import Window, check_filters, counts_in_any_answer, fits, is_run_of, reaches
 from auditctl.queries.inspect import inspect_paths, paths_for_runs, settings_for_runs
 from auditctl.runs.accounts import Account, distinct_calls, open_accounts, order_of_time
 from auditctl.runs.grouping import RunKey, group_by_calls, group_by_tokens, tools_run, total_cost
 from auditctl.runs.model import Call, add_up
 from auditctl.runs.prices import Prices, cost_of, load_prices
-from auditctl.runs.rows import RunRow, RunTotals, count_calls, origin
+from auditctl.runs.rows import RunRow, RunTotals, call_members, count_calls, origin
 
 Match = Literal["certain", "possible"]
 Statuses = Sequence[Literal["completed", "stopped", "unknown_effects", "incomplete"]]
@@ -92,7 +93,7 @@ def list_runs_by_own_record(
 
 
 def _with_needs(options: Options, filters: RunFilters, by: RunKey | None) -> Options:
-    return options._replace(counts_only=not (filters.hosts or by == "host" or options.details))
+    return options._replace(counts_only=not (filters.hosts or by == "host" or options.details or options.timelines))
 
 
 def _answer(
@@ -114,6 +115,8 @@ def _answer(
         "runs": [run_row(one, filters, prices, context.now_ms) for one in listed],
         "totals": run_totals(listed, prices),
     }
+    if context.options.timelines:
+        answers["timelines"] = timelines(listed)
     if by in ("tool", "host"):
         answers["groups"] = group_by_calls((one.calls for one in listed), by)
     elif by:
@@ -217,6 +220,18 @@ def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_m
     if filters.tools:
         row["matching_calls"] = sorted({_fate(call) for call in calls if fits(filters.tools, call.tool_names)})
     return row
+
+
+def timelines(listed: Sequence[ListedRun]) -> list[dict[str, Any]]:
+    """Return, for each run, the names by which a search finds it. The latest runs have their calls too."""
+    made = []
+    for number, (_, calls, _) in enumerate(listed):
+        names = {name for call in calls for name in (call.tool, *call.programs, *call.writes)}
+        names |= {request.host for call in calls for request in call.requests}
+        is_drawn = number >= len(listed) - MOST_IN_FULL
+        drawn = [call_members(call, with_arguments=False) for call in calls] if is_drawn else None
+        made.append({"names": sorted(filter(None, names)), "calls": drawn})
+    return made
 
 
 def _fate(call: Call) -> str:

@@ -15,7 +15,7 @@ from auditctl.kinds import registry
 from auditctl.model.errors import UsageError
 from auditctl.queries.filters import Window
 from auditctl.queries.inspect import paths_for_runs, settings_for_runs
-from auditctl.queries.runs import ListedRun, RunFilters, own_calls, run_row, run_totals
+from auditctl.queries.runs import ListedRun, RunFilters, own_calls, run_row, run_totals, timelines
 from auditctl.runs.accounts import open_accounts
 from auditctl.runs.model import Recorded
 from auditctl.runs.prices import load_prices
@@ -42,7 +42,10 @@ def recent_runs(paths: Sequence[str], options: Options, observer: Observer, sinc
         raise UsageError(
             "status opens only recent files, so it takes no seal, checkpoint or shard; use `auditctl runs` for those"
         )
-    paths, context = paths_for_runs(paths, options), settings_for_runs(options._replace(counts_only=True))
+    paths, context = (
+        paths_for_runs(paths, options),
+        settings_for_runs(options._replace(counts_only=not options.timelines)),
+    )
     window = Window.of(since, None, context.now_ms)
     since_ms = (window.since or 0) / times.MILLISECOND
     context = context._replace(options=context.options._replace(written_since_ms=since_ms))
@@ -69,6 +72,8 @@ def recent_runs(paths: Sequence[str], options: Options, observer: Observer, sinc
         "totals": run_totals(listed, prices),
         "waiting_on": list(map(_waiting_on, listed)),
     }
+    if options.timelines:
+        answers["timelines"] = timelines(listed)
     folders = work.directories if len(work.targets) + len(work.dormant) <= _MOST_TO_SEARCH_AGAIN else ()
     not_opened = sum(is_searched(target.source.path) for target in work.dormant)
     return Status(inspection._replace(answers=answers), not_opened, folders)

@@ -4,17 +4,20 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 from auditctl.inspection.page import view_of, words_of
 from auditctl.model.report import UNSOUND, Level, Report, Result, Verdict
 from auditctl.model.stories import Story
-from auditctl.model.views import Agenda, Block, Entry, Fields, Layout
+from auditctl.model.views import Agenda, Block, Entry, Fields, Layout, Listing, Tone, with_own_keys
 from auditctl.reporters.common import next_step
 from auditctl.runs.model import grouped, seconds_since
 from auditctl.runs.rows import RunRow
 from auditctl.runs.views.charts import money
-from auditctl.runs.views.common import who
+from auditctl.runs.views.common import sheet_of, who
+from auditctl.runs.views.pages import run_row
+from auditctl.runs.views.runs import tokens_cell
 from auditctl.text.wording import count, duration, listing, shorten, tally
 from auditctl.validators.times import minute
 
@@ -22,6 +25,14 @@ _MOST_LINES = 40
 _MOST_ASIDE = 3  # entries of a section that asks nothing of the reader
 _ID_LENGTHS = (8, 13, 18, 23, 45, 53)  # at which the parts of a UUID end, and those of an id that follows one
 Standing = Literal["needs you", "stuck", "running", "failed", "settled", "done"]
+_TONES: dict[Standing, Tone] = {
+    "needs you": "bad",
+    "stuck": "doubt",
+    "failed": "doubt",
+    "running": "plain",
+    "settled": "faint",
+    "done": "good",
+}
 
 
 class Asked(NamedTuple):
@@ -67,7 +78,31 @@ def status_layout(report: Report, asked: Asked) -> Layout:
         Agenda("Running", list(map(entry, by_standing["running"])), most=_MOST_ASIDE),
         Fields(_closing_lines(report, by_standing["done"], asked)),
     ]
-    return Layout(blocks, _headline(report, items, asked), causes_only=True, most_lines=_MOST_LINES)
+    headline, page = _headline(report, items, asked), partial(_listing, report, items, blocks)
+    return Layout(blocks, headline, causes_only=True, listing=page, most_lines=_MOST_LINES)
+
+
+def _listing(report: Report, items: Sequence[Item], overview: Sequence[Block]) -> Listing:
+    """Return a row for each run of the window: the most urgent first, and among those the latest."""
+    paired = list(zip(items, report.answers["timelines"], strict=True))[::-1]
+    paired.sort(key=lambda pair: list(_TONES).index(pair[0].standing))
+    rows = []
+    for item, doings in paired:
+        row, counts = item.row, item.row["counts"]
+        who_and_when = item.short_id or "-", minute(row["ended"]).removeprefix("-"), item.name
+        cells = item.standing, *who_and_when, counts["writes"], counts["denied"], tokens_cell(row), item.words
+        rows.append(run_row(row, cells, _TONES[item.standing], doings["names"], doings["calls"]))
+    return Listing(
+        "run",
+        ("Standing", "Run", "Last record (UTC)", "Agent", "Writes", "Denied", "Tokens", "Summary"),
+        with_own_keys(rows),
+        facet="Standing",
+        facet_values=list(_TONES),
+        link="Run",
+        overview=overview,
+        sheet=sheet_of([item.row for item, _ in paired], RunRow),
+        shows_causes=False,
+    )
 
 
 def _items(report: Report) -> Iterator[Item]:
@@ -172,7 +207,10 @@ def _failures(items: Sequence[Item]) -> list[Entry]:
     for words, same in groups:
         names = listing(dict.fromkeys(item.name for item in same if item.name), 2)
         label = count(len(same), "run") + (f" of {shorten(names, 60)}" if names else "")
-        entries.append(Entry(f"{label}  {same[0].short_id or ''}".strip() if len(same) == 1 else label, words))
+        if len(same) == 1:
+            entries.append(Entry(f"{label}  {same[0].short_id or ''}".strip(), words, run_id=same[0].row["run_id"]))
+        else:
+            entries.append(Entry(label, words))
     return entries
 
 

@@ -1,5 +1,8 @@
 """The sentences and orders that the formats for people share."""
 
+import re
+import shlex
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +13,9 @@ from auditctl.model.views import Agenda, Block, Fields, Page, Section, Span, Tab
 from auditctl.text.wording import count, duration, tally
 
 UNSIGNED = "This format is not signed, so nothing shows who wrote the file."
+# Advice may end in a command that is ready to be pasted.
+CLOSING_COMMAND = re.compile(r"(?s)(?P<advice>.*?) (?P<lead>Then,[\w ,]* run) `(?P<command>.*)`")
+_TAKES_EVIDENCE = re.compile(r"(auditctl (?:[a-z ]+(?= FILE)|calls|catalog list|projection reduce))(?: FILE)?( --.*)?")
 
 
 def place(location: Location) -> str:
@@ -36,6 +42,18 @@ def next_step(finding: Finding) -> tuple[str, str]:
     if finding.waiver is None:
         return "Next", finding.advice
     return "Reason", finding.waiver.reason + (f" (until {finding.waiver.expires})" if finding.waiver.expires else "")
+
+
+def as_argument(path: str) -> str | None:
+    """Return a result's path as a shell takes it, or that of its archive. What came through a pipe has none."""
+    path = path.partition("!/")[0]
+    return None if path == "-" else shlex.quote("./" * path.startswith("-") + path)
+
+
+def completed(command: str, path: str) -> str | None:
+    """Return a command that advice names, for one file and ready to be pasted, if all that it lacks is the file."""
+    match, argument = _TAKES_EVIDENCE.fullmatch(command), as_argument(path)
+    return f"{match[1]} {argument}{match[2] or ''}" if match and argument else None
 
 
 def story_tone(story: Story) -> Tone:
@@ -100,21 +118,22 @@ def noun_of(page: Page) -> str:
 
 
 def _totals(page: Page) -> str:
-    counts = dict.fromkeys(
-        ("invalid", "unreadable", "unproven", "to look at", "with a failure", "with a warning", "clean"), 0
-    )
+    verdicts = dict.fromkeys(("invalid", "unreadable", "unproven", "to look at"), 0)
+    troubles: Counter[str] = Counter()
+    others = dict.fromkeys(("with a warning", "clean"), 0)
     whole_run = []
     for result, view in page.sections:
         if result.about_run:
             whole_run += [view.headline] if result.verdict is not Verdict.PASS else []
-        elif result.verdict is Verdict.PASS and view.troubled:
-            counts["with a failure"] += 1
-        elif result.verdict is Verdict.PASS:
-            counts["with a warning" if any(finding.is_cause for finding in result.findings) else "clean"] += 1
+        elif result.verdict is not Verdict.PASS:
+            verdicts["to look at" if result.verdict is Verdict.ATTENTION else result.verdict] += 1
+        elif view.troubled:
+            troubles[view.trouble] += 1
         else:
-            counts["to look at" if result.verdict is Verdict.ATTENTION else result.verdict] += 1
+            others["with a warning" if any(finding.is_cause for finding in result.findings) else "clean"] += 1
+    counts = {**verdicts, **dict(troubles.most_common()), **others}
     text = count(sum(counts.values()), noun_of(page))
-    return "; ".join((f"{text}: {tally(counts)}".removesuffix(": "), *whole_run[:1]))
+    return "; ".join((f"{text}: {tally(counts, len(counts))}".removesuffix(": "), *whole_run[:1]))
 
 
 def bar_parts(block: Table) -> list[list[tuple[float, Tone]]]:

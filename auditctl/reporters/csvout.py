@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from auditctl.model.views import Sheet
@@ -17,10 +18,16 @@ _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 def as_csv(sheet: Sheet) -> Iterator[str]:
     """Yield the header and the rows, in pieces, so that a long ledger is never held whole."""
-    yield _lines([["_".join(column) for column in sheet.columns]])
-    for start in range(0, len(sheet.rows), _ROWS_A_PIECE):
-        rows = sheet.rows[start : start + _ROWS_A_PIECE]
-        yield _lines([[_cell(column[0], dig(row, *column)) for column in sheet.columns] for row in rows])
+    pending = records(sheet)
+    while piece := list(islice(pending, _ROWS_A_PIECE)):
+        yield _lines(piece)
+
+
+def records(sheet: Sheet) -> Iterator[list[str]]:
+    """Yield the cells of the header, and then those of each row."""
+    yield ["_".join(column) for column in sheet.columns]
+    for row in sheet.rows:
+        yield [_cell(column[0], dig(row, *column)) for column in sheet.columns]
 
 
 def _lines(rows: list[list[str]]) -> str:

@@ -15,7 +15,6 @@ from auditctl.reporters.rows import Rows
 from auditctl.text.wording import listing, shorten
 
 _MOST_OF_A_CODE = 10  # of one file; the other formats list up to 100
-_CLOSING_COMMAND = re.compile(r"(?s)(?P<advice>.*?) (?P<lead>Then,[\w ,]* run) `(?P<command>.*)`")
 
 
 def render(page: Page, terminal: Terminal) -> str:
@@ -183,7 +182,7 @@ def _advice(canvas: Canvas, advice: str, advised: set[str]) -> None:
         canvas.paragraph("As above.", "  Next: ", "bold")
         return
     advised.add(advice)
-    match = _CLOSING_COMMAND.fullmatch(advice)
+    match = common.CLOSING_COMMAND.fullmatch(advice)
     if match is None or match["command"] in advised:
         canvas.paragraph(match["advice"] if match else advice, "  Next: ", "bold")
         return

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness import A_SECRET, FIXTURES, NOW, SIGNED, linux_only, save
-from tests.producers import capsule, journal, package
+from tests.producers import capsule, journal, package, projection
 from tests.producers.common import edited
 
 SHOP = Path("shop")
@@ -90,3 +90,11 @@ def test_a_capsule_shows_and_compares_what_it_hands_over(auditctl):
     files = save("a.json", capsule.signed(capsule.content())), save("b.json", capsule.signed(later))
     differences = auditctl.json("diff", *files, *key, "--show-text").report["differences"]
     assert differences == [{"what": "objective", "a": "", "b": "Close the books."}]
+
+
+def test_a_package_whose_turns_all_succeeded_is_not_counted_as_a_failure(auditctl):
+    for name, history, ending in (("a", projection.stuck(), "submitted"), ("b", None, "max_turns")):
+        save(f"tickets/{name}.zip", package.zipped(package.sealed(package.session(history, [ending]))))
+    allowed = "--allow", "projection/run-open", "--allow", "projection/repair-unknown"
+    headline = auditctl("inspect", "tickets", *allowed).flat
+    assert "2 packages: 1 with an Auto Mode issue, 1 with a failure" in headline

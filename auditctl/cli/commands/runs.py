@@ -1,6 +1,7 @@
 """The commands that list runs and calls: `status`, `runs`, `calls` and `journal list`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Annotated, Literal
 
 from auditctl.cli.command import Argument, Uses
@@ -18,13 +19,14 @@ from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag, spelt_out
 from auditctl.config.options import Options
 from auditctl.model.report import Report
-from auditctl.model.views import Layout
+from auditctl.model.views import Layout, Listing
 from auditctl.queries.calls import CallFilters, CallKey, list_calls
 from auditctl.queries.inspect import OPTIONS_FOR_RUNS
 from auditctl.queries.runs import RunFilters, list_runs, list_runs_by_own_record
 from auditctl.queries.status import GATE_OPTIONS, recent_runs
 from auditctl.runs.grouping import RunKey
 from auditctl.runs.views.calls import calls_layout
+from auditctl.runs.views.pages import calls_listing, runs_listing
 from auditctl.runs.views.runs import runs_layout
 from auditctl.text.masking import mask
 
@@ -52,14 +54,16 @@ def status_command(
     from auditctl.reporters.agenda import Asked, status_layout
 
     with watching(output) as observer:
-        inspection, not_opened, folders = recent_runs(paths, options, observer, since)
+        inspection, not_opened, folders = recent_runs(
+            paths, options._replace(timelines=output.has_page), observer, since
+        )
     flags = [mask(word) for word in spelt_out(options, _BEAR_ON_A_VERDICT)]
     asked = Asked(since, flags, bool(inspection.context.policy.sha256), list(map(mask, folders)), not_opened)
 
     def lay_out(report: Report) -> Layout:
         return status_layout(report, asked)._replace(expanded=options.details)
 
-    return print_report(inspection, output, lay_out, only_drawn=["waiting_on"])
+    return print_report(inspection, output, lay_out, only_drawn=("waiting_on", "timelines"))
 
 
 def runs_command(
@@ -79,11 +83,12 @@ def runs_command(
     """
     output = output.for_a_list()
     with watching(output) as observer:
-        inspection = list_runs(paths, options, observer, filters, by)
-    is_filtered = filters != RunFilters()
-    return print_report(
-        inspection, output, lambda report: runs_layout(report, by, is_filtered)._replace(expanded=options.details)
-    )
+        inspection = list_runs(paths, options._replace(timelines=output.has_page), observer, filters, by)
+
+    def lay_out(report: Report) -> Layout:
+        return _with_page(runs_layout(report, by, filters != RunFilters()), runs_listing, report, options)
+
+    return print_report(inspection, output, lay_out, only_drawn=["timelines"])
 
 
 def calls_command(
@@ -105,9 +110,11 @@ def calls_command(
         inspection = list_calls(paths, options, observer, filters, by)
     words = {"denied": filters.denied, "unapproved": filters.unapproved}
     noun = " ".join((*(word for word in words if words[word]), "write" if filters.writes else "call"))
-    return print_report(
-        inspection, output, lambda report: calls_layout(report, by, noun)._replace(expanded=options.details)
-    )
+
+    def lay_out(report: Report) -> Layout:
+        return _with_page(calls_layout(report, by, noun), calls_listing, report, options)
+
+    return print_report(inspection, output, lay_out)
 
 
 def list_command(
@@ -128,9 +135,16 @@ def list_command(
     counts all of a run's tokens on the day when it began.
     """
     with watching(output) as observer:
-        inspection = list_runs_by_own_record(paths, options._replace(for_page=output.is_page), observer, filters, by)
+        inspection = list_runs_by_own_record(paths, options._replace(timelines=output.has_page), observer, filters, by)
 
     def lay_out(report: Report) -> Layout:
-        return runs_layout(report, by, filters != RunFilters(), by_own_record=True)._replace(expanded=options.details)
+        layout = runs_layout(report, by, filters != RunFilters(), by_own_record=True)
+        return _with_page(layout, runs_listing, report, options)
 
-    return print_report(inspection, output, lay_out, only_drawn=("runs", "totals"))
+    return print_report(inspection, output, lay_out, only_drawn=("runs", "totals", "timelines"))
+
+
+def _with_page(
+    layout: Layout, listing: Callable[[Report, Layout], Listing], report: Report, options: Options
+) -> Layout:
+    return layout._replace(expanded=options.details, listing=partial(listing, report, layout))

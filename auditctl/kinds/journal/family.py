@@ -132,7 +132,7 @@ def _node(depth: int, entry: Child | None, result: Result | None) -> Node:
         text += "; " + how_it_ended(facts, result.checked_at_ms).removeprefix("the run ")
         if facts["tokens"]:
             text += f"; {tokens_text(facts['tokens'])} tokens"
-    return Node(depth, text, _TONES.get(result.verdict, "doubt"))
+    return Node(depth, text, _TONES.get(result.verdict, "doubt"), run_id)
 
 
 def family_calls(members: Sequence[Result], others: Sequence[Result]) -> list[Block]:

@@ -38,6 +38,7 @@ def view_package(facts: PackageFacts, result: Result) -> View:
         "; ".join((standing, *news)),
         blocks,
         troubled=bool(troubles),
+        trouble=_trouble(turns),
         stories=stories,
         reply=reply(turns, result),
         hand_off=[("Producer", _producer(facts)), ("Model", _model(facts)), *hand_off(failed, stories, result)],
@@ -53,7 +54,9 @@ def view_damaged(facts: DamagedPackageFacts, result: Result) -> View:
         headline += f"; unverified: {explanation(failed).happened}"
     table = _turns(turns)
     blocks = [table._replace(title=f"UNVERIFIED, because the package is not intact. {table.title}")]
-    return View(headline, blocks, reply=reply(turns, result), hand_off=hand_off(failed, [], result))
+    return View(
+        headline, blocks, reply=reply(turns, result), hand_off=hand_off(failed, [], result), glance=_glance(turns, [])
+    )
 
 
 def _glance(turns: list[TurnFacts], keywords: list[str]) -> Glance:
@@ -76,6 +79,13 @@ def _turn_troubles(turns: list[TurnFacts]) -> list[str]:
     failed = sum(outcome not in (*SUCCESSFUL, "cancelled", "open") for outcome in outcomes)
     numbers = {"failed": failed, "unfinished": outcomes.count("open"), "cancelled": outcomes.count("cancelled")}
     return [f"{number:,} of {count(len(turns), 'turn')} {what}" for what, number in numbers.items() if number]
+
+
+def _trouble(turns: list[TurnFacts]) -> str:
+    """Say how a troubled package is counted. If its turns all succeeded, the trouble is in its Auto Mode history."""
+    if failed := last_failed(turns):
+        return "unfinished" if failed["outcome"] == "open" else "with a failure"
+    return "cancelled" if any(turn["outcome"] == "cancelled" for turn in turns) else "with an Auto Mode issue"
 
 
 def _good_news(facts: PackageFacts, warnings: int) -> list[str]:

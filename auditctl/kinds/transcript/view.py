@@ -133,7 +133,9 @@ def _tokens(tokens: TokenParts | None) -> str:
 
 def _family(run: TranscriptRun) -> Tree:
     children = [
-        Node(1, f"{child['agent'] or 'sub-agent'} {short_id(child['run_id'])}".removesuffix(" -"))
+        Node(
+            1, f"{child['agent'] or 'sub-agent'} {short_id(child['run_id'])}".removesuffix(" -"), run_id=child["run_id"]
+        )
         for child in run["children"]
     ]
     title = "Sub-agents (their calls are in their own files, so inspect the folder with --transcripts)"

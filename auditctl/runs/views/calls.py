@@ -7,7 +7,7 @@ from typing import Any
 
 from auditctl.model.report import UNSOUND, Report
 from auditctl.model.views import Fields, Layout, Table, without_empty_columns
-from auditctl.runs.rows import CallMembers, CallRow, CallTotals
+from auditctl.runs.rows import CallMembers, CallRow, CallTotals, Request
 from auditctl.runs.views.charts import groups_table
 from auditctl.runs.views.common import basis, sheet, short_id, who
 from auditctl.text.wording import count, listing, short_request, shorten, tally
@@ -44,7 +44,7 @@ def _table(rows: Sequence[CallRow]) -> Table:
             moment,
             run,
             ": ".join(filter(None, (call_name(row), call_targets(row)))),
-            _approver(row),
+            approver_words(row),
             call_result(row) + (f" ({row['verdict'].upper()} file)" if row["verdict"] in UNSOUND else ""),
         )
         for row, moment, run in zip(rows, moments, runs, strict=True)
@@ -55,7 +55,8 @@ def _table(rows: Sequence[CallRow]) -> Table:
     )
 
 
-def _approver(row: CallRow) -> str:
+def approver_words(row: CallRow) -> str:
+    """Say who approved a call, or that nobody did, or that its format does not record approvers."""
     if row["decision"] == "denied":
         return "-"
     return row["approver"] or ("nobody" if row["approver_recorded"] else "not recorded")
@@ -73,15 +74,20 @@ def _value(value: Any) -> str:
     return shorten(value if type(value) is str else json.dumps(value, ensure_ascii=False), 200)
 
 
-def call_targets(call: CallMembers) -> str:
+def call_targets(call: CallMembers, in_full: bool = False) -> str:
     """Write the first few of the programs that a call ran, the requests that it sent and the files that it named."""
-    sent = (
-        one["url"] if one["method"] is None else short_request(one["method"], one["url"]) for one in call["requests"]
-    )
+    sent = (_request(request, in_full) for request in call["requests"])
     # A stored report of 0.2.0 has no programs or files under these names.
     written = (f"wrote {path}" for path in call.get("writes", ()))
     named = (*call.get("programs", ()), *sent, *written, *call.get("reads", ()))
-    return listing((shorten(text, 100) for text in named if text), 4)
+    return listing((shorten(text, 300 if in_full else 100) for text in named if text), 20 if in_full else 4)
+
+
+def _request(request: Request, with_host: bool) -> str:
+    method, url = request["method"], request["url"]
+    if method is None:
+        return url
+    return f"{method} {url}" if with_host else short_request(method, url)
 
 
 def call_result(call: CallMembers) -> str:

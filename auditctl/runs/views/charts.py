@@ -39,7 +39,7 @@ def groups_table(groups: Sequence[Mapping[str, Any]], by: str, title: str = "") 
         rows = [[*row, Number(money(group["cost"]))] for row, group in zip(rows, groups, strict=True)]
     columns = [name.capitalize() for name in (by, *members)]
     bars: list[tuple[int, Tone]] = [(members.index(amount) + 1, "plain")]
-    return Table(title, columns, rows, bars, caption=f"{amount.capitalize()} by {by}")
+    return Table(title, columns, rows, bars, caption=f"{amount.capitalize()} by {by}", by_time=by == "day")
 
 
 def dashboard(recorded: Sequence[Recorded]) -> list[Block]:
@@ -56,7 +56,8 @@ def _days(accounts: Sequence[Account]) -> Table:
     for account in accounts:
         days[day(account.run.started) or "no time"][account.run.status] += 1
     statuses = [status for status in _STATUS_COLUMNS if any(runs[status] for runs in days.values())]
-    rows: list[Sequence[str | int]] = [(date, *(days[date][one] for one in statuses)) for date in sorted(days)]
+    dates = sorted(days, key=lambda date: (date != "no time", date))
+    rows: list[Sequence[str | int]] = [(date, *(days[date][one] for one in statuses)) for date in dates]
     bars = [(index, _STATUS_COLUMNS[status][1]) for index, status in enumerate(statuses, 1)]
     columns = ["Day (UTC)", *(_STATUS_COLUMNS[status][0] for status in statuses)]
-    return Table("Runs by day and status", columns, rows, bars)
+    return Table("Runs by day and status", columns, rows, bars, by_time=True)

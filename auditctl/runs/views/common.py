@@ -65,11 +65,15 @@ def basis(report: Report, unfinished: int = 0) -> str:
 
 
 def sheet(report: Report, name: str, row_type: type) -> Sheet:
-    """Return an answer as the rows of a spreadsheet, or its groups if it has some. An object has a column a member."""
+    """Return an answer as the rows of a spreadsheet, or its groups if it has some."""
     if "groups" in report.answers:
         groups: Sequence[Mapping[str, Any]] = report.answers["groups"]
         return Sheet([(member,) for member in (groups[0] if groups else ["key"])], groups)
-    rows = report.answers[name]
+    return sheet_of(report.answers[name], row_type)
+
+
+def sheet_of(rows: Sequence[Mapping[str, Any]], row_type: type) -> Sheet:
+    """Return rows of one type as a spreadsheet, in which each member of an object has a column of its own."""
     columns: list[tuple[str, ...]] = []
     for member, declared in get_type_hints(row_type).items():
         parts = [part for one in (declared, *get_args(declared)) if is_typeddict(one) for part in one.__annotations__]

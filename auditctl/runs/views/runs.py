@@ -76,7 +76,7 @@ def _table(rows: Sequence[RunRow], now_ms: float) -> Table:
             f"{'+' * depth} {short_id((row['run_id'] or '').rpartition('/')[2])}" if depth else short_id(row["run_id"]),
             status_words(row, now_ms),
             row["counts"]["writes"],
-            _tokens(row),
+            tokens_cell(row),
             Number(money(row["cost"])) if "cost" in row else "",
             "possible" if row.get("match") == "possible" else ", ".join(row.get("matching_calls", ())),
         )
@@ -104,7 +104,8 @@ def _status(row: RunRow) -> str:
     return (row["status"] or "broken").replace("_", " ")
 
 
-def _tokens(row: RunRow) -> Number:
+def tokens_cell(row: RunRow) -> Number:
+    """Write what a run used. A plus sign says that it may have used more."""
     if row["tokens"] is None:
         return Number("?")
     is_more = row["tokens"]["uncertain"] or row["lower_bound"]
