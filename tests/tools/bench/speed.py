@@ -8,11 +8,13 @@ import time
 from itertools import chain
 from pathlib import Path
 
+from playwright.sync_api import sync_playwright
+
 from tests.harness import FIXTURES, save
 from tests.producers import codex, journal, package, portfolio, projection, seal
 from tests.producers.common import NOON, compact
 from tests.producers.transcripts import as_lines
-from tests.reporters.browser import chromium
+from tests.reporters.page.browsers import installed, launch, new_page
 from tests.tools.bench.measure import AUDITCTL, apart, measure
 
 SIGNED = "--public-key", journal.KEY
@@ -139,17 +141,37 @@ def rollout_goals(folder):
     yield "the same, times a tenth", costs[1].seconds / costs[0].seconds, 12
 
 
+def write_calls(folder):
+    """5,000 runs of ten calls each."""
+    for seed in range(5000):
+        run = journal.Journal(seed=seed)
+        for number in range(10):
+            run.think().call("get_order", f"GET https://shop.example.com/orders/{seed}-{number}")
+        run.end().write(folder)
+
+
+def seconds_to_open(browser, path):
+    page = new_page(browser)
+    began = time.perf_counter()
+    page.goto(path.as_uri())
+    page.wait_for_selector("#rows .link a[aria-expanded]")
+    seconds = time.perf_counter() - began
+    page.close()
+    return seconds
+
+
 def page_goals(folder):
-    apart(write_journals, folder / "page", 5000)
+    apart(write_calls, folder / "page")
     policy = "--policy", FIXTURES / "policy.toml"  # so that every result has a finding
-    measure(
-        *AUDITCTL, "inspect", folder / "page", *SIGNED, *policy, "--format", "html", "--output", folder / "page.html"
-    )
-    with chromium(folder / "profile") as page:
-        began = time.perf_counter()
-        page.open(folder / "page.html")
-        page.evaluate("document.body.offsetHeight")
-        yield "a dashboard of 5,000 results: seconds to open in Chromium", time.perf_counter() - began, 2
+    for command, what in (("inspect", "5,000 results"), ("runs", "5,000 runs"), ("calls", "50,000 calls")):
+        path = folder / f"{command}.html"
+        measure(*AUDITCTL, command, folder / "page", *SIGNED, *policy, "--format", "html", "--output", path)
+        with sync_playwright() as playwright:
+            for name in filter(installed, ("chromium", "firefox")):
+                browser = launch(playwright, name)
+                seconds = statistics.median(seconds_to_open(browser, path) for _ in range(3))
+                browser.close()
+                yield f"a page of {what}, {path.stat().st_size / 1e6:.0f} MB: seconds to open in {name}", seconds, 2
 
 
 def seal_goals(folder):
