@@ -179,3 +179,27 @@ def test_the_rarer_events_are_replayed():
         (kind, "result_recorded") for kind in kinds
     ]
     assert (result.verdict, result.facts["tokens"], PRIVATE in str(result)) == ("pass", None, False)
+
+
+def long_run():
+    run = journal.Journal(limit=10**9)
+    for _ in range(580):
+        run.think().call("get_order", "GET https://shop.example.com/orders/1001")
+    return run.end()
+
+
+@pytest.mark.parametrize(
+    ("pointer", "value", "code"),
+    [
+        ("/entry/iteration", 1, None),
+        ("/entry/iteration", -1, "shape"),
+        ("/entry/sequence", 7, "sequence"),
+        ("/run_id", journal.Journal(seed=9).run_id, "identity"),
+    ],
+)
+def test_a_helper_that_runs_ahead_changes_no_result(pointer, value, code):
+    payloads = long_run().payloads()
+    assert len(payloads) > 20 * 256
+    data = journal.chained(edited(payloads, {f"/{19 * 256}{pointer}": value}))
+    alone, helped = (check(data, signatures="last", jobs=jobs) for jobs in (1, 2))
+    assert (helped, codes(helped, "error")) == (alone, {code} - {None})

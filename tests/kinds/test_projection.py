@@ -163,3 +163,14 @@ def test_no_private_member_survives_the_reduction(auditctl, holder, name, nested
     edit = {f"{holder}/more": [{name: "PRIVATE-TEXT"}]} if nested else {f"{holder}/{name}": "PRIVATE-TEXT"}
     ran = auditctl("projection", "reduce", save("raw.json", resealed(edited(RAW, edit))))
     assert (ran.code, "PRIVATE-TEXT" in ran.out, f'"{name}"' in ran.out) == (0, False, False)
+
+
+@pytest.mark.parametrize("edits", [{}, {"/events/5000/payload_sha256": "0" * 64}, {"/events/5000/extra": None}])
+def test_a_helper_that_shares_the_work_changes_no_result(edits):
+    history = projection.History()
+    while len(history.exported()["events"]) <= 5000:
+        for _ in range(200):
+            projection.repaired(history)
+    alone, helped = (check(edited(history.exported(), edits), jobs=jobs) for jobs in (1, 2))
+    assert helped == alone
+    assert ("event-digest" in codes(helped)) == ("/events/5000/payload_sha256" in edits)

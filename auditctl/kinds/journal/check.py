@@ -93,16 +93,21 @@ def _replay_verified(restored: Restored, context: Context) -> tuple[Key | None, 
     """Other cores verify while this one replays. A bad signature means another replay, which stops at it."""
     lines = restored.lines
     key, verified = signatures.find_key(lines, context.trust.candidates("ed25519")) if lines else (None, None)
+
+    def replay_up_to(unsigned: int | None) -> Replayed:
+        payloads = records.payloads(lines, unsigned, restored.fragment)
+        return replay(restored, payloads, key.material.hex() if key else None, context)
+
     if key is None:
-        return None, replay(restored, None, None, context)
+        return None, replay_up_to(None)
     replayed = None
     with signatures.first_unsigned(lines, key, verified, context.jobs) as first_unsigned:
         with suppress(Unreadable):  # raised again below, unless a bad signature comes before its cause
-            replayed = replay(restored, None, key.material.hex(), context)
+            replayed = replay_up_to(None)
         # Nothing after a break is believed, so its signatures need not be verified.
         unsigned = first_unsigned(replayed.fault.index + 1 if replayed and replayed.fault else len(lines))
     if replayed is None or unsigned is not None:
-        replayed = replay(restored, unsigned, key.material.hex(), context)
+        replayed = replay_up_to(unsigned)
     return key, replayed
 
 
@@ -116,7 +121,8 @@ def _by_last_signature(source: Source, restored: Restored, context: Context, out
         return None
     trial = out.trial()
     try:
-        replayed = replay(restored, None, key.material.hex(), context)
+        with records.payloads_with_help(lines, restored.fragment, context.jobs) as payloads:
+            replayed = replay(restored, payloads, key.material.hex(), context)
         found = _check(source, restored, key, replayed, context, trial, every_signature=False)
     except Unreadable:
         return None

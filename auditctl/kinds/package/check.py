@@ -8,7 +8,7 @@ from auditctl.kinds.package.archive import safe_path
 from auditctl.kinds.package.detect import MANIFEST
 from auditctl.kinds.package.members import has_no_credential, load_json, measure
 from auditctl.kinds.package.references import check_branches, check_cursors, check_references
-from auditctl.kinds.package.session import Session, read_session
+from auditctl.kinds.package.session import DOCUMENTS, Session, read_session
 from auditctl.kinds.package.turns import Turn, gather
 from auditctl.kinds.projection.check import Sound, validate
 from auditctl.kinds.projection.links import Surroundings
@@ -43,7 +43,7 @@ def check_package(source: Source, out: Findings, trust_state: str | None = None,
         trial = out.trial()
         with tested_aside(lambda: has_no_credential(stored)) as is_clean:
             try:
-                package = _check(source, stored, trial, trust_state, scan=False)
+                package = _check(source, stored, trial, trust_state, jobs, scan=False)
             except (Unreadable, Enough):
                 if is_clean():
                     out.accept(trial)
@@ -53,11 +53,11 @@ def check_package(source: Source, out: Findings, trust_state: str | None = None,
                     out.accept(trial)
                     return package
                 del package  # so that two copies are never held
-    return _check(source, stored, out, trust_state, scan=True)
+    return _check(source, stored, out, trust_state, jobs, scan=True)
 
 
 def _check(
-    source: Source, stored: list[archive.Stored], out: Findings, trust_state: str | None, *, scan: bool
+    source: Source, stored: list[archive.Stored], out: Findings, trust_state: str | None, jobs: int, *, scan: bool
 ) -> Package:
     session, entries = _open(source, stored, out, scan=scan)
     if session is None:
@@ -67,7 +67,7 @@ def _check(
     contents.check_artifacts(session)
     contents.check_workspace(session)
     contents.check_deliveries(session)
-    history = _check_history(session, out.within("auto_mode", member="review.json"), trust_state)
+    history = _check_history(session, out.within("auto_mode", member="review.json"), trust_state, jobs)
     return _damaged(entries) if out.errors else Package(session, history)
 
 
@@ -94,13 +94,13 @@ def _open(
         archive.require_few(len(stored))
         out.add(rules.UNPACKED, "this is a directory, not the zip that was exported")
     entries = archive.usable_entries(stored, out)
-    members = measure(entries, out, scan=scan)
+    members, documents = measure(entries, DOCUMENTS, out, scan=scan)
     if not out.errors:
         manifest.check_manifest(listing, members, out)
-    return None if out.errors else read_session(entries, members, out), entries
+    return None if out.errors else read_session(entries, members, documents, out), entries
 
 
-def _check_history(session: Session, out: Findings, trust_state: str | None) -> Sound | None:
+def _check_history(session: Session, out: Findings, trust_state: str | None, jobs: int) -> Sound | None:
     given = session.documents["review.json"].get("auto_mode")
     if given is None:
         check_cursors(session, set())
@@ -110,6 +110,6 @@ def _check_history(session: Session, out: Findings, trust_state: str | None) -> 
     around = Surroundings(
         session.root, known["branches"], turns, known["artifacts"], known["versions"], known["cells"], known["groups"]
     )
-    if sound := validate(given, out, trust_state, around=around):
+    if sound := validate(given, out, trust_state, around=around, jobs=jobs):
         check_cursors(session, {event["event_cursor"] for event in sound.reduced["events"]})
     return sound

@@ -1,5 +1,6 @@
 """Reads members, one at a time: for their length, digest and any credential, and as JSON."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from auditctl.evidence.jsontext import parse_json
@@ -33,8 +34,16 @@ def load_json(entry: Stored | None) -> Loaded:
     if entry is None:
         return Loaded(problem="it is not in the package")
     try:
-        parsed = parse_json(entry.load())
+        return parse_member(entry.load())
     except (Damaged, Unreadable) as error:
+        return Loaded(problem=str(error))
+
+
+def parse_member(data: bytes) -> Loaded:
+    """Parse a member's content as a JSON object, or say why it is not one."""
+    try:
+        parsed = parse_json(data)
+    except Unreadable as error:
         return Loaded(problem=str(error))
     if parsed.huge_integer:
         return Loaded(problem="it has an integer of more than 4,300 digits")
@@ -43,17 +52,24 @@ def load_json(entry: Stored | None) -> Loaded:
     return Loaded(parsed.value, mark=parsed.mark)
 
 
-def measure(entries: dict[str, Stored], out: Findings, *, scan: bool) -> dict[str, Member]:
-    """Read each member once, and report those that the zip cannot deliver. With `scan`, look for credentials too."""
-    members = {}
+def measure(
+    entries: dict[str, Stored], kept: Collection[str], out: Findings, *, scan: bool
+) -> tuple[dict[str, Member], dict[str, bytes]]:
+    """Read each member once, and report those that the zip cannot deliver. With `scan`, look for credentials too.
+
+    The content of the members in `kept` is returned as well, so that what is parsed is the very bytes that were hashed.
+    """
+    members, contents = {}, {}
     for name, entry in entries.items():
         try:
             data = entry.load()
         except Damaged as error:
             out.add(rules.ZIP_CORRUPT, str(error), member=entry.name)
-        else:
-            members[name] = Member(len(data), sha256_hex(data), find_credential(data) if scan else None)
-    return members
+            continue
+        members[name] = Member(len(data), sha256_hex(data), find_credential(data) if scan else None)
+        if name in kept:
+            contents[name] = data
+    return members, contents
 
 
 def has_no_credential(entries: list[Stored]) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.archive import Stored
-from auditctl.kinds.package.members import Member, load_json
+from auditctl.kinds.package.members import Member, load_json, parse_member
 from auditctl.kinds.shared.documents import note_mark
 from auditctl.model.findings import Findings
 from auditctl.model.rules import Rule
@@ -110,15 +110,17 @@ class Session:
         self.out.add(rule, message, at, member=LISTS[str(at[0])].document, subject=subject)
 
 
-def read_session(entries: dict[str, Stored], members: dict[str, Member], out: Findings) -> Session | None:
-    """Parse and index the documents. Return None if any of them is malformed."""
+def read_session(
+    entries: dict[str, Stored], members: dict[str, Member], contents: dict[str, bytes], out: Findings
+) -> Session | None:
+    """Parse and index the documents, taking each out of `contents`. Return None if any of them is malformed."""
     for name, member in members.items():
         if member.credential and name != "manifest.json":
             out.add(rules.SECRET, f"it holds what looks like {member.credential}", member=name)
     documents = {}
-    # The largest first: reading one takes several times its size, and then nothing else is held yet.
+    # The largest first: reading one takes several times its size, and then nothing else has been parsed yet.
     for name in sorted(DOCUMENTS, key=lambda name: -members[name].size):
-        shape, loaded, inside = DOCUMENTS[name], load_json(entries[name]), out.within(member=name)
+        shape, loaded, inside = DOCUMENTS[name], parse_member(contents.pop(name)), out.within(member=name)
         note_mark(loaded.mark, rules.ENCODING, inside)
         if loaded.problem:
             inside.add(rules.DOCUMENT, loaded.problem)

@@ -51,14 +51,14 @@ def unwrap(source: Source, out: Findings) -> tuple[Json, Findings]:
 
 
 def validate(
-    given: Json, out: Findings, trust_state: str | None = None, around: Surroundings | None = None
+    given: Json, out: Findings, trust_state: str | None = None, around: Surroundings | None = None, jobs: int = 1
 ) -> Sound | None:
     """Run the four stages of rules. Return the history if it breaks none, and otherwise None.
 
     `around` is what the package that holds it contains.
     """
     history = History(out)
-    form.read(given, trust_state, history)
+    form.read(given, trust_state, history, jobs)
     if not history.end_stage():
         return None
     Links(history).check()

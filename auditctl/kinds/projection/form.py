@@ -3,12 +3,15 @@
 A record that is already portable is kept as it is, so that a large export is not held twice. None is ever changed.
 """
 
+import operator
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from auditctl.kinds.projection import rules, shape
 from auditctl.kinds.projection.history import History
 from auditctl.kinds.projection.steps import step_of
+from auditctl.model.findings import Findings
+from auditctl.parallel.vouching import vouching
 from auditctl.text.quoting import quote
 from auditctl.validators.canonical import NotCanonical, has_python_form, is_plain
 from auditctl.validators.digests import mismatch, python_digest
@@ -19,7 +22,7 @@ _AT_ONCE = 256  # records that get one quick look together
 _NO_FORM = "it holds NaN, an infinity or half a surrogate pair, which canonical JSON cannot spell"
 
 
-def read(given: Json, trust_state: str | None, history: History) -> None:
+def read(given: Json, trust_state: str | None, history: History, jobs: int = 1) -> None:
     """Check the form of every record and event, and put the members that the portable form keeps into `history`."""
     history.trust_state = trust_state or given.get("trust_state", shape.LOCAL)
     if not shape.TRUST_STATE.holds(history.trust_state):
@@ -29,6 +32,7 @@ def read(given: Json, trust_state: str | None, history: History) -> None:
         history.selection = _kept(selection, shape.SELECTION)
         _check_fields(history.selection, shape.SELECTION, ("historical_selection",), history)
         _check_canonical(history.selection, ("historical_selection",), history)
+    batches: list[tuple[str, list[Any]]] = []
     for name, most in shape.MOST_RECORDS.items():
         records = given.get(name, [])
         if not _has_structure(records, ARRAY, (name,), history):
@@ -36,8 +40,22 @@ def read(given: Json, trust_state: str | None, history: History) -> None:
         if len(records) > most:
             history.fault(rules.BOUNDS, f"{name} has {len(records):,} items; the limit is {most:,}", (name,))
         else:
-            _read_list(name, records, history)
+            batches += [(name, records[start : start + _AT_ONCE]) for start in range(0, len(records), _AT_ONCE)]
+    # Another core starts from the last batch, and the two meet in the middle.
+    with vouching(range(len(batches))[::-1], lambda number: _is_portable(*batches[number]), jobs) as is_vouched_for:
+        for number, (name, records) in enumerate(batches):
+            if is_vouched_for(number):
+                history.lists[name] += records
+            else:
+                _read_batch(name, records, history)
     _check_order(history)
+
+
+def _is_portable(name: str, records: list[Any]) -> bool:
+    """Whether these records have no fault, and are all kept as they are."""
+    trial = History(Findings())
+    _read_batch(name, records, trial)
+    return trial.sound and not trial.out.listed and all(map(operator.is_, records, trial.lists[name]))
 
 
 def _has_structure(value: Any, expected: Shape, at: Path, history: History) -> bool:
@@ -51,13 +69,12 @@ def _kept(given: Json, fields: Record) -> Json:
     return {name: value for name, value in given.items() if value is not None and name in fields.members}
 
 
-def _read_list(name: str, records: list[Any], history: History) -> None:
+def _read_batch(name: str, records: list[Any], history: History) -> None:
+    """Read the next records of a list."""
     kept, fields = history.lists[name], shape.RECORDS[name]
-    portable, are_plain = fields.holds, False
-    for index, given in enumerate(records):
+    portable, are_plain = fields.holds, is_plain(records)
+    for index, given in enumerate(records, len(kept)):
         at = name, index
-        if index % _AT_ONCE == 0:
-            are_plain = is_plain(records[index : index + _AT_ONCE])
         if portable(given) and type(given.get("created_at", 0)) is int:
             kept.append(given)
         elif type(given) is dict:

@@ -31,7 +31,7 @@ class ProjectionKind(Kind[Sound, "ProjectionFacts"], HasSection[Sound]):
     section = gate.SECTION
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Sound]:
-        history = validate(*unwrap(source, out))
+        history = validate(*unwrap(source, out), jobs=context.jobs)
         if history:
             report_concerns(history, context.options.show_text)
         return Outcome(history)

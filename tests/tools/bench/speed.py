@@ -146,7 +146,7 @@ def write_calls(folder):
     for seed in range(5000):
         run = journal.Journal(seed=seed)
         for number in range(10):
-            run.think().call("get_order", f"GET https://shop.example.com/orders/{seed}-{number}")
+            run.think().call("find_order", f"GET https://shop.example.com/orders/{seed}-{number}")
         run.end().write(folder)
 
 

@@ -1,7 +1,10 @@
 """Reads a journal's lines as records, checking each one's form and its place in the chain."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -13,10 +16,12 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.read.events import PAYLOAD, PAYLOAD_OF_KNOWN_RUN
 from auditctl.model.errors import Unreadable
 from auditctl.model.rules import Rule
+from auditctl.parallel.vouching import vouching
 from auditctl.text.quoting import quote
 from auditctl.validators.pointers import Json, Path
 
 GENESIS = "0" * 64
+_BATCH = 256  # lines
 # A line is exactly {"payload":PAYLOAD,"signature":"SIGNATURE"} and a line end, with a signature of 88 characters.
 # So the signed bytes start after the 11 of {"payload": and end 105 before the line does.
 PAYLOAD_BYTES = slice(11, -105)
@@ -59,13 +64,46 @@ def line_hash(line: bytes) -> str:
 
 
 def payloads(lines: Sequence[bytes], first_unsigned: int | None, fragment: bytes = b"") -> Iterator[Json]:
-    """Yield each record's payload, and raise Break at the first line that is not the next record.
+    """Yield each record's payload, and raise Break at the first line that is not the next record."""
+    return _checked(lines, range(len(lines)), first_unsigned, fragment)
+
+
+@contextmanager
+def payloads_with_help(lines: Sequence[bytes], fragment: bytes, jobs: int) -> Iterator[Iterator[Json]]:
+    """Give the same as `payloads`, while another core runs ahead. The lines that it has checked are only parsed."""
+    batches = [range(len(lines))[start : start + _BATCH] for start in range(0, len(lines), _BATCH)]
+
+    def is_sound(number: int) -> bool:
+        try:
+            deque(_checked(lines, batches[number], None, fragment, only_exact=True), maxlen=0)
+        except (Break, Unreadable):
+            return False
+        return True
+
+    def every_payload(is_vouched_for: Callable[[int], bool]) -> Iterator[Json]:
+        for number, batch in enumerate(batches):
+            if is_vouched_for(number):
+                yield from (orjson.loads(lines[index][PAYLOAD_BYTES]) for index in batch)
+            else:
+                yield from _checked(lines, batch, None, fragment)
+
+    with vouching(range(len(batches)), is_sound, jobs) as is_vouched_for:
+        yield every_payload(is_vouched_for)
+
+
+def _checked(
+    lines: Sequence[bytes], indices: range, first_unsigned: int | None, fragment: bytes, *, only_exact: bool = False
+) -> Iterator[Json]:
+    """Check some lines, given that those before them are sound. `only_exact` refuses any that orjson may misread.
 
     This loop runs once for every record of a large journal, so it avoids function calls.
     """
     loads, dumps, has_shape = orjson.loads, orjson.dumps, PAYLOAD_OF_KNOWN_RUN.holds
     previous, identity = GENESIS, None
-    for index, line in enumerate(lines):
+    if indices.start:
+        previous, identity = line_hash(lines[indices.start - 1]), _identity_in(lines[0])
+    for index in indices:
+        line = lines[index]
         if not line.startswith(_OPENING) or not _CLOSING(line, len(line) - 106):
             raise _unframed(lines[index:], fragment)
         stored = line[PAYLOAD_BYTES]
@@ -78,6 +116,8 @@ def payloads(lines: Sequence[bytes], first_unsigned: int | None, fragment: bytes
         except TypeError:
             exact = False
         repeated = None
+        if not exact and only_exact:
+            raise Break(rules.RECORD, "it needs a careful reading")
         if not exact:
             payload, repeated = _read_carefully(stored)
         if index == first_unsigned:
@@ -102,6 +142,12 @@ def payloads(lines: Sequence[bytes], first_unsigned: int | None, fragment: bytes
             identity = own
         yield payload
         previous = sha256(line).hexdigest()
+
+
+@lru_cache(maxsize=1)
+def _identity_in(line: bytes) -> tuple[str | None, str]:
+    payload = parse_json(line[PAYLOAD_BYTES]).value
+    return payload.get("run_id"), payload["entry"]["agent_id"]
 
 
 def _identity(run_id: str | None, agent_id: str) -> str:

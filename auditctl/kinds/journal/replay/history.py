@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.config.context import Context
@@ -203,11 +203,10 @@ class History:
         self.budget = {**event["budget"], "sequence": self._sequence, "recorded_at": self.entry["timestamp"]}
 
     def _apply(
-        self, restored: Restored, first_unsigned: int | None, summarise: Callable[[str, Json], str] | None
+        self, records: Iterable[Json], numbers: Sequence[int], summarise: Callable[[str, Json], str] | None
     ) -> None:
-        handlers, timestamps, self.numbers = _HANDLERS, self.timestamps, restored.numbers
-        records = payloads(restored.lines, first_unsigned, restored.fragment)
-        for payload, self.line in zip(records, restored.numbers, strict=False):
+        handlers, timestamps, self.numbers = _HANDLERS, self.timestamps, numbers
+        for payload, self.line in zip(records, numbers, strict=False):
             if self.terminated:
                 raise Break(rules.AFTER_END, "the run had ended, and this record follows its Terminated")
             self.first = self.first or payload
@@ -242,8 +241,8 @@ class Replayed(NamedTuple):
     fault: Break | None
 
 
-def replay(restored: Restored, first_unsigned: int | None, key: str | None, context: Context) -> Replayed:
-    """Replay a journal up to its first error. `first_unsigned` is the index of a line with a bad signature."""
+def replay(restored: Restored, records: Iterable[Json], key: str | None, context: Context) -> Replayed:
+    """Replay a journal up to its first error. `records` yields the payloads of its lines, or raises Break."""
     summarise = None
     if context.options.timeline:
         from auditctl.kinds.journal.replay import summaries
@@ -251,11 +250,11 @@ def replay(restored: Restored, first_unsigned: int | None, key: str | None, cont
         summarise = summaries.summarise
     run = History(key, context)
     try:
-        run._apply(restored, first_unsigned, summarise)
+        run._apply(records, restored.numbers, summarise)
     except Break as fault:
         fault.index = len(run.timestamps)
         # The faulty record may be half applied, so start afresh and stop before it.
         run = History(key, context)
-        run._apply(restored._replace(lines=restored.lines[: fault.index]), None, summarise)
+        run._apply(payloads(restored.lines[: fault.index], None), restored.numbers, summarise)
         return Replayed(run, fault)
     return Replayed(run, None)
