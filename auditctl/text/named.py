@@ -3,13 +3,14 @@
 Each pattern is linear in the text. Names are bounded, and a quoted value without an end runs to the end of the text.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from auditctl.text.secrets import compiled
 
 _SECRET_WORD = r"(?:passw(?:or)?d|passphrase|secret|(?:api|access|private)[_-]?key|token(?!s|i[sz]))"
-_SECRET_HINTS = ("passw", "passphrase", "secret", "key", "token")
+_KEY_HINTS = (f"{word}{joint}key" for word in ("api", "access", "private") for joint in ("", "_", "-"))
+_SECRET_HINTS = ("passw", "passphrase", "secret", "token", *_KEY_HINTS)
 _HEADER = "(?:authorization|cookie)"
 _FLAG = rf"--?[\w-]{{0,40}}?(?:{_SECRET_WORD}(?:[_-](?:key|string|value))?|(?<=-)pass)"
 _USER_FLAG = "(?:-u|--user|--proxy-user)"
@@ -41,7 +42,7 @@ SHAPES = (
         rf"""(["'])[\w-]{{0,10}}?{_HEADER}:[ \t]*+((?:(?!\1)[^\\\n]|\\.)++)"""
         rf"|{_HEADER}{_IS}\[?(?:{_QUOTED}|([^\r\n]++))",
     ),
-    Shape("a flag", ("pass", *_SECRET_HINTS), rf"(?<![\w-]){_FLAG}{_THEN}(?:{_QUOTED}|{_WORD})"),
+    Shape("a flag", ("-pass", *_SECRET_HINTS), rf"(?<![\w-]){_FLAG}{_THEN}(?:{_QUOTED}|{_WORD})"),
     Shape(
         "a user with a password",  # but not the numbers of a user and a group
         ("-u", "--proxy-user"),
@@ -57,9 +58,14 @@ SHAPES = (
 )
 
 
+def _hint_test(text: str) -> Callable[[str], bool]:
+    # Nearly every report counts "tokens", which names no secret. The word's ends stay, as parts of other hints.
+    return text.lower().replace("tokens", "t.s").__contains__
+
+
 def named_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield where each such secret starts and ends."""
-    has = text.lower().__contains__
+    has = _hint_test(text)
     for shape in SHAPES:
         if any(map(has, shape.hints)):
             for match in compiled("(?is)" + shape.pattern).finditer(text):
@@ -80,4 +86,6 @@ def comes_before_a_secret(item: str, next_item: str) -> bool:
 
 def may_name_a_secret(lines: str) -> bool:
     """Whether any of these lines could, as a name or an item, make the value after it a secret."""
+    if not any(map(_hint_test(lines), (*_SECRET_HINTS, "authorization", "cookie", "-pass", "-u", "--proxy-user"))):
+        return False
     return compiled(rf"(?im){_SECRET_WORD}|{_HEADER}|-pass$|^{_USER_FLAG}$").search(lines) is not None
