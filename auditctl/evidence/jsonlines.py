@@ -1,6 +1,7 @@
 """Reads a file of JSON lines as a stream, so that memory does not grow with its size."""
 
 import codecs
+import io
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
@@ -37,11 +38,11 @@ class JsonLines:
 
     def __iter__(self) -> Iterator[tuple[int, Json]]:
         loads, number = orjson.loads, 0
-        for block, is_complete in self._blocks():
+        for block in self._blocks():
             if self._watch:
                 self._watch(block, number + 1)
             first = number + 1
-            for number, line in enumerate(block.split(b"\n"), first):
+            for number, line in enumerate(io.BytesIO(block), first):
                 try:
                     value = loads(line) if len(line) < _FAST_LINE_BYTES else _carefully(line, number)
                 except ValueError:
@@ -50,25 +51,26 @@ class JsonLines:
                     value = _carefully(line, number)
                 if type(value) is dict:
                     yield number, value
-                elif is_complete:
+                elif line.endswith(b"\n"):
                     self._note_bad(number)
                 else:
                     self.cut_line = number
             if number > _MOST_LINES:
                 raise Unreadable(rules.LIMIT, f"it has more than the limit of {_MOST_LINES:,} lines")
 
-    def _blocks(self) -> Iterator[tuple[bytes, bool]]:
-        """Yield runs of whole lines without their last line end, and then whatever follows the last line end."""
+    def _blocks(self) -> Iterator[bytes]:
+        """Yield runs of whole lines, and then whatever follows the last line end."""
         unfinished: list[bytes] = []
         for piece in as_utf8(self._pieces):
-            whole, end, rest = piece.rpartition(b"\n")
+            end = piece.rfind(b"\n") + 1
             if end:
-                yield b"".join((*unfinished, whole)), True
+                yield b"".join((*unfinished, piece[:end]))
                 unfinished = []
-            unfinished.append(rest)
+            if end < len(piece):
+                unfinished.append(piece[end:])
             if sum(map(len, unfinished)) > limits.FILE_BYTES:
                 raise Unreadable(rules.LIMIT, f"a line is longer than the limit of {size(limits.FILE_BYTES)}")
-        yield b"".join(unfinished), False
+        yield b"".join(unfinished)
 
     def _note_bad(self, number: int) -> None:
         self.bad_lines.append(number)

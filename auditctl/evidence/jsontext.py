@@ -29,6 +29,7 @@ _LONG_INTEGER = re.compile(b":0000000000000000000+(?::|$)")
 _FAST_BYTES = 8 * limits.MIB
 # Roughly the bytes of memory that each of these marks stands for once it is parsed.
 _MEMORY_OF = {b"{": 200, b"[": 90, b",": 60, b":": 60}
+_NO_MARK = bytes(range(256)).translate(None, b"".join(_MEMORY_OF))
 _MEMORY_PER_BYTE = 9
 _STRING = rb'"(?:[^"\\]++|\\.)*+"?'
 
@@ -103,7 +104,8 @@ def _bound_values(data: bytes, most_memory: int) -> None:
     """Refuse a text of so many tiny values that parsing it would exhaust memory, before any is parsed."""
 
     def fits(text: bytes) -> bool:
-        return sum(text.count(mark) * memory for mark, memory in _MEMORY_OF.items()) <= most_memory
+        marks = text.translate(None, _NO_MARK)
+        return sum(marks.count(mark) * memory for mark, memory in _MEMORY_OF.items()) <= most_memory
 
     if len(data) * max(_MEMORY_OF.values()) <= most_memory or fits(data):
         return

@@ -34,6 +34,8 @@ class WitnessedDisk(Disk):
     def __init__(self, earlier: Mapping[str, Sequence[tuple[int, str]]] | None = None) -> None:
         super().__init__()
         self.earlier = earlier or {}
+        # Each directory is listed once, so that the search and the seal see the same files.
+        self.listings: dict[str, dict[str, Form]] = {}
         self._readings: list[Reading] = []
 
     def source(self, path: str, form: Form, follow: bool = False) -> OnDisk:
@@ -87,6 +89,14 @@ class _Witnessed(OnDisk):
             stream.close()
             raise Unreadable(rules.LIMIT, f"the file is larger than the limit of {size(limits.ARCHIVE_BYTES)}")
         return io.BufferedReader(stream)
+
+    def children(self) -> dict[str, Source]:
+        listing = self._witness.listings.get(self.path)
+        if listing is not None:
+            return {name: self._witness.source(self._inside(name), form) for name, form in listing.items()}
+        children = super().children()
+        self._witness.listings[self.path] = {name: child.form for name, child in children.items()}
+        return children
 
     def unwitnessed(self) -> Source:
         return OnDisk(self.path, self.form, self._witness)

@@ -79,6 +79,8 @@ def _resembles(value: Any) -> bool:
 
 
 def _damage_in(head: bytes) -> str | None:
+    if b"payload" not in head:
+        return None
     is_prefixed = _RECORD_START in head and re.search(_PREFIXED, head)
     if is_prefixed or (_WRAPPED_START in head and re.search(_WRAPPED, head)):
         return "it holds a journal's records, but a log tool has put a prefix before each; get the file itself"

@@ -42,7 +42,9 @@ def check_portfolio(source: Source, context: Context, out: Findings) -> Portfoli
         "ledger": None,
         "retention": None,
     }
-    first_line = first_line_value(to_utf8(source.head(), "replace")[0])
+    head = to_utf8(source.head(), "replace")[0]
+    # A document on one line was parsed when it was recognised.
+    first_line = first_line_value(head) if b"\n" in head.strip() else source.json().value
     if portfolio_form(first_line) == "retention-log":
         facts["form"] = "retention-log"
         facts["retention"] = _check_log(source, out)

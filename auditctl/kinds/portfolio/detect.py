@@ -1,5 +1,6 @@
 """Recognises portfolio state, and the backend directories that keep it."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -41,12 +42,19 @@ def _is_companion(source: Source) -> bool:
         return False
     store = folder.child(source.name.removesuffix(LEDGER_ENDING))
     try:
-        return store is not None and portfolio_form(store.unwitnessed().json().value) == "store"
+        return store is not None and _is_store(store.unwitnessed())
     except (Unreadable, MemoryError):
         return False  # the search meets the store too, and reports it
     finally:
         if store:
             store.release()
+
+
+def _is_store(file: Source) -> bool:
+    """The scanner writes the schema first. A file that starts so is parsed only by its own check."""
+    if re.match(rb'\{\s*"schema":\s*"agentic-security/portfolio-store"', file.survey(0, 100)[1]):
+        return True
+    return portfolio_form(file.json().value) == "store"
 
 
 def _claims_all(options: Options) -> bool:
