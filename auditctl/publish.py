@@ -4,18 +4,22 @@ Every check, filter, group and comparison has seen the true text by now, so mask
 the reporters are given only the report, which holds no secret.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from heapq import nsmallest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import KINDS
 from auditctl.model.report import LONGEST_TEXT, MOST_NOT_INSPECTED, Finding, Location, Report, Result, count_causes
-from auditctl.model.views import Block
 from auditctl.text.masking import mask, mask_json, mask_pointer, withhold_json
 from auditctl.text.wording import shorten
+
+if TYPE_CHECKING:
+    from auditctl.model.views import Block
 
 
 def publish(inspection: Inspection) -> Report:

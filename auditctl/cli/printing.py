@@ -17,8 +17,8 @@ from auditctl.cli.flags import Output
 from auditctl.cli.output import descriptor_of, tell, write
 from auditctl.inspection.whole_run import Inspection
 from auditctl.model import rules
+from auditctl.model.layout import Layout
 from auditctl.model.report import Report
-from auditctl.model.views import Layout
 from auditctl.publish import publish, publish_blocks
 from auditctl.reporters import jsonout
 

@@ -23,6 +23,10 @@ class Setting(NamedTuple):
     are_globs: bool = False  # the items are names, and the key takes globs
 
 
+# A bound on age would soon fail the very evidence that it was learned from, so it is only suggested.
+SUGGESTED_AGE = Setting("max_age_days", None, "To demand a fresh one, add a line such as: max_age_days = 7")
+
+
 class Draft(NamedTuple):
     """One table of a policy. `name` has the steps of its heading, and comments hold no text from the evidence."""
 

@@ -3,9 +3,11 @@
 No kind calls these steps itself, so none can skip one. Waivers are applied as findings are added.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Generic, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence.names import split_name
@@ -17,7 +19,9 @@ from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
 from auditctl.model.report import ASKED_FOR, Authenticity, Level, Result
-from auditctl.runs.model import Run
+
+if TYPE_CHECKING:
+    from auditctl.runs.model import Run
 
 
 class Examined(NamedTuple, Generic[Model]):

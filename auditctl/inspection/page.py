@@ -9,21 +9,11 @@ from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
 from auditctl.model.findings import NEWER_PRODUCER
+from auditctl.model.layout import Layout
 from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
 from auditctl.model.stories import Story, all_stories
-from auditctl.model.views import (
-    MOST_IN_FULL,
-    PROJECT,
-    Block,
-    CauseView,
-    Layout,
-    Page,
-    Section,
-    View,
-    faults,
-    is_drawable,
-)
+from auditctl.model.views import MOST_IN_FULL, PROJECT, Block, CauseView, Page, Section, View, faults, is_drawable
 from auditctl.runs.projects import project_names
 from auditctl.text.wording import listing
 

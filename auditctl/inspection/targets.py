@@ -18,11 +18,11 @@ from auditctl.model.errors import Unreadable
 from auditctl.model.report import Result, Skipped
 from auditctl.parallel import processes
 from auditctl.parallel.workers import spread
-from auditctl.runs.model import Run
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
     from auditctl.evidence.witness import Reading
+    from auditctl.runs.model import Run
 
 Progress = Callable[[int, int], None]  # is told how many targets are done, and how many there are
 _WORTH_PACKING = 5000  # targets

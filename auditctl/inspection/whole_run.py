@@ -1,9 +1,11 @@
 """Makes the findings that span files. They rest on results alone, so `merge` can make them as well as one run can."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.inspection.examine import conclude
@@ -23,8 +25,10 @@ from auditctl.model.report import (
     worst,
 )
 from auditctl.model.seals import SealOutcome
-from auditctl.runs.model import Recorded, Run
 from auditctl.text.wording import count
+
+if TYPE_CHECKING:
+    from auditctl.runs.model import Recorded, Run
 
 
 class Coverage(NamedTuple):
@@ -62,6 +66,8 @@ class Inspection(NamedTuple):
 
     def recorded(self) -> list[Recorded]:
         """Return each kept run with the result of its file."""
+        from auditctl.runs.model import Recorded
+
         return [Recorded(run, result) for result in self.results for run in self.runs.get(result.path, ())]
 
 

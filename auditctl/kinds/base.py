@@ -19,11 +19,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from auditctl.config.drafting import Learned
 from auditctl.model.report import Authenticity
 
 if TYPE_CHECKING:
     from auditctl.config.context import Context
+    from auditctl.config.drafting import Learned
     from auditctl.config.options import Options
     from auditctl.config.policy import Demands
     from auditctl.config.trust.keys import Algorithm

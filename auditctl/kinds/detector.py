@@ -1,7 +1,5 @@
 """What the core knows of a kind before any of its code is loaded: its name, and how its files are recognised."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -49,7 +47,7 @@ class Signs(NamedTuple):
     # gives the name of the file's directory.
     name: Callable[[str, Callable[[], str]], bool] = _no
     # A zip with members of these names is one piece of evidence.
-    zip: Callable[[Zip, set[str]], bool] = _no
+    zip: Callable[["Zip", set[str]], bool] = _no
     # An archive with members of these names holds a directory that is evidence.
     unpacked: Callable[[set[str]], bool] = _no
     # These take the file's first bytes as UTF-8, the JSON value on the first of its lines, and its whole document.
@@ -111,7 +109,7 @@ class FileRules(NamedTuple):
     key_file_objection: Callable[[str, str], str | None] = _nothing
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Detector:
     """The description of one kind of evidence. It is cheap to import, and names the rest as "module:Name"."""
 

@@ -8,9 +8,11 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from auditctl.inspection.page import view_of, words_of
+from auditctl.model.layout import Layout
+from auditctl.model.listing import Listing, with_own_keys
 from auditctl.model.report import UNSOUND, Level, Report, Result, Verdict
 from auditctl.model.stories import Story
-from auditctl.model.views import Agenda, Block, Entry, Fields, Layout, Listing, Tone, with_own_keys
+from auditctl.model.views import Agenda, Block, Entry, Fields, Tone
 from auditctl.reporters.common import next_step
 from auditctl.runs.model import grouped, seconds_since
 from auditctl.runs.rows import RunRow

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from auditctl.model.views import Sheet
+from auditctl.model.listing import Sheet
 from auditctl.reporters.inert import inert
 from auditctl.reporters.jsonout import dump
 from auditctl.validators.pointers import dig

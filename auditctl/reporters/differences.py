@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from auditctl.model.layout import Layout
 from auditctl.model.report import Report
-from auditctl.model.views import Fields, Layout, Table
+from auditctl.model.views import Fields, Table
 from auditctl.text.wording import listing
 
 

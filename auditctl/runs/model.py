@@ -3,8 +3,6 @@
 The values are true: nothing here is masked or cut. Times are ISO 8601 with a zone, as the evidence wrote them.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
@@ -32,7 +30,7 @@ class Tokens(NamedTuple):
     cache_read: int = 0
     cache_write: int = 0
 
-    def less(self, other: Tokens) -> Tokens:
+    def less(self, other: "Tokens") -> "Tokens":
         """Return what is left without the other amount. No part goes below zero."""
         return Tokens(*(max(own - theirs, 0) for own, theirs in zip(self, other, strict=True)))
 

@@ -20,8 +20,8 @@ from auditctl.kinds.journal.as_run import RUNTIME, outline_of
 from auditctl.kinds.journal.detect import JOURNAL, name_identity
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
+from auditctl.model.layout import Layout
 from auditctl.model.report import UNSOUND, Report, Result, Verdict
-from auditctl.model.views import Layout
 from auditctl.queries.select_run import Choice, select_run, with_descendants
 from auditctl.runs.model import Recorded, Run
 

@@ -16,7 +16,7 @@ from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text
 from auditctl.inspection.settings import load_settings
 from auditctl.kinds.registry import KINDS
-from auditctl.model.views import Layout
+from auditctl.model.layout import Layout
 from auditctl.queries.inspect import inspect_paths
 from auditctl.workflows.documents import challenge_capsule, reduce_history
 

@@ -22,8 +22,8 @@ from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text, Texts
 from auditctl.model.errors import UsageError
+from auditctl.model.layout import Layout
 from auditctl.model.report import Verdict
-from auditctl.model.views import Layout
 from auditctl.queries.select_run import Choice
 from auditctl.text.masking import mask
 from auditctl.workflows.checkpoint import inspect_journals, new_checkpoint

@@ -19,7 +19,7 @@ from auditctl.cli.watching import watching
 from auditctl.config.options import Options
 from auditctl.inspection.settings import load_settings
 from auditctl.kinds.registry import KINDS
-from auditctl.model.views import Layout
+from auditctl.model.layout import Layout
 from auditctl.queries.inspect import inspect_paths
 
 

@@ -18,8 +18,9 @@ from auditctl.cli.printing import print_report
 from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag, spelt_out
 from auditctl.config.options import Options
+from auditctl.model.layout import Layout
+from auditctl.model.listing import Listing
 from auditctl.model.report import Report
-from auditctl.model.views import Layout, Listing
 from auditctl.queries.calls import CallFilters, CallKey, list_calls
 from auditctl.queries.inspect import OPTIONS_FOR_RUNS
 from auditctl.queries.runs import RunFilters, list_runs, list_runs_by_own_record

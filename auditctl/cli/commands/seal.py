@@ -19,8 +19,8 @@ from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text
 from auditctl.model.errors import UsageError
+from auditctl.model.layout import Layout
 from auditctl.model.report import Verdict
-from auditctl.model.views import Layout
 from auditctl.text.wording import count
 
 PASSPHRASE_VARIABLE = "AUDITCTL_PASSPHRASE"

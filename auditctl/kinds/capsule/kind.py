@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from auditctl.config.age import gate_age
 from auditctl.config.context import Context
-from auditctl.config.drafting import Draft, Learned
 from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
@@ -27,22 +26,22 @@ from auditctl.kinds.base import (
 )
 from auditctl.kinds.capsule import rules
 from auditctl.kinds.capsule.check import Capsule, check_capsule
-from auditctl.kinds.capsule.view import view_capsule
-from auditctl.kinds.shared.engine.form import SUGGESTED_AGE, length
+from auditctl.kinds.shared.engine.form import length
 from auditctl.kinds.shared.engine.reuse import check_key_reuse
 from auditctl.kinds.shared.engine.signature import signature_facts, signing_of
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
-from auditctl.model.views import View
-from auditctl.runs.model import Recorded
 from auditctl.text.wording import count
 from auditctl.validators.digests import short_digest
 from auditctl.validators.pointers import dig, dig_text
 from auditctl.validators.shapes import Omissible, closed, number
 
 if TYPE_CHECKING:
+    from auditctl.config.drafting import Learned
     from auditctl.kinds.capsule.schema import CapsuleFacts, CapsuleSource, Handover
+    from auditctl.model.views import View
+    from auditctl.runs.model import Recorded
 
 
 def capsule_facts(capsule: Capsule) -> CapsuleFacts:
@@ -151,9 +150,13 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, Cr
         check_key_reuse(results, rules.ENGINE, out)
 
     def view(self, facts: CapsuleFacts, result: Result) -> View:
+        from auditctl.kinds.capsule.view import view_capsule
+
         return view_capsule(facts, result)
 
     def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:
+        from auditctl.config.drafting import SUGGESTED_AGE, Draft, Learned
+
         return Learned(
             [Draft(("capsule",), f"From {count(len(results), 'capsule')}. One must arrive.", [SUGGESTED_AGE])]
         )

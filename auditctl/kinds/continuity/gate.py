@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from auditctl.config.age import gate_age
-from auditctl.config.drafting import Draft, Learned, Setting
+from auditctl.config.drafting import SUGGESTED_AGE, Draft, Learned, Setting
 from auditctl.config.policy import Demands
 from auditctl.kinds.continuity import rules
 from auditctl.kinds.continuity.check import Receipt
-from auditctl.kinds.shared.engine.form import SUGGESTED_AGE
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.report import Result
 from auditctl.text.quoting import quote

@@ -15,12 +15,10 @@ from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.as_run import outline_of, run_of
 from auditctl.kinds.journal.check import Journal, check_journal
 from auditctl.kinds.journal.facts import journal_facts, limits_of
-from auditctl.kinds.journal.view import view_journal
 from auditctl.kinds.shared.recording import RecordsRuns
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Excuse, Result
-from auditctl.model.views import Block, View
 from auditctl.runs import rules as policy_rules
 from auditctl.runs.demands import COMMON_KEYS, NAMES, demands_for
 from auditctl.runs.model import Outline, Run
@@ -31,6 +29,7 @@ from auditctl.validators.shapes import BOOLEAN, MapOf, Omissible, closed
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts
+    from auditctl.model.views import Block, View
 
 _KEYS = {**COMMON_KEYS, "allow_methods": NAMES, "require_approval": NAMES, "accept_reconciled": Omissible(BOOLEAN)}
 _MOST_IN_A_TREE = 50
@@ -100,6 +99,8 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
             check_presence(context.checkpoint, results, is_share, out)
 
     def view(self, facts: JournalFacts, result: Result) -> View:
+        from auditctl.kinds.journal.view import view_journal
+
         return view_journal(facts, result)
 
     def overview(self, results: Sequence[Result]) -> list[Block]:

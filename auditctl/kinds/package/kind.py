@@ -22,7 +22,6 @@ from auditctl.kinds.base import (
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.check import Package, check_package
 from auditctl.kinds.package.triage import triage
-from auditctl.kinds.package.view import view_damaged, view_package
 from auditctl.kinds.projection.check import Sound
 from auditctl.kinds.projection.concerns import report_concerns
 from auditctl.kinds.projection.facts import history_facts
@@ -31,10 +30,10 @@ from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
-from auditctl.model.views import View
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import DamagedPackageFacts, PackageFacts
+    from auditctl.model.views import View
 
 
 class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"], Gated[Package], Comparable[Package]):
@@ -68,6 +67,8 @@ class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"], Gated[Pac
         return facts
 
     def view(self, facts: PackageFacts | DamagedPackageFacts, result: Result) -> View:
+        from auditctl.kinds.package.view import view_damaged, view_package
+
         if facts["intact"] is False:
             return view_damaged(facts, result)
         return view_package(facts, result)

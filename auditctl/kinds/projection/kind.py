@@ -15,14 +15,13 @@ from auditctl.kinds.projection import gate
 from auditctl.kinds.projection.check import Sound, unwrap, validate
 from auditctl.kinds.projection.concerns import report_concerns
 from auditctl.kinds.projection.facts import history_facts
-from auditctl.kinds.projection.view import view_projection
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
-from auditctl.model.views import View
 from auditctl.runs.model import Recorded
 
 if TYPE_CHECKING:
     from auditctl.kinds.projection.schema import ProjectionFacts
+    from auditctl.model.views import View
 
 
 class ProjectionKind(Kind[Sound, "ProjectionFacts"], HasSection[Sound]):
@@ -43,6 +42,8 @@ class ProjectionKind(Kind[Sound, "ProjectionFacts"], HasSection[Sound]):
         return history_facts(model, options, closed=False)
 
     def view(self, facts: ProjectionFacts, result: Result) -> View:
+        from auditctl.kinds.projection.view import view_projection
+
         return view_projection(facts, result)
 
     def learn(self, results: Sequence[Result], runs: Sequence[Recorded]) -> Learned:

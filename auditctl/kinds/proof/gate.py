@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from auditctl.config.age import gate_age
-from auditctl.config.drafting import Draft, Learned, Setting
+from auditctl.config.drafting import SUGGESTED_AGE, Draft, Learned, Setting
 from auditctl.config.policy import Demands
 from auditctl.kinds.proof import rules
 from auditctl.kinds.proof.check import GRADES, Proof, declared_subjects, grade, measured_artifacts
-from auditctl.kinds.shared.engine.form import SUGGESTED_AGE
 from auditctl.kinds.shared.engine.rules import POLICY_VERIFIER
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result

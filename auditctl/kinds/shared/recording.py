@@ -1,10 +1,11 @@
 """The base of every kind that records runs. A subclass reads its format, and gets the rest from the model of a run."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from auditctl.config.context import Context
-from auditctl.config.drafting import Learned
 from auditctl.config.policy import Demands
 from auditctl.kinds.base import (
     Aging,
@@ -23,10 +24,13 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
 from auditctl.model.rules import Rule
-from auditctl.model.views import Block
 from auditctl.runs import rules
 from auditctl.runs.demands import check_section, demands_for
 from auditctl.runs.model import Recorded
+
+if TYPE_CHECKING:
+    from auditctl.config.drafting import Learned
+    from auditctl.model.views import Block
 
 
 class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Model], Charted, Aging):

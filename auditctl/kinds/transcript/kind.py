@@ -17,7 +17,6 @@ from auditctl.kinds.transcript import rules
 from auditctl.kinds.transcript.check import Transcript, check_transcript
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
-from auditctl.model.views import View
 from auditctl.runs.demands import COMMON_KEYS, NAMES
 from auditctl.runs.model import STATUSES, Child, Outline, Run, Tokens, Usage, grouped
 from auditctl.runs.rows import TokenParts, call_members, count_calls
@@ -40,6 +39,7 @@ from auditctl.validators.shapes import (
 
 if TYPE_CHECKING:
     from auditctl.kinds.transcript.schema import ToolUse, Touched, TranscriptFacts, TranscriptRun
+    from auditctl.model.views import View
 
 # What an outline needs of a run in a stored report.
 _STORED_RUN = record(

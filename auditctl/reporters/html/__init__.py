@@ -6,7 +6,8 @@ All markup is made here, in Python, where text from evidence is escaped. The scr
 from collections.abc import Iterator
 
 from auditctl import __version__
-from auditctl.model.views import Fields, Listing, Page
+from auditctl.model.listing import Listing
+from auditctl.model.views import Fields, Page
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.html import assets

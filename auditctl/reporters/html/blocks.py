@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from copy import copy
 
-from auditctl.model.views import Agenda, Fields, Listing, Moments, Number, PageBlock, Table, Timeline, Tree
+from auditctl.model.listing import Listing, Moments, PageBlock
+from auditctl.model.views import Agenda, Fields, Number, Table, Timeline, Tree
 from auditctl.reporters import common
 from auditctl.reporters.html.markup import address_of, badge, command_line, mixed, prose
 from auditctl.reporters.inert import inert_markup as safe

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from auditctl.model.listing import Listing
 from auditctl.model.report import Finding
-from auditctl.model.views import CauseView, Listing, Page
+from auditctl.model.views import CauseView, Page
 from auditctl.reporters import common
 from auditctl.reporters.html.markup import next_step
 from auditctl.reporters.inert import inert_markup as safe

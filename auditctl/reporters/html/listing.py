@@ -11,7 +11,8 @@ from typing import Any
 
 import orjson
 
-from auditctl.model.views import Listing, ListRow, Number, Page, Section
+from auditctl.model.listing import Listing, ListRow
+from auditctl.model.views import Number, Page, Section
 from auditctl.reporters import common, csvout
 from auditctl.reporters.html.blocks import Blocks
 from auditctl.reporters.html.causes import causes_by_path, key_of

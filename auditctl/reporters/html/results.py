@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditctl.model.listing import Listing, ListRow, with_own_keys
 from auditctl.model.report import Finding, Verdict
 from auditctl.model.stories import Story
-from auditctl.model.views import MOST_IN_FULL, Fields, Listing, ListRow, Page, Section, View, with_own_keys
+from auditctl.model.views import MOST_IN_FULL, Fields, Page, Section, View
 from auditctl.reporters import common
 from auditctl.reporters.html.blocks import Blocks
 from auditctl.reporters.html.markup import command_line, copy_button, mixed, next_step, prose, verdict_badge

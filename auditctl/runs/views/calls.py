@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from auditctl.model.layout import Layout
 from auditctl.model.report import UNSOUND, Report
-from auditctl.model.views import Fields, Layout, Table, without_empty_columns
+from auditctl.model.views import Fields, Table, without_empty_columns
 from auditctl.runs.rows import CallMembers, CallRow, CallTotals, Request
 from auditctl.runs.views.charts import groups_table
 from auditctl.runs.views.common import basis, sheet, short_id, who

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
+from auditctl.model.listing import Sheet
 from auditctl.model.report import UNSOUND, Authenticity, Report, Verdict
-from auditctl.model.views import Sheet
 from auditctl.runs.projects import project_names
 from auditctl.runs.rows import Origin
 from auditctl.text.wording import count

@@ -2,19 +2,10 @@
 
 from collections.abc import Sequence
 
+from auditctl.model.layout import Layout
+from auditctl.model.listing import Listing, ListRow, PageBlock, with_own_keys
 from auditctl.model.report import UNSOUND, Report, Verdict
-from auditctl.model.views import (
-    MOST_IN_FULL,
-    Fields,
-    Layout,
-    Listing,
-    ListRow,
-    Number,
-    PageBlock,
-    Table,
-    Tone,
-    with_own_keys,
-)
+from auditctl.model.views import MOST_IN_FULL, Fields, Number, Table, Tone
 from auditctl.runs.model import grouped
 from auditctl.runs.rows import CallMembers, CallRow, Origin, RunRow
 from auditctl.runs.views.calls import approver_words, call_name, call_result, call_targets

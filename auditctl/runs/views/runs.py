@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from auditctl.model.layout import Layout
 from auditctl.model.report import MATCH, UNSOUND, Report, Verdict
-from auditctl.model.views import Fields, Layout, Number, Table, without_empty_columns
+from auditctl.model.views import Fields, Number, Table, without_empty_columns
 from auditctl.runs.accounts import day
 from auditctl.runs.model import grouped, seconds_since
 from auditctl.runs.rows import RunRow, RunTotals

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from auditctl.model.views import Moment, Moments, Tone
+from auditctl.model.listing import Moment, Moments
+from auditctl.model.views import Tone
 from auditctl.runs.rows import CallMembers
 from auditctl.runs.views.calls import call_name, call_result, call_targets
 from auditctl.text.wording import moment

@@ -34,8 +34,8 @@ from auditctl.kinds.catalog.queries import Asked
 from auditctl.kinds.projection import shape
 from auditctl.model.errors import UsageError
 from auditctl.model.findings import Findings
+from auditctl.model.layout import Layout
 from auditctl.model.report import Report
-from auditctl.model.views import Layout
 from auditctl.publish import publish_result
 from auditctl.reporters import jsonout, table
 from auditctl.reporters.canvas import Terminal

@@ -24,7 +24,7 @@ READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _ROLES = {"ToolCall": Role.TOOL, "Delegate": Role.DELEGATION}
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Attempt:
     """A call while it is replayed. `sequence` is that of its decision, or of its start if it had no decision."""
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from auditctl.config.drafting import Setting
 from auditctl.config.trust.keys import Trust
 from auditctl.evidence.jsontext import Parsed
 from auditctl.kinds.shared.engine.rules import EngineRules
@@ -108,7 +107,3 @@ def texts(value: Any) -> list[str] | None:
 def length(value: Any) -> int | None:
     """Return the length of an array for the facts, or None if a damaged document has anything else there."""
     return len(value) if type(value) is list else None
-
-
-# For `policy init`. A bound on age would soon fail the very evidence that it was learned from, so it is only suggested.
-SUGGESTED_AGE = Setting("max_age_days", None, "To demand a fresh one, add a line such as: max_age_days = 7")
