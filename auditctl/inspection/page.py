@@ -13,10 +13,22 @@ from auditctl.model.layout import Layout
 from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
 from auditctl.model.stories import Story, all_stories
-from auditctl.model.views import MOST_IN_FULL, PROJECT, Block, CauseView, Page, Section, View, faults, is_drawable
+from auditctl.model.views import (
+    MOST_IN_FULL,
+    PROJECT,
+    Block,
+    CauseView,
+    Glance,
+    Page,
+    Section,
+    View,
+    faults,
+    is_drawable,
+)
 from auditctl.runs.projects import project_names
 from auditctl.text.wording import listing
 
+_NO_GLANCE = Glance()
 _NOT_UNDERSTOOD = "signed, but not understood; a newer release may have written it"
 
 
@@ -31,6 +43,8 @@ def make_page(report: Report, layout: Layout | None = None) -> Page:
         view = view_of(result)
         if view.blocks and not layout.expanded and id(result) not in worst:
             view = view._replace(blocks=(), hand_off=(), is_abridged=True)
+        if layout.listing:  # its rows are not made from the views
+            view = view._replace(glance=_NO_GLANCE)
         sections.append(Section(result, view))
     sections = _with_project_names(sections)
     return Page(report, sections, known, _cause_views(sections, known), layout)

@@ -1,6 +1,7 @@
 """Keeps the facts of a result as bytes, so that tens of thousands of results fit in memory."""
 
 import pickle
+import zlib
 from dataclasses import fields
 from functools import lru_cache
 from typing import Any
@@ -10,7 +11,7 @@ from auditctl.model.report import Result
 
 @lru_cache(maxsize=4)
 def _unpacked(data: bytes) -> dict[str, Any]:
-    facts: dict[str, Any] = pickle.loads(data)
+    facts: dict[str, Any] = pickle.loads(zlib.decompress(data))
     return facts
 
 
@@ -27,7 +28,8 @@ class PackedResult(Result):
 
     @facts.setter
     def facts(self, facts: dict[str, Any] | bytes) -> None:
-        object.__setattr__(self, "_packed", facts if isinstance(facts, bytes) else pickle.dumps(facts))
+        data = facts if isinstance(facts, bytes) else zlib.compress(pickle.dumps(facts), level=1)
+        object.__setattr__(self, "_packed", data)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PackedResult, tuple(self._packed if name == "facts" else getattr(self, name) for name in _FIELDS)

@@ -48,7 +48,13 @@ TESTS_OF_PACKAGE = {
         "inspection/test_shares_equal_one_run.py",
         "cli/commands/test_policy.py",
     ],
-    "runs": ["queries", "config", "kinds/test_journal_fleet.py", "inspection/test_demands.py"],
+    "runs": [
+        "config",
+        "kinds/test_transcript.py",
+        "queries",
+        "kinds/test_journal_fleet.py",
+        "inspection/test_demands.py",
+    ],
     "inspection": ["inspection", "evidence", "cli/test_commands.py"],
 }
 SWAPS = {
@@ -175,7 +181,9 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     outcomes = []
     with tempfile.TemporaryDirectory() as scratch:
-        project = Path(shutil.copytree(ROOT, Path(scratch, "project"), ignore=shutil.ignore_patterns(".?*")))
+        project = Path(
+            shutil.copytree(ROOT, Path(scratch, "project"), ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache"))
+        )
         Path(scratch, "shared").symlink_to(ROOT.parent / "shared")  # for the published vectors
         compileall.compile_dir(project, quiet=1, force=True)
         for path in [file.resolve() for file in arguments.files] or FILES:
