@@ -6,6 +6,7 @@ import pytest
 
 from tests.harness import FIXTURES, SIGNED, save
 from tests.producers import capsule, journal
+from tests.producers.common import DROP, edited
 
 RUN = FIXTURES / "run.jsonl"
 
@@ -72,3 +73,30 @@ def test_a_signed_file_with_a_new_member_is_not_called_forged(auditctl):
     newer = save("c.json", capsule.signed({**capsule.content(), "added_later": 1}))
     ran = auditctl("inspect", newer, "--hmac-key-file", save("secret", capsule.SECRET))
     assert (ran.code, "signed, but not understood" in ran.flat, "A newer release" in ran.flat) == (1, True, True)
+
+
+def test_a_request_without_a_host_meets_no_demand_on_hosts(auditctl):
+    run = save("run.jsonl", journal.Journal().think().call("get_order", "GET /orders/1").end().data())
+    for key in ("allow_hosts", "deny_hosts"):
+        ran = auditctl.json("inspect", run, *SIGNED, *policy(f'[journal]\n{key} = ["*.example.com"]'))
+        assert (ran.code, ran.codes) == (2, ["policy/host"])
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ('[journal.agents.support-agent]\nallow_tools = ["*"]', []),
+        ('[journal]\nallow_hosts = ["*", "https://shop.example.com/"]', ["policy/unmatched"]),
+        ('[journal]\nallow_tools = ["*", "shop/refund"]', []),
+    ],
+)
+def test_only_an_entry_that_can_match_nothing_is_warned_of(auditctl, text, codes):
+    assert auditctl.json("inspect", RUN, *SIGNED, *policy(text)).codes == ["journal/denied", *codes]
+
+
+def test_runs_reports_a_damaged_record_of_a_run_and_skips_other_damage(auditctl):
+    save("in/run.jsonl", RUN.read_bytes())
+    save("in/capsule.json", edited(capsule.signed(capsule.content()), {"/schema_version": DROP}))
+    assert auditctl("runs", "in", *SIGNED).code == 0
+    save("in/record.json", {"previous_hash": "0", "entry": {}, "payload": {"entry": {}}, "signature": ""})
+    assert "input/damaged" in auditctl.json("runs", "in", *SIGNED).codes

@@ -75,6 +75,17 @@ def test_a_waiver_that_expired_is_not_hidden_among_the_omitted_findings(auditctl
     assert auditctl("merge", "report.json", *flags, "2027-03-01T00:00:00Z").code == 2
 
 
+def test_an_expired_waiver_for_another_path_takes_nothing_back(auditctl):
+    run = journal.Journal()
+    for number in range(101):
+        run.call(f"tool{number}")
+    text = f'version = 1\n[journal]\nallow_tools = []\n{WAIVER}code = "policy/tool"\npath = "other/*"\n'
+    flags = *SIGNED, "--policy", save("policy.toml", text), "--now", "2027-03-01T00:00:00Z"
+    path = save("run.jsonl", run.end().data())
+    assert auditctl.json("inspect", path, *flags, "--allow", "policy/tool", "--output", "report.json").code == 0
+    assert auditctl("merge", "report.json", *flags).code == 0
+
+
 @pytest.mark.parametrize(
     ("flags", "code"),
     [

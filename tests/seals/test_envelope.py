@@ -85,3 +85,14 @@ def test_the_size_must_match_as_well_as_the_digest(held):
 
 def test_an_envelope_that_repeats_a_member_is_no_seal(held):
     assert held(b'{"payload":"AAAA",' + compact(envelope())[1:]).code == 64
+
+
+def test_a_payload_that_is_not_base64_is_no_seal(held):
+    ran = held(envelope() | {"payload": "not base64!"})
+    assert (ran.code, "its payload is not base64" in ran.err) == (64, True)
+
+
+@pytest.mark.parametrize("signatures", [[], [{"sig": "not base64!"}]])
+def test_an_envelope_without_a_readable_signature_vouches_for_nothing(held, signatures):
+    ran = held(envelope() | {"signatures": signatures})
+    assert (ran.code, ran.result["authenticity"]) == (1, "unsigned")

@@ -202,3 +202,19 @@ def test_we_verify_what_cosign_signs(auditctl):
     )
     assert done.returncode == 0, done.stderr
     assert auditctl("inspect", "tree", *FLAGS, "--seal", "seal.json", "--seal-key", "cosign.pub", "--strict").code == 0
+
+
+@pytest.mark.parametrize("how", ["a directory", "excluded"])
+def test_a_sealed_file_that_is_no_longer_read_is_missing(auditctl, sealed, how):
+    name, flags = "old.zip", ("--exclude", f"*{journal.completed(2).file_name}")
+    if how == "a directory":
+        name, flags = "routing.json", ()
+        os.remove("tree/routing.json")
+        os.mkdir("tree/routing.json")
+    findings = auditctl.json("inspect", "tree", *FLAGS, *VERIFY, *flags).report["results"][-1]["findings"]
+    assert [(one["code"], one["location"]["member"]) for one in findings] == [("seal/missing", name)]
+
+
+def test_one_file_of_a_sealed_tree_says_that_the_others_went_unchecked(auditctl, sealed):
+    assert "seal/partial" in auditctl.json("inspect", "tree/routing.json", *VERIFY).codes
+    assert "seal/partial" not in auditctl.json("inspect", "tree", *FLAGS, *VERIFY).codes

@@ -112,3 +112,8 @@ def test_a_journal_under_another_key_than_its_project_is_a_warning(auditctl):
     save(paths[0], journal.Journal(seed=0).end().data(journal.OTHER_SECRET))
     results = auditctl.json("inspect", "p", *SIGNED, "--public-key", journal.OTHER_KEY).report["results"]
     assert [result["path"] for result in results if result["findings"]] == [paths[0].as_posix()]
+
+
+def test_an_empty_path_is_not_taken_for_no_trust_file(auditctl):
+    ran = auditctl("inspect", FIXTURES / "run.jsonl", "--trust", "")
+    assert (ran.code, "--trust needs a path" in ran.err) == (64, True)
