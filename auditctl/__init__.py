@@ -12,7 +12,7 @@ from auditctl.model.report import Authenticity, Finding, Level, Location, Report
 if TYPE_CHECKING:
     from auditctl.api import calls, inspect, runs
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Authenticity",
     "Finding",

@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from auditctl.kinds.registry import policy_sections
+from auditctl.kinds.registry import KINDS, all_rules, policy_sections
 from tests.harness import FIXTURES, NOW, ROOT, needs, posix_only, save
 from tests.producers import fixtures, journal
 from tests.tools import manual
@@ -94,6 +94,15 @@ def test_the_example_of_the_api_holds(monkeypatch):
 def test_the_manual_has_every_policy_key():
     documented = set(re.findall(r"`(\w+)", (manual.FOLDER / "auditctl-config.md").read_text("utf-8")))
     assert {key for section in policy_sections().values() for key in section.members} <= documented
+
+
+def test_the_manual_has_every_finding_code_and_the_facts_of_every_kind():
+    text = "".join(page.read_text("utf-8") for page in manual.PAGES)
+    assert [rule.code for rule in all_rules() if f"- `{rule.code}` (" not in text] == []
+    assert {kind for kinds in re.findall(r"generated: facts ([\w ]+) -->", text) for kind in kinds.split()} == set(
+        KINDS
+    )
+    assert "../shared" not in text + README
 
 
 each_page = pytest.mark.parametrize("page", manual.PAGES, ids=lambda page: page.name)

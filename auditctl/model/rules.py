@@ -104,7 +104,7 @@ class Rules:
         return self.unreadable(
             "unsupported-version",
             "The file has a format version that this auditctl does not know, so nothing was checked.",
-            "Upgrade auditctl, or export the evidence again with a release that `man auditctl-evidence` lists.",
+            "Upgrade auditctl, or export the evidence again with a release that the manual names for its kind.",
         )
 
     def duplicate_key(self) -> Rule:

@@ -85,10 +85,11 @@ def flags():
             yield "\n".join(map(_parameter, own))
 
 
-def findings():
+def findings(*prefixes):
     for prefix, rules in groupby(all_rules(), lambda rule: rule.code.partition("/")[0]):
-        yield f"### {prefix}"
-        yield "\n".join(_item(f"`{rule.code}` ({rule.level})", f"{rule.summary} {rule.advice}") for rule in rules)
+        if prefix in prefixes:
+            yield from [f"### {prefix}"] * (len(prefixes) > 1)
+            yield "\n".join(_item(f"`{rule.code}` ({rule.level})", f"{rule.summary} {rule.advice}") for rule in rules)
 
 
 def _type_name(schema):
@@ -117,30 +118,33 @@ def _described(declared, definitions, shown):
     for name in _types_in(schema_of(declared, definitions), definitions):
         if name not in shown:
             shown.add(name)
-            yield f"#### {name}"
+            yield f"### {name}"
             yield _wrapped(_escaped(definitions[name]["description"]))
             members = definitions[name]["properties"].items()
             yield "\n".join(_item(f"`{key}` ({_type_name(one)})", one.get("description")) for key, one in members)
 
 
-def facts():
+def answers():
     definitions, shown = {}, set()
-    yield "### Runs and calls"
     for declared in ANSWERS.values():
         yield from _described(declared, definitions, shown)
-    for kind, detector in KINDS.items():
-        yield f"### {kind}"
-        yield from _described(resolve_name(detector.facts_type), definitions, shown)
+
+
+def facts(*kinds):
+    definitions, shown = {}, set()
+    for kind in kinds:
+        yield from _described(resolve_name(KINDS[kind].facts_type), definitions, shown)
 
 
 def regenerated(page):
     """The page's Markdown, with each part between a `generated` comment and its `end` written anew."""
 
     def fill(match):
-        part = {"commands": commands, "flags": flags, "findings": findings, "facts": facts}[match[2]]
-        return "\n\n".join((match[1], *part(), match[3]))
+        name, *arguments = match[2].split()
+        part = {"commands": commands, "flags": flags, "findings": findings, "answers": answers, "facts": facts}[name]
+        return "\n\n".join((match[1], *part(*arguments), match[3]))
 
-    return re.sub(r"(?ms)^(<!-- generated: (\w+) -->)$.*?^(<!-- end -->)$", fill, page.read_text("utf-8"))
+    return re.sub(r"(?ms)^(<!-- generated: ([\w ]+) -->)$.*?^(<!-- end -->)$", fill, page.read_text("utf-8"))
 
 
 def section_of(page):
