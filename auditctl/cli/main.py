@@ -14,7 +14,7 @@ from auditctl.cli import INTERNAL, INTERRUPTED, USAGE
 def main() -> NoReturn:
     """Run the command line, and end the process with its exit code."""
     # Parsing makes millions of objects and no cycles; the default thresholds would spend a third of the time on them.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
         # A console takes UTF-8 already. Redirected output would be in a code page, which lacks most characters.
         for stream in (sys.stdout, sys.stderr):

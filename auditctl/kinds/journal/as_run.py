@@ -64,16 +64,20 @@ def run_of(journal: Journal) -> Run | None:
 
 def call_of(attempt: Attempt, history: History) -> Call:
     """Return a call as it stands at the end of the journal."""
-    line, time = history.numbers[attempt.sequence], history.timestamps[attempt.sequence]
-    call = Call(line, time, attempt.id, attempt.tool, role=attempt.role, arguments=attempt.arguments)
+    named = history.numbers[attempt.sequence], history.timestamps[attempt.sequence], attempt.id, attempt.tool
     if not attempt.is_allowed:
-        return call._replace(denied_by="user" if attempt.reason in DENIED_BY_A_PERSON else "policy")
+        is_by_a_person = attempt.reason in DENIED_BY_A_PERSON
+        return Call(
+            *named, denied_by="user" if is_by_a_person else "policy", role=attempt.role, arguments=attempt.arguments
+        )
     start = attempt.start
-    return call._replace(
+    return Call(
+        *named,
         access=attempt.access,
         outcome="recorded" if attempt.is_recorded else "unknown",
         approver=attempt.approver,
         error=start is not None and start.finish is not None and not start.recorded,
+        role=attempt.role,
         is_decided=attempt.is_decided,
         ran_as=start.label if start else None,
         requests=[
@@ -82,6 +86,7 @@ def call_of(attempt: Attempt, history: History) -> Call:
             if effect.url is not None
         ],
         writes=[effect.label or "" for effect in attempt.effects if effect.url is None],
+        arguments=attempt.arguments,
     )
 
 

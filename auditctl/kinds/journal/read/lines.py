@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from auditctl.evidence.limits import MIB
@@ -48,7 +49,7 @@ def restore(data: bytes, is_whole: Callable[[bytes], bool]) -> Restored:
     tail_line = len(lines) + 1
     numbers: Sequence[int] = range(1, tail_line)
     changes = [f"a {mark} byte-order mark"] if mark else []
-    if any(line[0] in _PADDING or line[-2] in _PADDING for line in lines):
+    if _has_padding(lines):
         changes += _spacing(lines)
         numbers = [number for number, line in enumerate(lines, 1) if line.strip(_PADDING)]
         lines = [lines[number - 1].strip(_PADDING) + b"\n" for number in numbers]
@@ -63,6 +64,12 @@ def restore(data: bytes, is_whole: Callable[[bytes], bool]) -> Restored:
     if len(data) >= _LINE_BYTES:
         _enforce_limits(restored)
     return restored
+
+
+def _has_padding(lines: list[bytes]) -> bool:
+    """Whether a line starts with white space, which an empty one does, or has some before its line end."""
+    padding = set(_PADDING)
+    return not (padding.isdisjoint(map(itemgetter(0), lines)) and padding.isdisjoint(map(itemgetter(-2), lines)))
 
 
 def _spacing(lines: list[bytes]) -> list[str]:
