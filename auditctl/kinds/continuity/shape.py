@@ -9,7 +9,7 @@ from auditctl.validators.shapes import (
     ANY,
     BOOLEAN,
     DIGEST,
-    NOT_BLANK,
+    NOT_EMPTY,
     STRING,
     Array,
     Chosen,
@@ -83,7 +83,7 @@ def receipt(version: str) -> Record:
         generated_at=STAMP,
         decision=OneOf("success", "neutral", "failure", "action_required", "cancelled"),
         audience=OneOf("operator"),
-        **each(NOT_BLANK, "privacy_notice trust_limit"),
+        **each(NOT_EMPTY, "privacy_notice trust_limit"),
         issuer=closed(
             **each(STRING, "configured_key_id algorithm verification_mode"), independently_verifiable=BOOLEAN
         ),
