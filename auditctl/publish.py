@@ -6,7 +6,7 @@ the reporters are given only the report, which holds no secret.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from heapq import nsmallest
@@ -15,11 +15,13 @@ from typing import TYPE_CHECKING, Any
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import KINDS
 from auditctl.model.report import LONGEST_TEXT, MOST_NOT_INSPECTED, Finding, Location, Report, Result, count_causes
-from auditctl.text.masking import mask, mask_json, mask_pointer, withhold_json
+from auditctl.text.masking import is_harmless, mask, mask_json, mask_pointer, withhold_json
 from auditctl.text.wording import shorten
 
 if TYPE_CHECKING:
     from auditctl.model.views import Block
+
+_AT_ONCE = 50
 
 
 def publish(inspection: Inspection) -> Report:
@@ -27,7 +29,7 @@ def publish(inspection: Inspection) -> Report:
     context, coverage, shard, seal = inspection.context, inspection.coverage, inspection.shard, inspection.seal
     causes = [cause._replace(subject=_subject(cause.subject)) for cause in count_causes(inspection.results)]
     report = Report(
-        tuple(map(publish_result, inspection.results)),
+        tuple(_results(inspection.results)),
         coverage.skipped,
         shard and replace(shard, empty=_masked(shard.empty)),
         context.policy.sha256,
@@ -45,10 +47,26 @@ def publish(inspection: Inspection) -> Report:
     return report
 
 
+def _results(results: Sequence[Result]) -> Iterator[Result]:
+    """Most results have no finding and nothing to mask, which one look at many of them shows."""
+    for start in range(0, len(results), _AT_ONCE):
+        batch = results[start : start + _AT_ONCE]
+        texts = [{"facts": one.facts, "path": one.path, "signer": one.signer} for one in batch]
+        is_plain = is_harmless(texts)
+        for result in batch:
+            is_as_it_is = is_plain and not result.findings and not _withholds_secrets(result)
+            yield result if is_as_it_is else publish_result(result)
+
+
+def _withholds_secrets(result: Result) -> bool:
+    detector = KINDS.get(result.kind or "")
+    return detector is not None and detector.withholds_secrets
+
+
 def publish_result(result: Result) -> Result:
     """Return one result as a report gives it."""
-    detector, facts = KINDS.get(result.kind or ""), result.facts
-    shown = mask_json(withhold_json(facts) if detector and detector.withholds_secrets else facts)
+    facts = result.facts
+    shown = mask_json(withhold_json(facts) if _withholds_secrets(result) else facts)
     path, signer, findings = mask(result.path), _masked(result.signer), tuple(map(_finding, result.findings))
     if shown is facts and (path, signer, findings) == (result.path, result.signer, result.findings):
         return result
@@ -64,7 +82,7 @@ def _answer(value: Any) -> Any:
     """Mask a long list in parts, so that only the parts with something to mask are copied."""
     if not isinstance(value, list):
         return mask_json(value)
-    return [row for start in range(0, len(value), 50) for row in mask_json(value[start : start + 50])]
+    return [row for start in range(0, len(value), _AT_ONCE) for row in mask_json(value[start : start + _AT_ONCE])]
 
 
 def _finding(finding: Finding) -> Finding:

@@ -96,11 +96,11 @@ def withhold(text: str) -> str:
 
 def mask_json(value: Any) -> Any:
     """Return a JSON value with every string and member name masked."""
-    return value if _is_harmless(value) else _rewrite(value, mask, MASKED, _is_secret_member)
+    return value if is_harmless(value) else _rewrite(value, mask, MASKED, _is_secret_member)
 
 
-def _is_harmless(value: Any) -> bool:
-    """Most values hold nothing to mask, and most of their strings were in earlier ones. The rest get one look."""
+def is_harmless(value: Any) -> bool:
+    """Whether a quick look shows that a JSON value has nothing to mask. Each distinct string is looked at once."""
     try:
         dump = orjson.dumps(value).decode()
     except TypeError:
