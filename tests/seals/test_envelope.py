@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.harness import FIXTURES, NOW, save
 from tests.producers import seal
-from tests.producers.common import compact, edited, sha
+from tests.producers.common import DROP, compact, edited, sha
 
 TYPE = "application/vnd.in-toto+json"
 DATA = (FIXTURES / "routing.json").read_bytes()
@@ -92,7 +92,7 @@ def test_a_payload_that_is_not_base64_is_no_seal(held):
     assert (ran.code, "its payload is not base64" in ran.err) == (64, True)
 
 
-@pytest.mark.parametrize("signatures", [[], [{"sig": "not base64!"}]])
+@pytest.mark.parametrize("signatures", [DROP, [], [{"sig": "not base64!"}]])
 def test_an_envelope_without_a_readable_signature_vouches_for_nothing(held, signatures):
-    ran = held(envelope() | {"signatures": signatures})
+    ran = held(edited(envelope(), {"/signatures": signatures}))
     assert (ran.code, ran.result["authenticity"]) == (1, "unsigned")

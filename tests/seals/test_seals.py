@@ -218,3 +218,14 @@ def test_a_sealed_file_that_is_no_longer_read_is_missing(auditctl, sealed, how):
 def test_one_file_of_a_sealed_tree_says_that_the_others_went_unchecked(auditctl, sealed):
     assert "seal/partial" in auditctl.json("inspect", "tree/routing.json", *VERIFY).codes
     assert "seal/partial" not in auditctl.json("inspect", "tree", *FLAGS, *VERIFY).codes
+
+
+def test_a_seal_without_transcripts_does_not_ask_for_them(auditctl, sealed):
+    save("tree/session.jsonl", (FIXTURES / "agent-run.jsonl").read_bytes())
+    ran = auditctl.json("inspect", "tree", *FLAGS, *VERIFY)
+    assert "transcript" not in [result["kind"] for result in ran.report["results"]]
+
+
+def test_standard_input_cannot_be_held_to_a_seal(auditctl, sealed):
+    ran = auditctl("inspect", "-", *VERIFY)
+    assert (ran.code, "not of standard input" in ran.err) == (64, True)

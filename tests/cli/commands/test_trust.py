@@ -117,3 +117,18 @@ def test_a_journal_under_another_key_than_its_project_is_a_warning(auditctl):
 def test_an_empty_path_is_not_taken_for_no_trust_file(auditctl):
     ran = auditctl("inspect", FIXTURES / "run.jsonl", "--trust", "")
     assert (ran.code, "--trust needs a path" in ran.err) == (64, True)
+
+
+def test_a_revocation_holds_for_a_report_that_was_made_before_it(auditctl):
+    auditctl("trust", "add", "prod", "--public-key", FIXTURES / "public.key")
+    auditctl.json("inspect", FIXTURES / "run.jsonl", "--output", "report.json")
+    assert auditctl("merge", "report.json").code == 0
+    auditctl("trust", "revoke", "prod")
+    assert "trust/revoked" in auditctl.json("merge", "report.json").codes
+
+
+def test_a_secret_whose_file_is_gone_is_not_the_empty_secret(auditctl):
+    auditctl("trust", "add", "engine", "--hmac-key-file", save("secret", capsule.SECRET))
+    Path("secret").unlink()
+    forged = capsule.with_hmac(capsule.digested(capsule.content()), b"")
+    assert auditctl.json("inspect", save("capsule.json", forged)).code not in (0, 2)
