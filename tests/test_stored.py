@@ -77,3 +77,18 @@ def test_a_seal_still_verifies_and_still_notices_a_change(auditctl, key):
     with open("evidence/routing.json", "ab") as file:
         file.write(b" ")
     assert "seal/changed" in auditctl.json(*command).codes
+
+
+def test_a_policy_with_a_waiver_and_a_report_with_a_transcript_keep_their_meaning(auditctl):
+    shutil.copytree(STORED / "0.3.0", ".", dirs_exist_ok=True)
+    flags = *SIGNED, "--policy", "policy.toml", "--now", "2027-01-16T00:00:00Z"
+
+    def standing(report):
+        return [
+            (one["kind"], one["verdict"], [found["waiver"] for found in one["findings"]]) for one in report["results"]
+        ]
+
+    stored = standing(json.loads(Path("report.json").read_bytes()))
+    assert [(kind, verdict) for kind, verdict, _ in stored] == [("transcript", "unproven"), ("journal", "pass")]
+    assert standing(auditctl.json("inspect", "evidence", *flags).report) == stored
+    assert standing(auditctl.json("merge", "report.json", *flags).report) == stored
