@@ -8,8 +8,6 @@ import time
 from itertools import chain
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 from tests.harness import FIXTURES, save
 from tests.producers import codex, journal, package, portfolio, projection, seal
 from tests.producers.common import NOON, compact
@@ -93,6 +91,18 @@ def goals(folder):
         yield f"1,000 journals as {form}: seconds more than as JSON", extra, 1
 
 
+def everyday_goals(folder):
+    apart(write_journals, folder / "everyday", 1000)
+    for what, most, arguments in (
+        ("one journal", 0.5, ("inspect", FIXTURES / "run.jsonl")),
+        ("1,000 journals", 5, ("inspect", folder / "everyday")),
+        ("1,000 journals, --signatures last", 2, ("inspect", folder / "everyday", "--signatures", "last")),
+        ("the calls of 1,000 journals", 2, ("calls", folder / "everyday", "--format", "csv")),
+    ):
+        cost = measure(*AUDITCTL, *arguments, *SIGNED, runs=3)
+        yield f"{what}: {cost}, exit {cost.exit_code}; seconds", cost.seconds, most
+
+
 def fleet_goals(folder):
     apart(write_journals, folder / "many", 50_000)
     for command in ("inspect", "inspect --format jsonl", "journal list --by agent"):
@@ -161,6 +171,8 @@ def seconds_to_open(browser, path):
 
 
 def page_goals(folder):
+    from playwright.sync_api import sync_playwright  # late, because a command inherits this process's peak memory
+
     apart(write_calls, folder / "page")
     policy = "--policy", FIXTURES / "policy.toml"  # so that every result has a finding
     for command, what in (("inspect", "5,000 results"), ("runs", "5,000 runs"), ("calls", "50,000 calls")):
@@ -189,6 +201,7 @@ def seal_goals(folder):
 
 
 PARTS = {
+    "everyday": everyday_goals,
     "seal": seal_goals,
     "files": goals,
     "fleet": fleet_goals,
