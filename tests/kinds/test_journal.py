@@ -200,6 +200,6 @@ def long_run():
 def test_a_helper_that_runs_ahead_changes_no_result(pointer, value, code):
     payloads = long_run().payloads()
     assert len(payloads) > 20 * 256
-    data = journal.chained(edited(payloads, {f"/{19 * 256}{pointer}": value}))
+    data = b"".join(journal.chained(edited(payloads, {f"/{19 * 256}{pointer}": value})))
     alone, helped = (check(data, signatures="last", jobs=jobs) for jobs in (1, 2))
     assert (helped, codes(helped, "error")) == (alone, {code} - {None})
