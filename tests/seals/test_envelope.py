@@ -96,3 +96,10 @@ def test_a_payload_that_is_not_base64_is_no_seal(held):
 def test_an_envelope_without_a_readable_signature_vouches_for_nothing(held, signatures):
     ran = held(edited(envelope(), {"/signatures": signatures}))
     assert (ran.code, ran.result["authenticity"]) == (1, "unsigned")
+
+
+def test_a_signed_statement_that_repeats_a_member_vouches_for_nothing(held):
+    payload = b'{"subject":[],' + compact(STATEMENT)[1:]
+    signature = base64.b64encode(seal.ED25519.sign(message(TYPE, payload))).decode()
+    ran = held({"payloadType": TYPE, "payload": base64.b64encode(payload).decode(), "signatures": [{"sig": signature}]})
+    assert (ran.code, ran.codes, ran.result["authenticity"]) == (1, ["seal/statement"], "unsigned")
