@@ -93,7 +93,8 @@ def _with_evidence_in_use(work: Plan) -> Plan:
     in_use = set()
     for target in work.targets if work.dormant else ():
         owner = registry.companion_of(target.source)
-        if owner and (evidence := resolve_name(owner.files.evidence_in_use)(target.source)):
+        finder = owner and owner.files.evidence_in_use
+        if finder and (evidence := resolve_name(finder)(target.source)):
             in_use.add(evidence.name)
     if not in_use:
         return work

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import SIGNED, linux_only, save, written_at
+from tests.harness import FIXTURES, SIGNED, linux_only, save, written_at
 from tests.producers import claude_code, journal, otlp
 from tests.producers.common import NOON
 
@@ -186,3 +186,12 @@ def test_a_missing_key_is_said_once(status):
 def test_it_is_no_gate(status, flag):
     ran = status(flag, "1/2")
     assert (ran.code, "use `auditctl runs`" in ran.err) == (64, True)
+
+
+def test_a_companion_of_a_kind_without_runs_is_no_obstacle(auditctl):
+    save("in/old.jsonl", (FIXTURES / "run.jsonl").read_bytes())
+    written_at("2020-01-01T00:00:00Z", "in")
+    save("in/scan.json", (FIXTURES / "backend/portfolio-store.json").read_bytes())
+    save("in/scan.json.ledger.json", (FIXTURES / "backend/portfolio-store.json.ledger.json").read_bytes())
+    ran = auditctl("status", "in", *SIGNED)
+    assert (ran.code, "no runs" in ran.out) == (0, True)
