@@ -51,11 +51,14 @@ def _results(results: Sequence[Result]) -> Iterator[Result]:
     """Most results have no finding and nothing to mask, which one look at many of them shows."""
     for start in range(0, len(results), _AT_ONCE):
         batch = results[start : start + _AT_ONCE]
-        texts = [{"facts": one.facts, "path": one.path, "signer": one.signer} for one in batch]
-        is_plain = is_harmless(texts)
+        texts = [{"facts": one.facts, "path": one.path, "signer": one.signer} for one in batch if _may_be_plain(one)]
+        are_plain = is_harmless(texts)
         for result in batch:
-            is_as_it_is = is_plain and not result.findings and not _withholds_secrets(result)
-            yield result if is_as_it_is else publish_result(result)
+            yield result if are_plain and _may_be_plain(result) else publish_result(result)
+
+
+def _may_be_plain(result: Result) -> bool:
+    return not result.findings and not _withholds_secrets(result)
 
 
 def _withholds_secrets(result: Result) -> bool:
