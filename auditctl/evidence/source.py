@@ -174,8 +174,7 @@ class Source(ABC):
         if self._content is None:
             with self.stream() as stream:
                 data = stream.read(min(self.stored_size() or 0, limits.HEAD_BYTES) + 1)
-                if more := take(stream, limits.HEAD_BYTES + 1 - len(data)):
-                    data += more
+                data += take(stream, limits.HEAD_BYTES + 1 - len(data))
             if len(data) > limits.HEAD_BYTES:
                 return data[:-1]
             self._content = data

@@ -42,10 +42,8 @@ def recent_runs(paths: Sequence[str], options: Options, observer: Observer, sinc
         raise UsageError(
             "status opens only recent files, so it takes no seal, checkpoint or shard; use `auditctl runs` for those"
         )
-    paths, context = (
-        paths_for_runs(paths, options),
-        settings_for_runs(options._replace(counts_only=not options.timelines)),
-    )
+    paths = paths_for_runs(paths, options)
+    context = settings_for_runs(options._replace(counts_only=not options.timelines))
     window = Window.of(since, None, context.now_ms)
     since_ms = (window.since or 0) / times.MILLISECOND
     context = context._replace(options=context.options._replace(written_since_ms=since_ms))

@@ -13,14 +13,14 @@ from auditctl.model.listing import Listing, with_own_keys
 from auditctl.model.report import UNSOUND, Level, Report, Result, Verdict
 from auditctl.model.stories import Story
 from auditctl.model.views import Agenda, Block, Entry, Fields, Tone
-from auditctl.reporters.common import next_step
-from auditctl.runs.model import grouped, seconds_since
+from auditctl.reporters.common import as_argument, next_step
+from auditctl.runs.model import grouped
 from auditctl.runs.rows import RunRow
 from auditctl.runs.views.charts import money
 from auditctl.runs.views.common import sheet_of, who
 from auditctl.runs.views.pages import run_row
-from auditctl.runs.views.runs import tokens_cell
-from auditctl.text.wording import count, duration, listing, shorten, tally
+from auditctl.runs.views.runs import silence_of, tokens_cell
+from auditctl.text.wording import count, listing, shorten, tally
 from auditctl.validators.times import minute
 
 _MOST_LINES = 40
@@ -147,7 +147,7 @@ def _standing(
     if reasons and not deciding:
         return "settled", shorten("; ".join(reasons), 300)
     if is_going:
-        silence = duration(round(max(seconds_since(row["ended"], now_ms), 0))) if row["ended"] else None
+        silence = silence_of(row, now_ms)
         where = f", in the tool {shorten(tool, 60)}" if tool else ""
         if row["activity"] == "running":
             return "running", f"last record {silence} ago{where}"
@@ -182,13 +182,14 @@ def _files_without_a_run(report: Report, listed: set[str]) -> Iterator[Entry]:
 
 def _command(name: str, item: Item, asked: Asked) -> str:
     """Return a command about one run, ready to paste. What came through a pipe cannot be named again."""
-    path = item.row["path"].partition("!/")[0]
-    if path == "-":
-        return ""
+    path = item.row["path"]
     if item.short_id:
         path = next((folder for folder in asked.folders if path.startswith(folder.rstrip("/") + "/")), path)
+    argument = as_argument(path)
+    if argument is None:
+        return ""
     choice = ("--run", item.short_id) if item.short_id else ()
-    return shlex.join(("auditctl", name, "./" * path.startswith("-") + path, *choice, *asked.flags))
+    return " ".join(("auditctl", name, argument, *map(shlex.quote, (*choice, *asked.flags))))
 
 
 def _settling(items: Sequence[Item], asked: Asked) -> list[Entry]:

@@ -68,11 +68,6 @@ def needs_no_look(section: Section) -> bool:
     return not any(finding.is_cause or finding.waiver for finding in section.result.findings)
 
 
-def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
-    """Sort findings by level and line, with the waived ones last."""
-    return sorted(findings, key=lambda finding: (finding.waived, finding.level.rank, finding.location.line or 0))
-
-
 def omissions(result: Result) -> list[str]:
     """Say how many findings of each code a result counts but does not list."""
     return [f"and {number:,} more of {code}" for code, number in result.omitted.items()]

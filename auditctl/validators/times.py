@@ -78,8 +78,13 @@ def is_time(text: str) -> bool:
     return True
 
 
+def second(time: str | None) -> str:
+    """Write a recorded time to the second, in UTC. An unknown time is an empty string."""
+    if time is None:
+        return ""
+    return (time if time.endswith("Z") and time[10:11] == "T" else iso(parse_time(time)))[:19].replace("T", " ")
+
+
 def minute(time: str | None) -> str:
     """Write a recorded time to the minute, in UTC."""
-    if time is None:
-        return "-"
-    return (time if time.endswith("Z") and time[10:11] == "T" else iso(parse_time(time)))[:16].replace("T", " ")
+    return second(time)[:16] or "-"

@@ -11,7 +11,7 @@ from auditctl.model.views import PROJECT, Block, Fields, Glance, Node, Table, Tr
 from auditctl.runs.rows import TokenParts
 from auditctl.runs.rules import STATUS
 from auditctl.runs.views.calls import call_name, call_result, call_targets
-from auditctl.runs.views.common import short_id
+from auditctl.runs.views.common import short_id, token_parts
 from auditctl.text.wording import count, duration, listing, tally
 from auditctl.validators import times
 from auditctl.validators.times import minute
@@ -122,13 +122,7 @@ def _time(run: TranscriptRun) -> str | None:
 def _tokens(tokens: TokenParts | None) -> str:
     if tokens is None:
         return "not recorded"
-    parts = {
-        "input": tokens["input"],
-        "output": tokens["output"],
-        "read from the cache": tokens["cache_read"],
-        "written to it": tokens["cache_write"],
-    }
-    return f"{tokens['used']:,}: {tally(parts)}".removesuffix(": ")
+    return f"{tokens['used']:,}: {tally(token_parts(tokens))}".removesuffix(": ")
 
 
 def _family(run: TranscriptRun) -> Tree:

@@ -28,7 +28,7 @@ def list_results(page: Page) -> Listing:
         notes.append(
             f"This page lists the worst {_MOST_RESULTS:,} of {len(sections):,} results. --format json has all."
         )
-    verdicts = [verdict.value for verdict in sorted(Verdict, key=lambda verdict: verdict.rank)]
+    verdicts = [verdict.value for verdict in Verdict]
     are_runs = "Run" in names.headings and all(one.view.glance.run_ids or one.result.about_run for one in sections)
     return Listing(
         "result",

@@ -44,7 +44,7 @@ def _table(rows: Sequence[CallRow]) -> Table:
         (
             moment,
             run,
-            ": ".join(filter(None, (call_name(row), call_targets(row)))),
+            call_label(row),
             approver_words(row),
             call_result(row) + (f" ({row['verdict'].upper()} file)" if row["verdict"] in UNSOUND else ""),
         )
@@ -61,6 +61,11 @@ def approver_words(row: CallRow) -> str:
     if row["decision"] == "denied":
         return "-"
     return row["approver"] or ("nobody" if row["approver_recorded"] else "not recorded")
+
+
+def call_label(call: CallMembers) -> str:
+    """Write a call's tool, followed by what it named."""
+    return ": ".join(filter(None, (call_name(call), call_targets(call))))
 
 
 def call_name(call: CallMembers) -> str:

@@ -10,11 +10,11 @@ from auditctl.runs.model import grouped
 from auditctl.runs.rows import CallMembers, CallRow, Origin, RunRow
 from auditctl.runs.views.calls import approver_words, call_name, call_result, call_targets
 from auditctl.runs.views.charts import money
-from auditctl.runs.views.common import sheet_of, short_id, who
+from auditctl.runs.views.common import sheet_of, short_id, token_parts, who
 from auditctl.runs.views.runs import status_words, tokens_cell
-from auditctl.runs.views.timeline import MARKS, calls_in_time, effect_of, mark_of, second
+from auditctl.runs.views.timeline import MARKS, calls_in_time, effect_of, mark_of
 from auditctl.text.wording import listing, tally
-from auditctl.validators.times import minute
+from auditctl.validators.times import minute, second
 
 _MOST_RUNS = 10_000
 _MOST_CALLS = 50_000
@@ -88,13 +88,7 @@ def run_row(
 ) -> ListRow:
     """Return the row of one run. `names` are its tools, hosts and programs, and `calls` is None if left out."""
     tokens = row["tokens"]
-    parts = tokens and {
-        "input": tokens["input"],
-        "output": tokens["output"],
-        "read from the cache": tokens["cache_read"],
-        "written to it": tokens["cache_write"],
-        "uncertain": tokens["uncertain"],
-    }
+    parts = tokens and {**token_parts(tokens), "uncertain": tokens["uncertain"]}
     fields = [
         *_origin(row),
         ("Parent", row["parent"]),

@@ -87,11 +87,16 @@ def _table(rows: Sequence[RunRow], now_ms: float) -> Table:
     return without_empty_columns(Table("", columns, cells, caption="Runs"))
 
 
+def silence_of(row: RunRow, now_ms: float) -> str | None:
+    """Say how long ago a run's last record was, if it has one."""
+    return duration(round(max(seconds_since(row["ended"], now_ms), 0))) if row["ended"] else None
+
+
 def status_words(row: RunRow, now_ms: float) -> str:
     """Say how a run stands. An exclamation mark says that its file does not pass."""
     if row["verdict"] in UNSOUND:
         return row["verdict"].upper()
-    silence = duration(round(max(seconds_since(row["ended"], now_ms), 0))) if row["ended"] else None
+    silence = silence_of(row, now_ms)
     if row["activity"] == "running":
         words = f"running, last record {silence} ago"
     elif row["activity"] == "stuck":

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from auditctl.model.listing import Moment, Moments
 from auditctl.model.views import Tone
 from auditctl.runs.rows import CallMembers
-from auditctl.runs.views.calls import call_name, call_result, call_targets
-from auditctl.text.wording import moment
+from auditctl.runs.views.calls import call_label, call_result
 from auditctl.validators import times
+from auditctl.validators.times import second
 
 # What a call came to, the most urgent first.
 MARKS: dict[str, Tone] = {
@@ -32,19 +32,12 @@ def mark_of(call: CallMembers) -> str:
     return "unknown outcome" if call["outcome"] == "unknown" else effect_of(call)
 
 
-def second(time: str | None) -> str:
-    """Write a recorded time to the second, in UTC."""
-    if time is None:
-        return ""
-    return moment(time if time.endswith("Z") and time[10:11] == "T" else times.iso(times.parse_time(time)))
-
-
 def calls_in_time(title: str, calls: Sequence[CallMembers]) -> Moments:
     """Return the time line of some calls. Unless each has a time, they are spaced evenly in their order."""
     recorded = [call["time"] for call in calls if call["time"]]
     if len(recorded) == len(calls):
         places = list(map(times.parse_time, recorded))
-        first, last = (second(pick(recorded, key=times.parse_time)) for pick in (min, max))
+        first, last = (second(recorded[places.index(place)]) for place in (min(places), max(places)))
         axis = first, f"{last.removeprefix(first[:11])} UTC"
     else:
         places = list(range(len(calls)))
@@ -54,8 +47,7 @@ def calls_in_time(title: str, calls: Sequence[CallMembers]) -> Moments:
 
 
 def _moment(call: CallMembers, position: float) -> Moment:
-    label = ": ".join(filter(None, (call_name(call), call_targets(call))))
-    mark, notes = mark_of(call), []
+    label, mark, notes = call_label(call), mark_of(call), []
     if mark == "denied":
         notes.append(call_result(call).removeprefix("denied").strip())
     elif mark == "unknown outcome":
