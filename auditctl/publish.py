@@ -97,6 +97,7 @@ def _finding(finding: Finding) -> Finding:
         location=Location(place.line, place.pointer and mask_pointer(place.pointer), _masked(place.member)),
         subject=_subject(finding.subject),
         run_id=finding.run_id and _text(finding.run_id),
+        follow_up=_masked(finding.follow_up),
         waiver=finding.waiver and finding.waiver._replace(reason=shorten(_text(finding.waiver.reason), LONGEST_TEXT)),
     )
 

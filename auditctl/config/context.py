@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Trust
-from auditctl.model.findings import Findings, Lifted, Sieve
+from auditctl.model.findings import Exemption, ExemptionFinder, Findings
 from auditctl.model.report import Location
 
 if TYPE_CHECKING:
@@ -53,9 +53,9 @@ class Context(NamedTuple):
 
     def collector(self, path: str, digest: str | Callable[[], str | None] | None = None) -> Findings:
         """Return the collector for the findings of one path, which applies the waivers as they are added."""
-        return Findings(self.sieve(path, digest))
+        return Findings(self.exemptions(path, digest))
 
-    def sieve(self, path: str, digest: str | Callable[[], str | None] | None = None) -> Sieve | None:
+    def exemptions(self, path: str, digest: str | Callable[[], str | None] | None = None) -> ExemptionFinder | None:
         """Return the test of whether a finding on this path is excused, or None if none can be.
 
         `digest` is that of the evidence, or a function that gives it once the evidence has been read.
@@ -66,13 +66,13 @@ class Context(NamedTuple):
         waivers = [waiver for waiver in self.policy.waivers if waiver.covers(path, self.now_ms)]
         is_known = baseline.matcher() if baseline else None
 
-        def lifted(code: str, subject: str | None, locate: Callable[[], Location]) -> Lifted | None:
+        def find_exemption(code: str, subject: str | None, locate: Callable[[], Location]) -> Exemption | None:
             sha256 = digest() if callable(digest) else digest
             if is_known and sha256 and is_known(sha256, code, subject, locate):
-                return Lifted(by_baseline=True)
+                return Exemption(by_baseline=True)
             for waiver in waivers:
                 if waiver.fits(code, subject, sha256):
-                    return Lifted(by_waiver=waiver.excuse)
-            return Lifted() if code in allowed else None
+                    return Exemption(by_waiver=waiver.excuse)
+            return Exemption() if code in allowed else None
 
-        return lifted
+        return find_exemption

@@ -8,9 +8,8 @@ from auditctl.kinds.base import Charted
 from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
-from auditctl.model.findings import NEWER_PRODUCER
 from auditctl.model.layout import Layout
-from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Report, Result, Verdict
+from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Origin, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
 from auditctl.model.stories import Story, all_stories
 from auditctl.model.views import (
@@ -18,9 +17,9 @@ from auditctl.model.views import (
     PROJECT,
     Block,
     CauseView,
-    Glance,
     Page,
     Section,
+    Summary,
     View,
     faults,
     is_drawable,
@@ -28,7 +27,7 @@ from auditctl.model.views import (
 from auditctl.runs.projects import project_names
 from auditctl.text.wording import listing
 
-_NO_GLANCE = Glance()
+_NO_SUMMARY = Summary()
 _NOT_UNDERSTOOD = "signed, but not understood; a newer release may have written it"
 
 
@@ -44,7 +43,7 @@ def make_page(report: Report, layout: Layout | None = None) -> Page:
         if view.blocks and not layout.expanded and id(result) not in worst:
             view = view._replace(blocks=(), hand_off=(), is_abridged=True)
         if layout.listing:  # its rows are not made from the views
-            view = view._replace(glance=_NO_GLANCE)
+            view = view._replace(summary=_NO_SUMMARY)
         sections.append(Section(result, view))
     sections = _with_project_names(sections)
     return Page(report, sections, known, _cause_views(sections, known), layout)
@@ -82,7 +81,7 @@ def _cause_views(sections: Sequence[Section], known: Mapping[str, Rule]) -> list
         own, stories = zip(*found.values(), strict=True)
         level = min((story.level for story in stories), key=lambda level: level.rank)
         # Advice that differs from file to file, or names a command for one run, belongs with that file.
-        advice = {story.lead.advice.partition(" Then, ")[0] for story in stories}
+        advice = {story.lead.general_advice for story in stories}
         shared = advice.pop() if len(advice) == 1 else known[code].advice
         along = dict.fromkeys(
             (one.code, one.subject) for story in stories for one in story.consequences if one.is_cause
@@ -139,7 +138,7 @@ def view_of(result: Result) -> View:
 def _is_only_novel(result: Result) -> bool:
     errors = [finding for finding in result.findings if finding.level is Level.ERROR]
     is_signed = result.authenticity is Authenticity.VERIFIED
-    return is_signed and bool(errors) and all(finding.advice == NEWER_PRODUCER for finding in errors)
+    return is_signed and bool(errors) and all(finding.origin is Origin.NEWER_PRODUCER for finding in errors)
 
 
 def _kind_view(detector: Detector, result: Result) -> View | None:

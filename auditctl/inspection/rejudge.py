@@ -54,23 +54,23 @@ def rejudge(result: Result, context: Context) -> Result:
 
 def _with_findings(result: Result, findings: Sequence[Finding], context: Context) -> Result:
     """Let no expired waiver waive, and apply whatever excuses this run has."""
-    sieve = context.sieve(result.path, result.sha256 if result.kind else None)
+    find_exemption = context.exemptions(result.path, result.sha256 if result.kind else None)
     expired = [waiver for waiver in context.policy.waivers if waiver.expired(context.now_ms)]
 
-    def sieved(finding: Finding) -> Finding:
+    def judged(finding: Finding) -> Finding:
         subject = finding.subject
         if finding.waived and not finding.baselined and any(_rests_on(finding, one, result) for one in expired):
             finding = replace(finding, waived=False, waiver=None)
             # It stands for the omitted findings too, whose subjects are not known.
             subject = None if finding.code in result.omitted else subject
-        if sieve is None or finding.waived or not is_waivable(finding.code, finding.level):
+        if find_exemption is None or finding.waived or not is_waivable(finding.code, finding.level):
             return finding
-        lifted = sieve(finding.code, subject, lambda: finding.location)
-        if lifted is None:
+        exemption = find_exemption(finding.code, subject, lambda: finding.location)
+        if exemption is None:
             return finding
-        return replace(finding, waived=True, baselined=lifted.by_baseline, waiver=lifted.by_waiver)
+        return replace(finding, waived=True, baselined=exemption.by_baseline, waiver=exemption.by_waiver)
 
-    return replace(result, findings=tuple(map(sieved, findings)))
+    return replace(result, findings=tuple(map(judged, findings)))
 
 
 def _rests_on(finding: Finding, waiver: Waiver, result: Result) -> bool:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from auditctl.model.errors import Unreadable
-from auditctl.model.report import Excuse, Finding, Level, Location
+from auditctl.model.report import Excuse, Finding, Level, Location, Origin
 from auditctl.model.rules import Rule
 from auditctl.text.masking import mask
 from auditctl.validators.pointers import Path, pointer
@@ -28,7 +28,7 @@ class Enough(Exception):
     """So many errors of one code were counted that looking for more would only take time."""
 
 
-class Lifted(NamedTuple):
+class Exemption(NamedTuple):
     """Why a finding does not count toward the verdict. With neither member set, it is --allow."""
 
     by_baseline: bool = False
@@ -36,14 +36,14 @@ class Lifted(NamedTuple):
 
 
 # Is given a finding's code, its subject and a function for its location, and says whether the finding is excused.
-Sieve = Callable[[str, str | None, Callable[[], Location]], Lifted | None]
+ExemptionFinder = Callable[[str, str | None, Callable[[], Location]], Exemption | None]
 
 
 class _Store:
     """What the collectors of one result share."""
 
-    def __init__(self, sieve: Sieve | None) -> None:
-        self.sieve = sieve
+    def __init__(self, find_exemption: ExemptionFinder | None) -> None:
+        self.find_exemption = find_exemption
         self.kept: list[Finding] = []
         self.counts: Counter[Rule] = Counter()
         self.excused: Counter[Rule] = Counter()
@@ -56,12 +56,13 @@ class Findings:
     Waivers are applied as findings are added, so a hundred waived findings cannot crowd out one that counts.
     """
 
-    def __init__(self, sieve: Sieve | None = None) -> None:
-        self._store = _Store(sieve)
+    def __init__(self, find_exemption: ExemptionFinder | None = None) -> None:
+        self._store = _Store(find_exemption)
         self._prefix: Path = ()
         self._member: str | None = None
         self._line: int | None = None
         self._run_id: str | None = None
+        self._turn: int | None = None
 
     def within(self, *prefix: str | int, member: str | None = None, line: int | None = None) -> Findings:
         """Return a collector that shares these findings, but locates what is added to it in a part of the evidence."""
@@ -70,13 +71,19 @@ class Findings:
         part._prefix = self._prefix + prefix
         part._member = member or self._member
         part._line = line or self._line
-        part._run_id = self._run_id
+        part._run_id, part._turn = self._run_id, self._turn
         return part
 
     def about_run(self, run_id: str | None) -> Findings:
         """Return a collector that shares these findings, and notes that what is added to it is about one run."""
         part = self.within()
         part._run_id = run_id
+        return part
+
+    def about_turn(self, turn: int | None) -> Findings:
+        """Return a collector that shares these findings, and notes that what is added to it is about one turn."""
+        part = self.within()
+        part._turn = turn
         return part
 
     def add(
@@ -89,6 +96,7 @@ class Findings:
         member: str | None = None,
         advice: str = "",
         subject: str | None = None,
+        origin: Origin | None = None,
     ) -> None:
         """Add a finding at the JSON path `at`. `advice` replaces the rule's own."""
         store = self._store
@@ -98,17 +106,28 @@ class Findings:
                 raise Enough
             return
         locate = partial(self._locate, at, line, member)
-        lifted = store.sieve(rule.code, subject, locate) if store.sieve and rule.waivable else None
-        if lifted:
+        exemption = store.find_exemption(rule.code, subject, locate) if store.find_exemption and rule.waivable else None
+        if exemption:
             store.excused[rule] += 1
             if store.excused[rule] > MOST_OF_A_CODE:
                 return
         if len(message) > _LONGEST_KEPT:
             message = mask(message, most=_LONGEST_KEPT)  # a cut could leave part of a secret that no longer looks it
-        advice, excused = advice or rule.advice, lifted or Lifted()
-        store.kept.append(
-            Finding(rule.code, rule.level, message, advice, locate(), bool(lifted), subject, *excused, self._run_id)
+        finding = Finding(
+            rule.code,
+            rule.level,
+            message,
+            advice or rule.advice,
+            locate(),
+            waived=exemption is not None,
+            subject=subject,
+            baselined=exemption is not None and exemption.by_baseline,
+            waiver=exemption.by_waiver if exemption else None,
+            run_id=self._run_id,
+            turn=self._turn,
+            origin=origin,
         )
+        store.kept.append(finding)
 
     def _locate(self, at: Path | None, line: int | None, member: str | None) -> Location:
         place = None if at is None else pointer(self._prefix + at)
@@ -151,7 +170,7 @@ class Findings:
 
     def trial(self) -> Findings:
         """Return an empty collector with the same waivers, for an attempt whose findings may be thrown away."""
-        return Findings(self._store.sieve)
+        return Findings(self._store.find_exemption)
 
     def accept(self, trial: Findings) -> None:
         """Go on with the findings of a trial. This collector must not have been used yet."""
@@ -178,10 +197,8 @@ class Findings:
     def explain_novelties(self) -> None:
         """If every error is a member or value that a later release could have added, make the advice say so."""
         if self._store.novelties and self._store.novelties == self.errors:
-            self._store.kept[:] = [
-                replace(found, advice=NEWER_PRODUCER) if found.level is Level.ERROR else found
-                for found in self._store.kept
-            ]
+            errors = {rule.code for rule in self._store.counts if rule.level is Level.ERROR}
+            self.amend(errors, lambda found: replace(found, advice=NEWER_PRODUCER, origin=Origin.NEWER_PRODUCER))
 
     @property
     def omitted(self) -> dict[str, int]:

@@ -11,8 +11,10 @@ from auditctl.model.report import (
     Authenticity,
     Excuse,
     Finding,
+    FollowUp,
     Level,
     Location,
+    Origin,
     Report,
     Result,
     Shard,
@@ -47,7 +49,9 @@ _FINDING = record(
     waiver=Maybe(record(reason=STRING, expires=Nullable(STRING))),
     subject=Maybe(STRING),
     message=STRING,
-    advice=Maybe(STRING),
+    **each(Maybe(STRING), "advice run_id origin"),
+    turn=Maybe(integer(0, _LARGEST)),
+    follow_up=Maybe(record(lead=STRING, command=STRING)),
     location=Maybe(record(line=Maybe(integer(1, _LARGEST)), pointer=Maybe(STRING), member=Maybe(STRING))),
 )
 _RESULT = record(
@@ -168,4 +172,12 @@ def _finding(item: Json, find_rule: RuleFinder) -> Finding:
     advice = item.get("advice") or (rule.advice if rule else "")
     baselined = waived and bool(item.get("baselined"))
     waiver = Excuse(item["waiver"]["reason"], item["waiver"]["expires"]) if waived and item.get("waiver") else None
-    return Finding(code, level, item["message"], advice, location, waived, item.get("subject"), baselined, waiver)
+    finding = Finding(code, level, item["message"], advice, location, waived, item.get("subject"), baselined, waiver)
+    follow_up = item.get("follow_up")
+    return replace(
+        finding,
+        run_id=item.get("run_id"),
+        turn=item.get("turn"),
+        origin=next((origin for origin in Origin if origin == item.get("origin")), None),
+        follow_up=FollowUp(follow_up["lead"], follow_up["command"]) if follow_up else None,
+    )

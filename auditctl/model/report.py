@@ -105,6 +105,23 @@ class Excuse(NamedTuple):
     expires: str | None = None
 
 
+class Origin(StrEnum):
+    """A circumstance that explains a finding, and under which a view may tell several findings as one."""
+
+    NEWER_PRODUCER = "newer-producer"  # a later release of the producer could have written this
+    NEW_AGENT = "new-agent"  # the policy has no table for the run's agent
+
+
+class FollowUp(NamedTuple):
+    """A command that ends a finding's advice and is ready to be pasted, with the words that lead up to it."""
+
+    lead: str
+    command: str
+
+    def __str__(self) -> str:
+        return f"{self.lead} `{self.command}`"
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """One thing that a check found, with what to do about it. A waived finding does not count toward the verdict."""
@@ -120,8 +137,16 @@ class Finding:
     # It is waived because the baseline has it.
     baselined: bool = False
     waiver: Excuse | None = None
-    # The id of the run that it is about, in a file that can hold several. It is no member of the JSON.
+    # The run or the turn that it is about, in a file that can hold several.
     run_id: str | None = field(default=None, compare=False)
+    turn: int | None = None
+    origin: Origin | None = None
+    follow_up: FollowUp | None = None
+
+    @property
+    def general_advice(self) -> str:
+        """The advice without its follow-up, which is a command for this one file."""
+        return self.advice.removesuffix(f" {self.follow_up}") if self.follow_up else self.advice
 
     def verdict(self, strict: bool = False) -> Verdict:
         """Return the verdict that this finding alone would give its file."""
@@ -139,6 +164,12 @@ class Finding:
     def to_json(self) -> dict[str, Any]:
         """Return the finding as the JSON report gives it."""
         place = self.location
+        optional = {
+            "run_id": self.run_id,
+            "turn": self.turn,
+            "origin": self.origin and self.origin.value,
+            "follow_up": self.follow_up and self.follow_up._asdict(),
+        }
         return {
             "code": self.code,
             "level": self.level.value,
@@ -149,6 +180,7 @@ class Finding:
             "message": self.message,
             "advice": self.advice,
             "location": {"line": place.line, "pointer": place.pointer, "member": place.member},
+            **{name: value for name, value in optional.items() if value is not None},
         }
 
 

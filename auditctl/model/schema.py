@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from auditctl.model.report import MATCH, SCHEMA, Authenticity, Level, Verdict
+from auditctl.model.report import MATCH, SCHEMA, Authenticity, Level, Origin, Verdict
 from auditctl.model.typeschema import schema_of
 from auditctl.validators.pointers import Json
 
@@ -93,7 +93,7 @@ def report_schema(kinds: Mapping[str, object], answers: Mapping[str, object]) ->
     )
     finding = _object(
         "One thing that was found. `auditctl explain CODE` says more.",
-        optional=["advice", "subject", "baselined", "waiver"],
+        optional=["advice", "subject", "baselined", "waiver", "run_id", "turn", "origin", "follow_up"],
         code={"type": "string", "pattern": "^[a-z]+/[a-z0-9-]+$"},
         level={"enum": [level.value for level in Level]},
         waived={"description": "A waived finding does not count toward the verdict.", "type": "boolean"},
@@ -108,6 +108,14 @@ def report_schema(kinds: Mapping[str, object], answers: Mapping[str, object]) ->
         message={"type": "string"},
         advice={"description": "What to do next.", "type": "string"},
         location=location,
+        run_id={"description": "The run that it is about, in a file that can hold several.", "type": "string"},
+        turn={"description": "The turn of a package that it is about.", "type": "integer"},
+        origin={"description": "A circumstance that explains it.", "enum": [origin.value for origin in Origin]},
+        follow_up=_object(
+            "The command that ends the advice, and the words that lead up to it.",
+            lead={"type": "string"},
+            command={"type": "string"},
+        ),
     )
     result = _object(
         "One file or directory, or the run as a whole. `--format jsonl` prints one a line.",

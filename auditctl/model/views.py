@@ -126,7 +126,7 @@ def unexplained(result: Result, strict: bool = True) -> list[str]:
     return [f"see {listing(codes, 3)}"] if codes else []
 
 
-class Glance(NamedTuple):
+class Summary(NamedTuple):
     """What a list of many results shows of one beside its headline, and the further words that find it."""
 
     time: str | None = None  # to the minute, in UTC
@@ -153,7 +153,7 @@ class View(NamedTuple):
     # A reply to the person who sent the file, as headings with their paragraphs.
     reply: Sequence[tuple[str, Sequence[str]]] = ()
     hand_off: Sequence[tuple[str, str | None]] = ()  # what an engineer needs to take that over
-    glance: Glance = Glance()
+    summary: Summary = Summary()
     trouble: str = "with a failure"  # under which words a troubled result is counted
     only_consistent: bool = False  # the core sets this for a sound file of an unsigned kind
     is_abridged: bool = False  # the core sets this if it has dropped the blocks, among very many results
@@ -164,7 +164,7 @@ def is_drawable(view: View) -> bool:
     texts: list[object] = [view.headline, view.signer or "", *(value for _, value in view.identity)]
     texts += [text for _, paragraphs in view.reply for text in paragraphs]
     texts += [text or "" for _, text in view.hand_off]
-    texts += [view.glance.time or "", view.glance.status or "", *view.glance.run_ids, *view.glance.keywords]
+    texts += [view.summary.time or "", view.summary.status or "", *view.summary.run_ids, *view.summary.keywords]
     for block in view.blocks:
         texts.append(block.title)
         if isinstance(block, Fields):
@@ -173,7 +173,7 @@ def is_drawable(view: View) -> bool:
             texts += [value for row in block.rows for value in row if type(value) is not int]
         elif isinstance(block, Timeline):
             texts += [text for span in block.spans for text in (span.label, span.note)]
-    return all(isinstance(text, str) for text in texts) and type(view.glance.tokens or 0) is int
+    return all(isinstance(text, str) for text in texts) and type(view.summary.tokens or 0) is int
 
 
 class Section(NamedTuple):

@@ -13,8 +13,6 @@ from auditctl.model.views import Agenda, Block, Fields, Page, Section, Span, Tab
 from auditctl.text.wording import count, duration, tally
 
 UNSIGNED = "This format is not signed, so nothing shows who wrote the file."
-# Advice may end in a command that is ready to be pasted.
-CLOSING_COMMAND = re.compile(r"(?s)(?P<advice>.*?) (?P<lead>Then,[\w ,]* run) `(?P<command>.*)`")
 _TAKES_EVIDENCE = re.compile(r"(auditctl (?:[a-z ]+(?= FILE)|calls|catalog list|projection reduce))(?: FILE)?( --.*)?")
 
 

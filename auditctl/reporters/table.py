@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from auditctl.model.report import Level, Verdict
+from auditctl.model.report import Finding, Level, Verdict
 from auditctl.model.stories import Story
 from auditctl.model.views import Fields, Page, Section
 from auditctl.reporters import common, fleet
@@ -170,25 +170,25 @@ def _stories(
         if finding.waiver:
             canvas.paragraph(common.next_step(finding)[1], "  Reason: ", "bold")
         elif advised is not None and finding.advice and not finding.waived:
-            _advice(canvas, finding.advice, advised)
+            _advice(canvas, finding, advised)
     for code, number in (seen | Counter(dict.fromkeys(omitted, 1))).items():
         if more := max(number - _MOST_OF_A_CODE, 0) + omitted.get(code, 0):
             canvas.paragraph(f"... and {more:,} more of {code} (JSON lists up to 100)")
 
 
-def _advice(canvas: Canvas, advice: str, advised: set[str]) -> None:
+def _advice(canvas: Canvas, finding: Finding, advised: set[str]) -> None:
     """Draw advice. If it ends in a command to run, that gets lines of its own so that it can be pasted."""
-    if advice in advised:
+    if finding.advice in advised:
         canvas.paragraph("As above.", "  Next: ", "bold")
         return
-    advised.add(advice)
-    match = common.CLOSING_COMMAND.fullmatch(advice)
-    if match is None or match["command"] in advised:
-        canvas.paragraph(match["advice"] if match else advice, "  Next: ", "bold")
+    advised.add(finding.advice)
+    follow_up = finding.follow_up
+    if follow_up is None or follow_up.command in advised:
+        canvas.paragraph(finding.general_advice, "  Next: ", "bold")
         return
-    command, indent = match["command"], " " * 10
+    command, indent = follow_up.command, " " * 10
     advised.add(command)
-    canvas.paragraph(f"{match['advice']} {match['lead']}:", "  Next: ", "bold")
+    canvas.paragraph(f"{finding.general_advice} {follow_up.lead}:", "  Next: ", "bold")
     start, _, last_flag = command.rpartition(" --")
     if len(indent + command) <= canvas.width or not start:
         canvas.line((indent + command, ""))

@@ -70,8 +70,8 @@ def _widenings(inspection: Inspection) -> list[Widening]:
         same = (found for found in one.result.findings if (found.code, found.subject) == (rule.code, subject))
         if listed := next(same, None):
             return listed.waived
-        sieve = context.sieve(one.result.path, one.result.sha256)
-        return bool(sieve and sieve(rule.code, subject, Location))
+        find_exemption = context.exemptions(one.result.path, one.result.sha256)
+        return bool(find_exemption and find_exemption(rule.code, subject, Location))
 
     widenings = []
     for name, section in context.policy.sections.items():

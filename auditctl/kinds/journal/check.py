@@ -28,7 +28,7 @@ from auditctl.kinds.journal.replay.history import History, Replayed, replay
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
 from auditctl.model.findings import Findings
-from auditctl.model.report import Authenticity
+from auditctl.model.report import Authenticity, FollowUp
 from auditctl.text.wording import count
 from auditctl.validators.pointers import dig
 
@@ -285,5 +285,5 @@ def _advise(invocation: Invocation, out: Findings) -> None:
     elif any(finding.code in _NEED_A_LOOK for finding in out.listed) and (command := invocation.command()):
         if invocation.status == "unresolved" and invocation.is_held is False:
             out.advise([rules.NO_END.code], "No process holds this run's claim. Check its side effects before a retry.")
-        more = f"Then, in the project, run `{command}`"
-        out.amend(_NEED_A_LOOK, lambda found: replace(found, advice=f"{found.advice} {more}"))
+        more = FollowUp("Then, in the project, run", command)
+        out.amend(_NEED_A_LOOK, lambda found: replace(found, advice=f"{found.advice} {more}", follow_up=more))

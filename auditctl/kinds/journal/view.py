@@ -17,8 +17,8 @@ from auditctl.model.views import (
     PROJECT,
     Block,
     Fields,
-    Glance,
     Span,
+    Summary,
     Table,
     Timeline,
     View,
@@ -74,11 +74,11 @@ def view_journal(facts: JournalFacts, result: Result) -> View:
     signer = facts["key"] and facts["key"][:6]
     stories = [*new_agent_story(result, facts["agent_name"]), *ending_story(facts, result)] if result.findings else []
     is_troubled = facts["status"] != "completed"
-    return View("; ".join(headline), blocks, is_troubled, identity, signer, stories, glance=_glance(facts))
+    return View("; ".join(headline), blocks, is_troubled, identity, signer, stories, summary=_summary(facts))
 
 
-def _glance(facts: JournalFacts) -> Glance:
-    return Glance(
+def _summary(facts: JournalFacts) -> Summary:
+    return Summary(
         facts["first_record_at"] and minute(facts["first_record_at"]),
         facts["status"],
         facts["tokens"]["used"] if facts["tokens"] else None,

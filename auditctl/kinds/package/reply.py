@@ -61,13 +61,12 @@ def story_of_turn(turn: TurnFacts | None, result: Result) -> list[Story]:
     """Return the finding about how a turn ended, with the other findings about that turn and what it left behind."""
     if turn is None:
         return []
-    own = [finding for finding in result.findings if finding.message.startswith(f"turn {turn['index']} ")]
+    own = [finding for finding in result.findings if finding.turn == turn["index"]]
     lead = next((finding for finding in own if finding.code in {rule.code for rule in _TURN_RULES}), None)
     left_behind = [
         finding
         for finding in result.findings
-        if finding.code == rules.STEPS_RUNNING.code
-        or (finding.code.startswith("projection/") and not set(turn["auto_runs"]).isdisjoint(finding.message.split()))
+        if finding.code == rules.STEPS_RUNNING.code or finding.run_id in turn["auto_runs"]
     ]
     return [Story(lead, [finding for finding in (*own, *left_behind) if finding is not lead])] if lead else []
 

@@ -105,9 +105,9 @@ class Session:
         """A member that is not one of the documents. It is empty if it is missing or is no JSON object."""
         return load_json(self._entries.get(member)).value or {}
 
-    def add(self, rule: Rule, message: str, at: Path, subject: str | None = None) -> None:
+    def add(self, rule: Rule, message: str, at: Path, subject: str | None = None, turn: int | None = None) -> None:
         """Report a finding at a path that starts with the name of a list."""
-        self.out.add(rule, message, at, member=LISTS[str(at[0])].document, subject=subject)
+        self.out.about_turn(turn).add(rule, message, at, member=LISTS[str(at[0])].document, subject=subject)
 
 
 def read_session(

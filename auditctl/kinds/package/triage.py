@@ -28,7 +28,8 @@ def report_turns(session: Session, turns: list[Turn], environment: Json) -> None
     for turn in turns:
         facts = turn.facts
         for rule, message in (*_ending(turn, environment), *_course(facts)):
-            session.add(rule, f"turn {facts['index']} {message}", ("groups", turn.group), _subject(rule, facts))
+            number = facts["index"]
+            session.add(rule, f"turn {number} {message}", ("groups", turn.group), _subject(rule, facts), turn=number)
 
 
 def _subject(rule: Rule, facts: TurnFacts) -> str | None:

@@ -9,7 +9,7 @@ from auditctl.kinds.package.reply import explanation, hand_off, last_failed, rep
 from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.kinds.projection.view import history_blocks, history_fields, history_summary, history_troubles, timelines
 from auditctl.model.report import Level, Result
-from auditctl.model.views import Block, Fields, Glance, Table, View, faults, first_rows
+from auditctl.model.views import Block, Fields, Summary, Table, View, faults, first_rows
 from auditctl.text.quoting import named
 from auditctl.text.wording import count, duration
 from auditctl.validators import times
@@ -42,7 +42,7 @@ def view_package(facts: PackageFacts, result: Result) -> View:
         stories=stories,
         reply=reply(turns, result),
         hand_off=[("Producer", _producer(facts)), ("Model", _model(facts)), *hand_off(failed, stories, result)],
-        glance=_glance(turns, [_model(facts) or "", facts["producer_version"] or ""]),
+        summary=_summary(turns, [_model(facts) or "", facts["producer_version"] or ""]),
     )
 
 
@@ -55,13 +55,13 @@ def view_damaged(facts: DamagedPackageFacts, result: Result) -> View:
     table = _turns(turns)
     blocks = [table._replace(title=f"UNVERIFIED, because the package is not intact. {table.title}")]
     return View(
-        headline, blocks, reply=reply(turns, result), hand_off=hand_off(failed, [], result), glance=_glance(turns, [])
+        headline, blocks, reply=reply(turns, result), hand_off=hand_off(failed, [], result), summary=_summary(turns, [])
     )
 
 
-def _glance(turns: list[TurnFacts], keywords: list[str]) -> Glance:
+def _summary(turns: list[TurnFacts], keywords: list[str]) -> Summary:
     began = next((turn["started_at"] for turn in turns if turn["started_at"] is not None), None)
-    return Glance(
+    return Summary(
         None if began is None else times.format_milliseconds(began)[:16],
         turns[-1]["outcome"] if turns else None,
         sum(turn["tokens"]["input"] + turn["tokens"]["output"] for turn in turns),

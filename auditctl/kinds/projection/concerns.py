@@ -40,17 +40,18 @@ def _report_runs(reduced: Json, replay: Replay, out: Findings) -> None:
     }
     for index, record in enumerate(reduced["runs"]):
         run, at, name = replay.runs[record["run_id"]], ("runs", index), f"the run {named(record['run_id'])}"
+        about = out.about_run(record["run_id"])
         if run.terminal is None:
-            out.add(rules.RUN_OPEN, f"{name} {_stuck(run, record['run_id'] in assessing, replay)}", at)
+            about.add(rules.RUN_OPEN, f"{name} {_stuck(run, record['run_id'] in assessing, replay)}", at)
         if claim_of(record) == "verified":
-            out.add(rules.VERIFIED_UNPROVEN, f"{name} claims to be verified, which no export can prove", at)
+            about.add(rules.VERIFIED_UNPROVEN, f"{name} claims to be verified, which no export can prove", at)
             if gap := _gap_in_proof(run, material):
-                out.add(rules.VERIFIED_UNSUPPORTED, f"{name} claims to be verified, but {gap}", at)
+                about.add(rules.VERIFIED_UNSUPPORTED, f"{name} claims to be verified, but {gap}", at)
         if ending := next((word for word in (claim_of(record), record["status"]) if word in shape.UNSUCCESSFUL), None):
             reason = reason_of(record)
-            out.add(rules.RUN_UNSUCCESSFUL, f"{name} ended as {ending}, for the reason {named(reason)}", at)
+            about.add(rules.RUN_UNSUCCESSFUL, f"{name} ended as {ending}, for the reason {named(reason)}", at)
         if run.quarantined:
-            out.add(rules.QUARANTINED, f"{name} was imported from another session's package", at)
+            about.add(rules.QUARANTINED, f"{name} was imported from another session's package", at)
 
 
 def _report_unresolved(reduced: Json, replay: Replay, show_text: bool, out: Findings) -> None:

@@ -7,7 +7,7 @@ from auditctl.kinds.transcript import rules
 from auditctl.kinds.transcript.schema import TranscriptFacts, TranscriptRun
 from auditctl.model.report import Result
 from auditctl.model.stories import story_of_ending
-from auditctl.model.views import PROJECT, Block, Fields, Glance, Node, Table, Tree, View
+from auditctl.model.views import PROJECT, Block, Fields, Node, Summary, Table, Tree, View
 from auditctl.runs.rows import TokenParts
 from auditctl.runs.rules import STATUS
 from auditctl.runs.views.calls import call_name, call_result, call_targets
@@ -62,15 +62,15 @@ def view_transcript(facts: TranscriptFacts, result: Result) -> View:
     )
     stories = story_of_ending(result, (rules.FRAGMENT, rules.NO_END, rules.STOPPED, rules.UNKNOWN_EFFECT, STATUS))
     is_troubled = any(run["status"] != "completed" for run in runs)
-    return View(f"{what}; {did}", blocks, is_troubled, identity, stories=stories, glance=_glance(runs))
+    return View(f"{what}; {did}", blocks, is_troubled, identity, stories=stories, summary=_summary(runs))
 
 
-def _glance(runs: Sequence[TranscriptRun]) -> Glance:
+def _summary(runs: Sequence[TranscriptRun]) -> Summary:
     spent = [run["tokens"]["used"] for run in runs if run["tokens"]]
     keywords = [name for run in runs for name in (*run["tools"], *run["models"], *run["modes"])]
     for touched in filter(None, (run.get("touched") for run in runs)):
         keywords += [*touched["programs"], *touched["hosts"], *touched["written"]]
-    return Glance(
+    return Summary(
         runs[0]["started"] and minute(runs[0]["started"]),
         next((run["status"] for run in runs if run["status"] != "completed"), "completed"),
         sum(spent) if spent else None,

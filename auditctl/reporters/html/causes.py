@@ -43,7 +43,7 @@ def draw_causes(page: Page, rows: Listing) -> Iterator[str]:
         yield _bar(view, most, any(section.result.path in listed for section in view.sections))
         if view.along:
             yield f'<p class="advice"><b>With it:</b> {safe(listing(view.along, 4))}</p>'
-        yield next_step("Next", view.advice, view.sections[0].result.path)
+        yield next_step(view.advice, view.sections[0].result.path)
     if len(page.causes) > _MOST_CAUSES:
         yield f'<p class="quiet">These are the worst {_MOST_CAUSES} of {len(page.causes):,} causes.</p>'
     yield "</details>" * (len(page.causes) > _OPEN_CAUSES) + "</div>"

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from auditctl.model.report import Verdict
+from auditctl.model.report import FollowUp, Verdict
 from auditctl.model.views import Tone
 from auditctl.reporters import common
 from auditctl.reporters.inert import inert
@@ -48,14 +48,14 @@ def command_line(command: str) -> str:
     return f'<p class="command"><code>{safe(command)}</code>{copy_button("Copy")}</p>'
 
 
-def next_step(label: str, text: str, path: str | None) -> str:
+def next_step(text: str, path: str | None, follow_up: FollowUp | None = None) -> str:
     """Return advice, and beneath it each of its commands that can be pasted for the file at this path."""
     commands = []
-    if closing := common.CLOSING_COMMAND.fullmatch(text):
-        text = f"{closing['advice']} {closing['lead']}:"
-        commands.append(closing["command"])
+    if follow_up:
+        text = f"{text} {follow_up.lead}:"
+        commands.append(follow_up.command)
     for named in re.findall(r"`([^`]+)`", text):
         if command := path and common.completed(named, path):
             text = text.replace(f"`{named}`", f"`{named.replace(' FILE', '')}`")
             commands.append(command)
-    return f'<p class="advice"><b>{label}:</b> {prose(text)}</p>' + "".join(map(command_line, commands))
+    return f'<p class="advice"><b>Next:</b> {prose(text)}</p>' + "".join(map(command_line, commands))

@@ -29,7 +29,7 @@ def list_results(page: Page) -> Listing:
             f"This page lists the worst {_MOST_RESULTS:,} of {len(sections):,} results. --format json has all."
         )
     verdicts = [verdict.value for verdict in Verdict]
-    are_runs = "Run" in names.headings and all(one.view.glance.run_ids or one.result.about_run for one in sections)
+    are_runs = "Run" in names.headings and all(one.view.summary.run_ids or one.result.about_run for one in sections)
     return Listing(
         "result",
         columns,
@@ -43,19 +43,19 @@ def list_results(page: Page) -> Listing:
 
 
 def _row(section: Section, names: Rows, has_kinds: bool) -> ListRow:
-    result, glance = section.result, section.view.glance
+    result, summary = section.result, section.view.summary
     cells: list[str | int] = [
         result.verdict.value,
         *names.cells(section),
         (result.kind or "") if has_kinds else "",
-        glance.time or "",
-        (glance.status or "").replace("_", " "),
-        "" if glance.tokens is None else glance.tokens,
+        summary.time or "",
+        (summary.status or "").replace("_", " "),
+        "" if summary.tokens is None else summary.tokens,
         names.summary(section),
     ]
-    key = glance.run_ids[0] if glance.run_ids else result.path
+    key = summary.run_ids[0] if summary.run_ids else result.path
     tone = common.tone(result.verdict, section.view.troubled)
-    return ListRow(key, cells, tone, result.path, [result.kind or "", *glance.keywords], glance.run_ids)
+    return ListRow(key, cells, tone, result.path, [result.kind or "", *summary.keywords], summary.run_ids)
 
 
 def draw_in_full(section: Section, blocks: Blocks, is_named: bool) -> Iterator[str]:
@@ -137,7 +137,10 @@ def draw_findings(section: Section, blocks: Blocks) -> Iterator[str]:
 def _story(story: Story, path: str) -> str:
     lead = story.lead
     label, text = common.next_step(lead)
-    step = f'<p class="advice"><b>{label}:</b> {safe(text)}</p>' if lead.waiver else next_step(label, text, path)
+    if lead.waiver:
+        step = f'<p class="advice"><b>{label}:</b> {safe(text)}</p>'
+    else:
+        step = next_step(lead.general_advice, path, lead.follow_up)
     return (
         f'<li class="{common.story_tone(story)}"><p><b class="level">{common.level_name(lead)}</b> {_name(lead)}</p>'
         f"<p>{mixed(lead.message)}</p>{_consequences(story.consequences)}{step if text else ''}</li>"
