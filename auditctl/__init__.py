@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from auditctl.model.report import Authenticity, Finding, Level, Location, Report, Result, Shard, Verdict
+from auditctl.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from auditctl.api import calls, inspect, runs
 
-__version__ = "0.3.0"
 __all__ = [
     "Authenticity",
     "Finding",

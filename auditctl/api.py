@@ -13,7 +13,7 @@ from auditctl.model.report import Report
 from auditctl.publish import publish
 from auditctl.queries.calls import CallFilters, CallKey, list_calls
 from auditctl.queries.inspect import OPTIONS_FOR_RUNS, inspect_paths
-from auditctl.queries.runs import RunFilters, list_runs
+from auditctl.queries.runs import RunFilters, RunsQuestion, list_runs
 from auditctl.runs.grouping import RunKey
 
 StrPath = str | os.PathLike[str]
@@ -67,7 +67,7 @@ def runs(paths: Paths = (), *, by: RunKey | None = None, prices: StrPath | None 
     """
     options, filters = _options_and_filters(RunFilters, keywords, by, RunKey)
     options = options._replace(prices=None if prices is None else os.fspath(prices))
-    return publish(list_runs(_several(paths), options, Observer(), filters, by))
+    return publish(list_runs(_several(paths), options, Observer(), RunsQuestion(filters, by)))
 
 
 def calls(paths: Paths = (), *, by: CallKey | None = None, show_arguments: bool = False, **keywords: Any) -> Report:

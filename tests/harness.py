@@ -18,10 +18,10 @@ from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Key, Trust
 from auditctl.evidence.memory import from_bytes
-from auditctl.inspection.page import view_of
 from auditctl.inspection.search import Target
 from auditctl.inspection.targets import inspect_target
 from auditctl.publish import publish_result
+from auditctl.views.page import view_of
 from tests.producers import capsule, journal
 from tests.producers.common import DROP, edited
 
@@ -101,9 +101,10 @@ def save(name, content):
     return path
 
 
-def context(trust=TRUST, policy=None, now_ms=0, jobs=1, unsigned_is_fine=False, **options):
+def context(trust=TRUST, policy=None, now_ms=0, jobs=1, unsigned_is_fine=False, timeline=False, calls=False, **options):
     """A Context under the simulators' keys. The other arguments are fields of Options."""
-    return Context(Options(**options), trust, policy or Policy(), None, now_ms, jobs, unsigned_is_fine=unsigned_is_fine)
+    made = Context(Options(**options), trust, policy or Policy(), None, now_ms, jobs, unsigned_is_fine=unsigned_is_fine)
+    return made.needing(timeline=timeline, calls=calls)
 
 
 def check(content, name="evidence", **settings):

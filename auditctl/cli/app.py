@@ -8,9 +8,9 @@ from typing import Annotated, cast
 import typer
 from typer.core import TyperGroup
 
-from auditctl import __version__
 from auditctl.cli.command import Command
 from auditctl.kinds.registry import KINDS
+from auditctl.version import __version__
 
 ABOUT = """Inspect the audit evidence that AI-agent runtimes leave on disk.
 

@@ -5,15 +5,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, get_args, get_origin
 
+from typer import TyperException
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from auditctl.config.flags import OWN, SECTIONS, Flag, choices_of, require_choice
+from auditctl.config.options import Options
 from auditctl.evidence import paths
 from auditctl.kinds.registry import KINDS, all_rules
 from auditctl.model.errors import UsageError
 
 # These say how to print or run, not what to demand, so a later one may override an earlier one.
 _LAST_STANDS = ("--format", "--output", "--jobs", "--now")
+
+
+_SHARED_FLAGS = {get_args(declared)[1].name for declared in Options.__annotations__.values()}
 
 
 class Argument(NamedTuple):
@@ -24,14 +29,9 @@ class Argument(NamedTuple):
 
 
 class Uses(NamedTuple):
-    """The annotation of a parameter that is a tuple of options. The command has the flags of these fields.
-
-    Those that are `idle` mean nothing for it. They are left out of its help, and still taken, because scripts give
-    every command the same flags.
-    """
+    """The annotation of a parameter that is a tuple of options. The command has the flags of these fields."""
 
     fields: tuple[str, ...]
-    idle: tuple[str, ...] = ()
 
 
 class Command(TyperCommand):
@@ -49,7 +49,7 @@ class Command(TyperCommand):
             self._tuples[parameter.name] = declared
             for field in (field for field in declared._fields if field in note.fields):
                 annotation = get_args(declared.__annotations__[field])
-                params.append(_parameter(f"{parameter.name}__{field}", *annotation, hidden=field in note.idle))
+                params.append(_parameter(f"{parameter.name}__{field}", *annotation))
         super().__init__(name, callback=self._call, params=params, help=inspect.getdoc(function), rich_markup_mode=None)
 
     def _call(self, **values: Any) -> int | None:
@@ -77,7 +77,13 @@ class Command(TyperCommand):
         names = [argument.partition("=")[0] for argument in args if argument.startswith("--")]
         if len(set(names)) < len(names) and not ctx.resilient_parsing:
             self._refuse_repeats(ctx, args)
-        rest = super().parse_args(ctx, args)
+        try:
+            rest = super().parse_args(ctx, args)
+        except TyperException as error:
+            flag = getattr(error, "option_name", None)
+            if flag in _SHARED_FLAGS and all(flag not in parameter.opts for parameter in self.params):
+                raise UsageError(f"{ctx.command_path} cannot apply {flag}, so leave it out") from None
+            raise
         if paths.IS_WINDOWS:
             # Typer's own expansion would also apply to the value of a flag, such as the glob after --exclude.
             for name in (parameter.name for parameter in self.params if parameter.nargs == -1):
@@ -104,7 +110,7 @@ class Command(TyperCommand):
                 raise UsageError(f"{option.opts[0]} was given twice with different values, and only one can apply")
 
 
-def _parameter(name: str, declared: Any, note: Flag | Argument, *, required: bool = False, hidden: bool = False) -> Any:
+def _parameter(name: str, declared: Any, note: Flag | Argument, *, required: bool = False) -> Any:
     is_list, choices = get_origin(declared) is Sequence, choices_of(declared)
     common: dict[str, Any] = {"metavar": note.metavar, "help": note.help, "required": required, "show_default": False}
     if choices or (note.metavar or "").strip("[]") in ("CODE", "KIND"):
@@ -117,9 +123,7 @@ def _parameter(name: str, declared: Any, note: Flag | Argument, *, required: boo
         common |= {"is_flag": True, "default": False}
     elif int in get_args(declared):
         common["type"] = int
-    return TyperOption(
-        param_decls=[note.name, name], multiple=is_list, hidden=hidden, rich_help_panel=note.section, **common
-    )
+    return TyperOption(param_decls=[note.name, name], multiple=is_list, rich_help_panel=note.section, **common)
 
 
 def _checked(flag: str, choices: tuple[str, ...], context: Any, parameter: Any, value: str | None) -> str | None:

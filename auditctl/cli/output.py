@@ -9,9 +9,7 @@ from contextlib import suppress
 from typing import IO
 
 from auditctl.config.files import write_atomically
-from auditctl.config.options import Options
 from auditctl.evidence import paths
-from auditctl.kinds.detector import Detector
 from auditctl.model.errors import Failure, UsageError
 from auditctl.reporters.inert import inert
 from auditctl.text.masking import mask
@@ -84,13 +82,3 @@ def _send(stream: IO[bytes], pieces: Iterable[bytes]) -> None:
 
                 select.select([], [raw], [])
             rest = rest[written or 0 :]
-
-
-def note_idle_flags(options: Options, detector: Detector) -> None:
-    """Say which of the given flags have nothing to act on in a question about this kind."""
-    if not detector.signed and (
-        options.public_keys or options.hmac_key_files or options.fingerprints or options.trust or options.signers
-    ):
-        complain(f"a {detector.name} is not signed, so the keys that were given verified nothing")
-    if options.show_text:
-        complain("--show-text adds nothing to this command's answer")

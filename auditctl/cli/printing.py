@@ -17,14 +17,14 @@ from auditctl.cli.flags import Output
 from auditctl.cli.output import descriptor_of, tell, write
 from auditctl.inspection.whole_run import Inspection
 from auditctl.model import rules
-from auditctl.model.layout import Layout
 from auditctl.model.report import Report
 from auditctl.publish import publish, publish_blocks
 from auditctl.reporters import jsonout
+from auditctl.views.layout import Layout
 
 if TYPE_CHECKING:
-    from auditctl.model.views import Page
     from auditctl.reporters.canvas import Canvas, Terminal
+    from auditctl.views.page import Page
 
 LayOut = Callable[[Report], Layout]
 
@@ -82,10 +82,14 @@ class _Renderer:
         return replace(self._published, answers=answers)
 
     @cached_property
-    def page(self) -> Page:
-        from auditctl.inspection.page import make_page
+    def layout(self) -> Layout:
+        return self._layout(self._published) if callable(self._layout) else self._layout
 
-        return make_page(self.report, self._layout(self._published) if callable(self._layout) else self._layout)
+    @cached_property
+    def page(self) -> Page:
+        from auditctl.views.page import make_page
+
+        return make_page(self.report, self.layout)
 
     def tell_summary(self) -> None:
         from auditctl.reporters import table
@@ -97,18 +101,18 @@ class _Renderer:
             return [jsonout.as_json(self.report).encode()]
         if format == "jsonl":
             return map(str.encode, jsonout.as_jsonl(self.report))
-        page = self.page
-        if format == "csv" and page.layout.sheet:
+        if format == "csv" and self.layout.sheet:
             from auditctl.reporters.csvout import as_csv
 
-            return map(str.encode, as_csv(page.layout.sheet))
+            return map(str.encode, as_csv(self.layout.sheet))
+        page = self.page
         if format == "table":
             from auditctl.reporters import table
 
             stream = sys.stdout if descriptor_of(path) == 1 else None
             return [table.render(page, _terminal(stream)).encode(_encoding(stream), "backslashreplace")]
         if format == "html" and not page.layout.overview:
-            from auditctl.inspection.page import kind_overviews
+            from auditctl.views.page import kind_overviews
 
             charts = publish_blocks(kind_overviews(self._inspection.results))
             page = page._replace(layout=page.layout._replace(overview=charts))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from auditctl.config.needs import Needs
 from auditctl.config.options import Options
 from auditctl.config.policy import Policy
 from auditctl.config.trust.keys import Trust
@@ -45,11 +46,16 @@ class Context(NamedTuple):
     # Makes the sources for the paths that the caller names.
     disk: Disk | None = None
     baseline: Baseline | None = None
+    needs: Needs = Needs()
 
     @property
     def settings_paths(self) -> list[str]:
         """The paths of the files that configure this run, which its output must never replace."""
         return [*self.trust.files, *(path for path in self.options.settings_paths if path not in self.trust.files[:1])]
+
+    def needing(self, **needs: Any) -> Context:
+        """Return this context with some of its needs changed."""
+        return self._replace(needs=self.needs._replace(**needs))
 
     def collector(self, path: str, digest: str | Callable[[], str | None] | None = None) -> Findings:
         """Return the collector for the findings of one path, which applies the waivers as they are added."""

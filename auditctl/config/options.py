@@ -174,17 +174,6 @@ class Options(NamedTuple):
         Text, Flag("--prices", "FILE", "Add what each run cost, by this price list in LiteLLM's JSON form.", OUTPUT)
     ] = None
 
-    # These have no flag. A command sets them to say what it needs.
-    timeline: bool = False  # the fact of that name
-    calls: bool = False  # likewise
-    for_page: bool = False  # the report is only an HTML page, which draws timelines if there are few files
-    timelines: bool = False  # a page is written that draws the calls of each run
-    keep_runs: bool = False  # the runs that the files record are needed afterwards, with their calls
-    counts_only: bool = False  # their calls are only counted, so a command is parsed only if it may write
-    only_runs: bool = False  # kinds that record no runs are passed over
-    # Files that were last written before this time are not opened, so nothing can be said to be missing.
-    written_since_ms: float | None = None
-
     @property
     def settings_paths(self) -> list[str]:
         """The paths of the files that the options name to configure the run."""

@@ -9,7 +9,7 @@ import stat
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import IO, TYPE_CHECKING
+from typing import IO, Literal, NamedTuple
 
 from auditctl.evidence.paths import portable, real_path
 from auditctl.evidence.pipes import Piped, standard_input
@@ -17,8 +17,7 @@ from auditctl.evidence.source import Form, Source, refusal
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 
-if TYPE_CHECKING:
-    from auditctl.evidence.witness import Reading
+Likeness = Literal["grown", "line ends"]
 _BUFFER = 1 << 16  # most journals then take one read
 _JUNCTION = 0xA0000003  # the tag of a link to a directory on Windows, which otherwise looks like the directory itself
 _LOCKS = "/proc/locks"
@@ -62,6 +61,16 @@ def open_named(path: str, disk: Disk | None = None, *, follow: bool = True) -> S
     except ValueError:
         raise Unreadable(rules.MISSING, "no file can have this name") from None
     return (disk or Disk()).source(path, _form(status), follow)
+
+
+class Reading(NamedTuple):
+    """The bytes of one file, as they were stored when it was read."""
+
+    path: str
+    size: int
+    sha256: str
+    # The digests of earlier contents that these bytes begin with, or differ from only in their line ends.
+    resembles: Mapping[str, Likeness] = {}
 
 
 class Disk:

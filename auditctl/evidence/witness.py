@@ -4,28 +4,16 @@ import hashlib
 import io
 import os
 from collections.abc import Mapping, Sequence
-from typing import IO, Literal, NamedTuple
+from typing import IO
 
 from auditctl.evidence import limits
-from auditctl.evidence.disk import Disk, OnDisk
+from auditctl.evidence.disk import Disk, Likeness, OnDisk, Reading
 from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Form, Source
 from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.text.wording import size
 from auditctl.validators.digests import sha256_hex
-
-Likeness = Literal["grown", "line ends"]
-
-
-class Reading(NamedTuple):
-    """The bytes of one file, as they were stored when it was read."""
-
-    path: str
-    size: int
-    sha256: str
-    # The digests of earlier contents that these bytes begin with, or differ from only in their line ends.
-    resembles: Mapping[str, Likeness] = {}
 
 
 class WitnessedDisk(Disk):

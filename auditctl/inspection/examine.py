@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.config.needs import Keep
 from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds import registry
@@ -78,15 +79,17 @@ def _gate_and_describe(
         if not isinstance(checker, Gated):
             raise AssertionError("a policy section has no gate, which would read as a pass")
         checker.gate(model, demands, context, out)
-    return checker.facts(model, context.options)
+    return checker.facts(model, context)
 
 
 def _kept_runs(model: Model | None, checker: Checker[Model], context: Context) -> list[Run]:
-    if model is None or not context.options.keep_runs or not isinstance(checker, HasRuns):
+    if model is None or context.needs.keep is Keep.NOTHING or not isinstance(checker, HasRuns):
         return []
     from auditctl.runs.accounts import condensed
 
-    return [condensed(run, context.options.show_arguments, context.options.counts_only) for run in checker.runs(model)]
+    return [
+        condensed(run, context.options.show_arguments, context.needs.keep is Keep.COUNTS) for run in checker.runs(model)
+    ]
 
 
 def check_downgrade(name: str, is_asked_for: bool, context: Context, out: Findings) -> None:

@@ -56,7 +56,7 @@ class Dormant:
     """Sets aside the files that have not been written for a while, if the options ask for that."""
 
     def __init__(self, context: Context) -> None:
-        self._since_ms = context.options.written_since_ms
+        self._since_ms = context.needs.written_since_ms
         self.targets: list[Target] = []
 
     def set_aside(self, source: Source, origin: str | None) -> bool:

@@ -13,7 +13,7 @@ from auditctl.inspection.targets import unexpected
 from auditctl.kinds.base import Checker, Model
 from auditctl.kinds.detector import Detector, Foreign
 from auditctl.kinds.registry import KINDS, first_detector
-from auditctl.model.errors import Unreadable, UsageError
+from auditctl.model.errors import Unreadable
 from auditctl.model.report import Result, Verdict
 
 
@@ -70,8 +70,3 @@ class Session:
         target = locate(path, self.context) if isinstance(path, str) else path
         result, model, _ = examine_as(target, detector, checker, self.context)
         return result, None if result.verdict is Verdict.INVALID else model
-
-    def refuse_baseline(self) -> None:
-        """Raise UsageError if a baseline was given, for a command whose findings rest on more than one input."""
-        if self.context.baseline is not None:
-            raise UsageError("--baseline knows a finding by one file's digest, and this answer rests on more than that")

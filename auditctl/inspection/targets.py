@@ -21,7 +21,7 @@ from auditctl.parallel.workers import spread
 
 if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
-    from auditctl.evidence.witness import Reading
+    from auditctl.evidence.disk import Reading
     from auditctl.runs.model import Run
 
 Progress = Callable[[int, int], None]  # is told how many targets are done, and how many there are
@@ -115,7 +115,7 @@ def _inspect(target: Target, context: Context, progress: Progress | None) -> Ins
         return _pass_over(target, Foreign(f"a {found.name}", found.how_to_ask, kind=found.name), context)
     if wanted and found.name not in wanted:
         return Inspected([refused(source, unexpected(f"a {found.name}", wanted), context, found.name)])
-    if context.options.only_runs and not found.runtimes:
+    if context.needs.only_runs and not found.runtimes:
         if target.origin:
             return Inspected(skipped=[Skipped(source.path, "unknown-kind", found.name)])
         recording = [name for name, detector in registry.KINDS.items() if detector.runtimes]
@@ -127,7 +127,7 @@ def _inspect(target: Target, context: Context, progress: Progress | None) -> Ins
 def _pass_over(target: Target, foreign: Foreign, context: Context) -> Inspected:
     """Skip a file that is not evidence, unless the caller named it or said what must be there."""
     is_clutter = foreign == LINKED_FOLDER or foreign.reason == "sidecar" or registry.companion_of(target.source)
-    is_wanted = not context.options.only_runs or not foreign.kind or registry.KINDS[foreign.kind].runtimes
+    is_wanted = not context.needs.only_runs or not foreign.kind or registry.KINDS[foreign.kind].runtimes
     if target.origin and foreign.is_damaged and is_wanted:
         refusal = Unreadable(rules.DAMAGED, foreign.description)
     elif context.options.kinds and not is_clutter:

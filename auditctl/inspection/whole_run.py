@@ -93,7 +93,7 @@ def complete(
     policy = context.policy
     if policy.sha256:
         about_policy = out.on_file(policy.path, policy.sha256)
-        if shard is None and context.options.written_since_ms is None:
+        if shard is None and context.needs.written_since_ms is None:
             _check_sections_are_met(results, context, about_policy)
         _check_waivers(context, about_policy)
     flags = unanswered(results, context.trust.identities)

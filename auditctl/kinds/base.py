@@ -24,7 +24,6 @@ from auditctl.model.report import Authenticity
 if TYPE_CHECKING:
     from auditctl.config.context import Context
     from auditctl.config.drafting import Learned
-    from auditctl.config.options import Options
     from auditctl.config.policy import Demands
     from auditctl.config.trust.keys import Algorithm
     from auditctl.evidence.source import Source
@@ -93,7 +92,7 @@ class Checker(ABC, Generic[Model]):
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Model]:
         """Read the evidence and add its faults to `out`. Raise Unreadable if it cannot be judged at all."""
 
-    def facts(self, model: Model, options: Options) -> Mapping[str, object]:
+    def facts(self, model: Model, context: Context) -> Mapping[str, object]:
         """Return what the evidence says, as JSON values."""
         return {}
 
@@ -102,7 +101,7 @@ class Kind(Checker[Model], Generic[Model, Facts]):
     """The rules of one kind of evidence, and how its results are shown."""
 
     @abstractmethod
-    def facts(self, model: Model, options: Options) -> Facts:
+    def facts(self, model: Model, context: Context) -> Facts:
         """Return what the evidence says, as JSON values."""
 
     @abstractmethod

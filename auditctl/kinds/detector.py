@@ -150,4 +150,4 @@ class Detector:
         """Whether the command, a flag or the policy asks for this kind, which a search does not read by itself."""
         options = context.options
         is_named = self.name in options.kinds or self.name in context.policy.sections
-        return self.how_to_ask is not None and (is_named or options.transcripts or options.only_runs)
+        return self.how_to_ask is not None and (is_named or options.transcripts or context.needs.only_runs)

@@ -1,12 +1,10 @@
 """The blocks in which a kind describes evidence for people. Any reporter can draw them, and must escape their text."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from auditctl.model.layout import Layout
-from auditctl.model.report import Cause, Level, Report, Result, Verdict
-from auditctl.model.rules import Rule
+from auditctl.model.report import Level, Result, Verdict
 from auditctl.model.stories import Story
 from auditctl.text.wording import count, listing
 
@@ -174,31 +172,3 @@ def is_drawable(view: View) -> bool:
         elif isinstance(block, Timeline):
             texts += [text for span in block.spans for text in (span.label, span.note)]
     return all(isinstance(text, str) for text in texts) and type(view.summary.tokens or 0) is int
-
-
-class Section(NamedTuple):
-    """One result, together with its view."""
-
-    result: Result
-    view: View
-
-
-class CauseView(NamedTuple):
-    """A cause as people read it: in words, with its advice and the results that have it."""
-
-    cause: Cause
-    words: str
-    advice: str
-    sections: Sequence[Section]
-    stories: Sequence[Story]  # one for each section
-    along: Sequence[str]  # the causes that it explains, in words and with their codes
-
-
-class Page(NamedTuple):
-    """A report that is ready to be drawn."""
-
-    report: Report
-    sections: Sequence[Section]
-    rules: Mapping[str, Rule]  # of every code that occurs
-    causes: Sequence[CauseView]
-    layout: Layout

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, cast
 
 from auditctl.config.flags import FILTERS, Flag
 from auditctl.config.globs import plain_host
+from auditctl.config.needs import Keep
 from auditctl.config.options import Options, Text, Texts
 from auditctl.inspection.run import Observer
 from auditctl.inspection.whole_run import Inspection, nothing
@@ -96,7 +97,7 @@ def list_calls(
 
     The results that are kept, and so decide the verdict, are those of the files that may hold a matching call.
     """
-    paths, context = paths_for_runs(paths, options), settings_for_runs(options)
+    paths, context = paths_for_runs(paths, options), settings_for_runs(options, Keep.CALLS)
     check_filters(filters)
     choice, window = Choice.of(filters.run, filters.last), Window.of(filters.since, filters.until, context.now_ms)
     inspection = inspect_paths(paths, context, observer)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from auditctl.config.context import Context
+from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.inspection.run import Observer, carry_out, plan
 from auditctl.inspection.settings import load_settings
@@ -21,22 +22,25 @@ OPTIONS_FOR_RUNS = (
 _MOST_DRAWN = 50  # an HTML report of up to this many files draws their timelines without being asked
 
 
-def inspect_paths(paths: Sequence[str], context: Context, observer: Observer) -> Inspection:
-    """Search and inspect the paths, and hold them to the seal if the options name one."""
+def inspect_paths(paths: Sequence[str], context: Context, observer: Observer, *, for_page: bool = False) -> Inspection:
+    """Search and inspect the paths, and hold them to the seal if the options name one.
+
+    With `for_page`, a few files are described in full, because an HTML page draws their timelines.
+    """
     if context.options.seal is not None:
         from auditctl.seals.run import carry_out_witnessed, witnessing
 
         context, seal = witnessing(paths, context)
         return carry_out_witnessed(paths[0], plan(paths, context, observer), context, seal).inspection
     work = plan(paths, context, observer)
-    if context.options.for_page and sum(not companion_of(target.source) for target in work.targets) <= _MOST_DRAWN:
-        context = context._replace(options=context.options._replace(details=True, timeline=True))
+    if for_page and sum(not companion_of(target.source) for target in work.targets) <= _MOST_DRAWN:
+        context = context._replace(options=context.options._replace(details=True)).needing(timeline=True)
     return carry_out(work, context)
 
 
-def settings_for_runs(options: Options) -> Context:
+def settings_for_runs(options: Options, keep: Keep) -> Context:
     """Return the context of a question about runs, which reads only the kinds that record some."""
-    return load_settings(options._replace(keep_runs=True, only_runs=True, signatures=options.signatures or "last"))
+    return load_settings(options._replace(signatures=options.signatures or "last")).needing(keep=keep, only_runs=True)
 
 
 def paths_for_runs(paths: Sequence[str], options: Options) -> Sequence[str]:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from auditctl.config.drafting import Learned, without_secrets, write_policy
+from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.inspection.run import Observer
 from auditctl.inspection.settings import load_settings
@@ -27,7 +28,7 @@ class NewPolicy(NamedTuple):
 
 def learn_policy(paths: Sequence[str], options: Options, observer: Observer) -> NewPolicy:
     """Inspect the paths, and write a policy with a section for each kind among them."""
-    inspection = inspect_paths(paths, load_settings(options._replace(keep_runs=True)), observer)
+    inspection = inspect_paths(paths, load_settings(options).needing(keep=Keep.CALLS), observer)
     if not inspection.is_sound:
         return NewPolicy(inspection)
     results = [result for result in inspection.results if result.kind and result.facts]

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, NamedTuple, cast
 
 from auditctl.config.context import Context
 from auditctl.config.flags import FILTERS, Flag
+from auditctl.config.needs import Keep
 from auditctl.config.options import Options, Text, Texts
 from auditctl.inspection.run import Observer
-from auditctl.inspection.settings import load_settings
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import require_rule
 from auditctl.model.report import MATCH, UNSOUND, Result, Verdict
@@ -76,34 +76,27 @@ class ListedRun(NamedTuple):
     match: Match | None
 
 
-def list_runs(
-    paths: Sequence[str], options: Options, observer: Observer, filters: RunFilters, by: RunKey | None = None
-) -> Inspection:
+class RunsQuestion(NamedTuple):
+    """Which runs to list, and by which key to add them up. A page also draws the calls of each."""
+
+    filters: RunFilters = RunFilters()
+    by: RunKey | None = None
+    with_calls: bool = False
+
+    @property
+    def keep(self) -> Keep:
+        """How much of each call the answer rests on."""
+        return Keep.CALLS if self.with_calls or self.filters.hosts or self.by == "host" else Keep.COUNTS
+
+
+def list_runs(paths: Sequence[str], options: Options, observer: Observer, question: RunsQuestion) -> Inspection:
     """Answer with `runs`, their `totals`, and `groups` if they are to be added up by a key."""
-    context = settings_for_runs(_with_needs(options, filters, by))
-    return _answer(paths_for_runs(paths, options), context, observer, filters, by, False)
+    return answer_runs(paths_for_runs(paths, options), settings_for_runs(options, question.keep), observer, question)
 
 
-def list_runs_by_own_record(
-    paths: Sequence[str], options: Options, observer: Observer, filters: RunFilters, by: RunKey | None = None
-) -> Inspection:
-    """Answer likewise, but inspect files of every kind, and count a run whole on the day when it started."""
-    context = load_settings(_with_needs(options, filters, by)._replace(keep_runs=True))
-    return _answer(paths, context, observer, filters, by, True)
-
-
-def _with_needs(options: Options, filters: RunFilters, by: RunKey | None) -> Options:
-    return options._replace(counts_only=not (filters.hosts or by == "host" or options.details or options.timelines))
-
-
-def _answer(
-    paths: Sequence[str],
-    context: Context,
-    observer: Observer,
-    filters: RunFilters,
-    by: RunKey | None,
-    by_own_record: bool,
-) -> Inspection:
+def answer_runs(paths: Sequence[str], context: Context, observer: Observer, question: RunsQuestion) -> Inspection:
+    """Answer likewise, under a context that keeps the runs."""
+    filters, by = question.filters, question.by
     check_filters(filters)
     for code in filters.causes:
         require_rule(code)
@@ -115,12 +108,12 @@ def _answer(
         "runs": [run_row(one, filters, prices, context.now_ms) for one in listed],
         "totals": run_totals(listed, prices),
     }
-    if context.options.timelines:
+    if question.with_calls:
         answers["timelines"] = timelines(listed)
     if by in ("tool", "host"):
         answers["groups"] = group_by_calls((one.calls for one in listed), by)
     elif by:
-        answers["groups"] = group_by_tokens((one.account for one in listed), by, prices, by_own_record=by_own_record)
+        answers["groups"] = group_by_tokens((one.account for one in listed), by, prices)
     return inspection._replace(results=results, runs={}, answers=answers)
 
 

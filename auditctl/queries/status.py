@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.evidence.names import is_searched, split_name
 from auditctl.inspection.run import Gathered, Observer, Plan, gather, plan
@@ -12,7 +13,6 @@ from auditctl.inspection.single import kind_of
 from auditctl.inspection.targets import runs_in
 from auditctl.inspection.whole_run import Inspection, complete, empty_directory, nothing
 from auditctl.kinds import registry
-from auditctl.model.errors import UsageError
 from auditctl.queries.filters import Window
 from auditctl.queries.inspect import paths_for_runs, settings_for_runs
 from auditctl.queries.runs import ListedRun, RunFilters, own_calls, run_row, run_totals, timelines
@@ -21,7 +21,6 @@ from auditctl.runs.model import Recorded
 from auditctl.runs.prices import load_prices
 from auditctl.validators import times
 
-GATE_OPTIONS = ("seal", "seal_keys", "checkpoint", "shard")  # which it refuses
 _MOST_TO_SEARCH_AGAIN = 2000  # files. Past this, a command about one run is given that run's file and not its folder
 
 
@@ -33,20 +32,16 @@ class Status(NamedTuple):
     folders: Sequence[str]  # those that were searched, and that are small enough to search again for one run
 
 
-def recent_runs(paths: Sequence[str], options: Options, observer: Observer, since: str) -> Status:
+def recent_runs(paths: Sequence[str], options: Options, observer: Observer, since: str, with_calls: bool) -> Status:
     """Answer as `runs` does, about the runs that had a record in the window or that their runtime still holds.
 
     The further answer `waiting_on` has, for each run, the tool of its last call without a result.
     """
-    if any(getattr(options, name) for name in GATE_OPTIONS):
-        raise UsageError(
-            "status opens only recent files, so it takes no seal, checkpoint or shard; use `auditctl runs` for those"
-        )
     paths = paths_for_runs(paths, options)
-    context = settings_for_runs(options._replace(counts_only=not options.timelines))
+    context = settings_for_runs(options, Keep.CALLS if with_calls else Keep.COUNTS)
     window = Window.of(since, None, context.now_ms)
     since_ms = (window.since or 0) / times.MILLISECOND
-    context = context._replace(options=context.options._replace(written_since_ms=since_ms))
+    context = context.needing(written_since_ms=since_ms)
     prices = None if options.prices is None else load_prices(options.prices)
     work = _with_evidence_in_use(plan(paths, context, observer))
     gathered = gather(work, context)
@@ -70,7 +65,7 @@ def recent_runs(paths: Sequence[str], options: Options, observer: Observer, sinc
         "totals": run_totals(listed, prices),
         "waiting_on": list(map(_waiting_on, listed)),
     }
-    if options.timelines:
+    if with_calls:
         answers["timelines"] = timelines(listed)
     folders = work.directories if len(work.targets) + len(work.dormant) <= _MOST_TO_SEARCH_AGAIN else ()
     not_opened = sum(is_searched(target.source.path) for target in work.dormant)

@@ -1,7 +1,5 @@
 """The sentences and orders that the formats for people share."""
 
-import re
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,11 +7,11 @@ from dataclasses import replace
 from auditctl.model.report import UNSOUND, Finding, Level, Location, Result, Verdict
 from auditctl.model.rules import LOSSES
 from auditctl.model.stories import Story
-from auditctl.model.views import Agenda, Block, Fields, Page, Section, Span, Table, Timeline, Tone
+from auditctl.model.views import Agenda, Block, Fields, Span, Table, Timeline, Tone
 from auditctl.text.wording import count, duration, tally
+from auditctl.views.page import Page, Section
 
 UNSIGNED = "This format is not signed, so nothing shows who wrote the file."
-_TAKES_EVIDENCE = re.compile(r"(auditctl (?:[a-z ]+(?= FILE)|calls|catalog list|projection reduce))(?: FILE)?( --.*)?")
 
 
 def place(location: Location) -> str:
@@ -33,25 +31,6 @@ def one_line(finding: Finding) -> str:
     """Describe a finding on one line."""
     where = place(finding.location)
     return f"{level_name(finding)} {finding.code}{f' ({where})' if where else ''}: {finding.message}"
-
-
-def next_step(finding: Finding) -> tuple[str, str]:
-    """Return a label and the text that follows a finding: why it is waived, or else what to do."""
-    if finding.waiver is None:
-        return "Next", finding.advice
-    return "Reason", finding.waiver.reason + (f" (until {finding.waiver.expires})" if finding.waiver.expires else "")
-
-
-def as_argument(path: str) -> str | None:
-    """Return a result's path as a shell takes it, or that of its archive. What came through a pipe has none."""
-    path = path.partition("!/")[0]
-    return None if path == "-" else shlex.quote("./" * path.startswith("-") + path)
-
-
-def completed(command: str, path: str) -> str | None:
-    """Return a command that advice names, for one file and ready to be pasted, if all that it lacks is the file."""
-    match, argument = _TAKES_EVIDENCE.fullmatch(command), as_argument(path)
-    return f"{match[1]} {argument}{match[2] or ''}" if match and argument else None
 
 
 def story_tone(story: Story) -> Tone:

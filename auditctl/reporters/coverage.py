@@ -5,8 +5,8 @@ from itertools import islice
 
 from auditctl.evidence.names import split_name
 from auditctl.model.report import Report, Skipped
-from auditctl.reporters.common import next_step
 from auditctl.text.wording import count, listing
+from auditctl.views.advice import next_step
 
 _MOST_NAMED = 5
 _REASONS = {

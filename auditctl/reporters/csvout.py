@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from auditctl.model.listing import Sheet
 from auditctl.reporters.inert import inert
 from auditctl.reporters.jsonout import dump
 from auditctl.validators.pointers import dig
+from auditctl.views.listing import Sheet
 
 _ROWS_A_PIECE = 1000
 # Spreadsheets in some languages also take the full-width forms of these signs.

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from auditctl.model.report import Finding, Level
-from auditctl.model.views import CauseView, Page, Section, Table
+from auditctl.model.views import Table
 from auditctl.reporters import common
 from auditctl.reporters.canvas import STYLES, Canvas
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
 from auditctl.text.wording import count, listing, shorten, tally
+from auditctl.views.page import CauseView, Page, Section
 
 MANY = 20  # results; past this, the report is kept to a fixed number of lines
 _MOST_LINES = 80

@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import replace
 
 from auditctl.model.report import Finding, Result, Verdict
-from auditctl.model.views import Page
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
 from auditctl.text.wording import count, listing
+from auditctl.views.page import Page
 
 _MOST_OF_A_COMMAND = 10  # GitHub shows no more errors than this for a step, and no more warnings
 

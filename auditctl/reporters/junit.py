@@ -1,10 +1,12 @@
 """The format `junit`: one test case for each result, which fails unless its verdict is `pass`."""
 
 from auditctl.model.report import Verdict
-from auditctl.model.views import Agenda, Fields, Page, Section, Table
+from auditctl.model.views import Agenda, Fields, Table
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markup
+from auditctl.views.advice import next_step
+from auditctl.views.page import Page, Section
 
 
 def render(page: Page) -> str:
@@ -46,7 +48,7 @@ def _case(section: Section) -> str:
         lines.append(common.UNSIGNED)
     for story in section.view.stories:
         lines += [common.one_line(story.lead), *(f"  With it: {common.one_line(one)}" for one in story.consequences)]
-        lines.append("  " + ": ".join(common.next_step(story.lead)))
+        lines.append("  " + ": ".join(next_step(story.lead)))
     body = "\n".join(map(inert_markup, lines + common.omissions(result)))
     if result.verdict is Verdict.PASS:
         inner = f"<system-out>{body}</system-out>"

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from auditctl.model.report import Finding
-from auditctl.model.views import Agenda, Block, Fields, Page, Section, Table, Timeline, View
+from auditctl.model.views import Agenda, Block, Fields, Table, Timeline, View
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert_markdown as safe
 from auditctl.reporters.rows import Rows
 from auditctl.text.wording import count, listing, shorten
+from auditctl.views.advice import next_step
+from auditctl.views.page import Page, Section
 
 _MOST_BYTES = (1 << 20) - 4096  # GitHub drops a job summary of over 1 MiB
 _MOST_CAUSES = 100
@@ -96,7 +98,7 @@ def _section(section: Section, whole: bool) -> Iterator[str]:
     for story in view.stories:
         yield f"- {_finding(story.lead)}"
         yield from (f"  - With it: {_finding(finding)}" for finding in story.consequences)
-        yield f"  - {safe(': '.join(common.next_step(story.lead)))}"
+        yield f"  - {safe(': '.join(next_step(story.lead)))}"
     yield from (f"- {safe(text)}" for text in common.omissions(result))
     yield ""
 

@@ -4,8 +4,8 @@ import os
 import re
 
 from auditctl.model.rules import cause_words
-from auditctl.model.views import CauseView, Page, Section
 from auditctl.validators.digests import sha256_hex
+from auditctl.views.page import CauseView, Page, Section
 
 _UUID = r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _EMPTY_SHA256 = sha256_hex(b"")

@@ -5,16 +5,16 @@ from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
-from auditctl import __version__
 from auditctl.model.report import Finding, Level, Result, Verdict
 from auditctl.model.rules import Rule
-from auditctl.model.views import Page
 from auditctl.reporters.common import place
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.jsonout import dump
 from auditctl.text.wording import count
 from auditctl.validators.digests import sha256_hex
+from auditctl.version import __version__
+from auditctl.views.page import Page
 
 _LEVELS = {Level.WARNING: "warning", Level.NOTE: "note"}
 

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 from auditctl.model.report import Finding, Level, Verdict
 from auditctl.model.stories import Story
-from auditctl.model.views import Fields, Page, Section
+from auditctl.model.views import Fields
 from auditctl.reporters import common, fleet
 from auditctl.reporters.canvas import STYLES, Canvas, Terminal
 from auditctl.reporters.coverage import gap_lines, held_to_lines, waiver_lines
 from auditctl.reporters.inert import inert
 from auditctl.reporters.rows import Rows
 from auditctl.text.wording import listing, shorten
+from auditctl.views.advice import next_step
+from auditctl.views.page import Page, Section
 
 _MOST_OF_A_CODE = 10  # of one file; the other formats list up to 100
 
@@ -168,7 +170,7 @@ def _stories(
         if rest := story.consequences[_MOST_OF_A_CODE:]:
             canvas.paragraph(f"{len(rest):,} more: {listing(dict.fromkeys(one.code for one in rest))}", "  With it: ")
         if finding.waiver:
-            canvas.paragraph(common.next_step(finding)[1], "  Reason: ", "bold")
+            canvas.paragraph(next_step(finding)[1], "  Reason: ", "bold")
         elif advised is not None and finding.advice and not finding.waived:
             _advice(canvas, finding, advised)
     for code, number in (seen | Counter(dict.fromkeys(omitted, 1))).items():

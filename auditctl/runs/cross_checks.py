@@ -26,7 +26,7 @@ def check_together(runs: Sequence[tuple[Outline, Result]], section: Demands, con
     _note_unused_by_findings(runs, section, out)
     if context.options.shard is not None:
         return
-    since_ms = context.options.written_since_ms
+    since_ms = context.needs.written_since_ms
     if since_ms is None:
         _check_entries(outlines, section, out.on_file(context.policy.path, context.policy.sha256))
     _check_children(runs, section, since_ms, out)

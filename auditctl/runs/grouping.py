@@ -38,22 +38,16 @@ def group_by_calls(calls: Iterable[Sequence[Call]], by: RunKey) -> list[Group]:
     ]
 
 
-def group_by_tokens(
-    accounts: Iterable[Account], by: RunKey, prices: Prices | None = None, *, by_own_record: bool = False
-) -> list[Group]:
-    """Group runs with what they spent.
-
-    With `by_own_record`, a run counts whole on the day when it started, and as unrecorded unless its own file has a
-    total.
-    """
+def group_by_tokens(accounts: Iterable[Account], by: RunKey, prices: Prices | None = None) -> list[Group]:
+    """Group runs with what they spent. By day, tokens count on the day when they were spent."""
     members: defaultdict[str | None, list[tuple[Account, Sequence[Usage]]]] = defaultdict(list)
     for account in accounts:
-        for key, spent in _shares(account, by, by_own_record).items():
+        for key, spent in _shares(account, by).items():
             members[key].append((account, spent))
     groups = []
     for key, shares in by_key(members):
         tokens = add_up(usage.tokens for _, spent in shares for usage in spent)
-        unrecorded = sum((account.run.total if by_own_record else account.tokens) is None for account, _ in shares)
+        unrecorded = sum(account.tokens is None for account, _ in shares)
         group = Group(key=key, runs=len(shares), tokens=tokens.used, uncertain=tokens.uncertain, unrecorded=unrecorded)
         if prices is not None:
             group["cost"], group["unpriced"] = total_cost([cost_of(*share, prices) for share in shares])
@@ -61,12 +55,12 @@ def group_by_tokens(
     return groups
 
 
-def _shares(account: Account, by: RunKey, by_own_record: bool) -> Mapping[str | None, Sequence[Usage]]:
+def _shares(account: Account, by: RunKey) -> Mapping[str | None, Sequence[Usage]]:
     """Return each key that a run counts under, with the usage that counts there."""
     run = account.run
     if by == "model":
         return grouped(account.spent, lambda usage: usage.model) or {None: []}
-    if by == "day" and account.spent and not by_own_record:
+    if by == "day" and account.spent:
         return grouped(account.spent, lambda usage: day(usage.time or run.started))
     keys = {
         "agent": run.agent,

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from auditctl.config.context import Context
 from auditctl.config.trust.keys import Key
 from auditctl.evidence import limits
+from auditctl.evidence.disk import Reading
 from auditctl.evidence.settings import read_setting
 from auditctl.evidence.source import Form
-from auditctl.evidence.witness import Reading
 from auditctl.kinds.registry import KINDS
 from auditctl.model import sealrules as rules
 from auditctl.model.amendments import Amendments

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.evidence.disk import Reading
 from auditctl.evidence.names import is_sidecar
 from auditctl.evidence.paths import portable
 from auditctl.evidence.source import Form, Source
-from auditctl.evidence.witness import Reading
 from auditctl.inspection.recognise import is_seal
 from auditctl.inspection.run import Plan
 from auditctl.inspection.search import Target, locate

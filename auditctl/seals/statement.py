@@ -7,7 +7,6 @@ from unicodedata import normalize
 
 import orjson
 
-from auditctl import __version__
 from auditctl.evidence import limits
 from auditctl.evidence.jsontext import parse_json
 from auditctl.model.errors import Unreadable
@@ -16,6 +15,7 @@ from auditctl.text.quoting import quote
 from auditctl.validators import times
 from auditctl.validators.pointers import Json
 from auditctl.validators.shapes import HEX_256, NOT_EMPTY, STRING, Array, Maybe, OneOf, each, integer, record, text_that
+from auditctl.version import __version__
 
 _TYPE = "https://in-toto.io/Statement/v1"
 

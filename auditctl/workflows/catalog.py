@@ -26,7 +26,6 @@ class CatalogQuestion:
     """One question about a catalog, which is asked only if all its other inputs are sound."""
 
     def __init__(self, session: Session) -> None:
-        session.refuse_baseline()
         self._session = session
         self._unsound: list[Result] = []
 

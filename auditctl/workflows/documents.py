@@ -11,6 +11,7 @@ from auditctl.kinds.capsule.detect import CAPSULE
 from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.package.detect import PACKAGE
 from auditctl.kinds.projection.detect import PROJECTION
+from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
 from auditctl.queries.diff import common_kind, diff, with_differences
 
@@ -22,7 +23,8 @@ def challenge_capsule(file: str, against: str | None, options: Options, observer
     session = Session(options, observer, file, against)
     if against is None:
         return complete([session.read(file, CAPSULE, CapsuleKind())[0]], session.context)
-    session.refuse_baseline()
+    if options.baseline is not None:
+        raise UsageError("--baseline knows a finding by one file's digest, and --against makes it rest on two")
     newer_result, newer = session.read(against, CAPSULE, CapsuleKind())
     return complete([session.read(file, CAPSULE, CapsuleKind(newer))[0], newer_result], session.context)
 
@@ -49,12 +51,13 @@ def reduce_history(file: str, state: str | None, options: Options, observer: Obs
 
 def compare_files(a: str, b: str, options: Options, observer: Observer) -> Inspection:
     """Answer with the `differences` of two files. Two catalogs are compared as `catalog diff` does."""
-    session = Session(options._replace(calls=True), observer, a, b)
-    session.refuse_baseline()
+    session = Session(options, observer, a, b)
     targets = locate(a, session.context), locate(b, session.context)
     detector = common_kind(targets)
     if detector is not CATALOG:
-        return diff(targets, detector, session.context._replace(unsigned_is_fine=False))
+        return diff(targets, detector, session.context._replace(unsigned_is_fine=False).needing(calls=True))
+    if options.public_keys or options.hmac_key_files or options.fingerprints or options.trust or options.signers:
+        raise UsageError("a catalog is not signed, so a key would verify nothing; leave out the key flags")
     from auditctl.workflows.catalog import CatalogQuestion, differences_in
 
     compared = CatalogQuestion(session).diff(*targets)

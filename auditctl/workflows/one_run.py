@@ -4,15 +4,13 @@ Choosing a run hides no fault and invents none. The checks that span files see t
 change the answer is reported beside the chosen run.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.evidence.names import split_name
 from auditctl.inspection.run import Gathered, Observer, Plan, carry_out, gather, plan
 from auditctl.inspection.search import Target
-from auditctl.inspection.settings import load_settings
 from auditctl.inspection.single import examine_as
 from auditctl.inspection.whole_run import Inspection, complete, nothing
 from auditctl.kinds.journal import family, rules
@@ -20,8 +18,7 @@ from auditctl.kinds.journal.as_run import RUNTIME, outline_of
 from auditctl.kinds.journal.detect import JOURNAL, name_identity
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
-from auditctl.model.layout import Layout
-from auditctl.model.report import UNSOUND, Report, Result, Verdict
+from auditctl.model.report import UNSOUND, Result, Verdict
 from auditctl.queries.select_run import Choice, select_run, with_descendants
 from auditctl.runs.model import Recorded, Run
 
@@ -34,9 +31,8 @@ class _Survey(NamedTuple):
     beside: list[Result]
 
 
-def show_run(path: str, choice: Choice, options: Options, observer: Observer) -> Inspection:
+def show_run(path: str, choice: Choice, context: Context, observer: Observer) -> Inspection:
     """Inspect one journal, or the one that is chosen in a directory."""
-    context = load_settings(options)
     work = plan([path], context, observer)
     if not work.directories and choice == Choice():
         return carry_out(work, context._replace(options=context.options._replace(kinds=[JOURNAL.name])))
@@ -45,9 +41,9 @@ def show_run(path: str, choice: Choice, options: Options, observer: Observer) ->
     return _conclude(shown, work, survey, context)
 
 
-def show_family(path: str, choice: Choice, options: Options, observer: Observer) -> tuple[Inspection, list[str]]:
+def show_family(path: str, choice: Choice, context: Context, observer: Observer) -> tuple[Inspection, list[str]]:
     """Inspect a run and all its relatives. Their results come first, and the list has the name of each one's file."""
-    context = load_settings(options._replace(calls=True))._replace(searched=True, memo={})
+    context = context.needing(calls=True)._replace(searched=True, memo={})
     work = plan([path], context, observer)
     survey, start = None, next(iter(work.targets), None)
     if work.directories or choice != Choice():
@@ -68,15 +64,6 @@ def show_family(path: str, choice: Choice, options: Options, observer: Observer)
     return _conclude(list(members.values()), work, survey, context, amendments), list(members)
 
 
-def family_layout(report: Report, names: Sequence[str], expanded: bool) -> Layout:
-    """Return the tree, the calls and the Retry line of a family."""
-    if not names:
-        return Layout()
-    members = dict(zip(names, report.results, strict=False))
-    calls = family.family_calls(list(members.values()), report.results[len(members) :])
-    return Layout([family.draw(members), *calls], expanded=expanded)
-
-
 def _any_run(context: Context) -> Context:
     """--run-id names one run, which no other journal can have."""
     return context._replace(trust=context.trust._replace(run_id=None))
@@ -84,8 +71,8 @@ def _any_run(context: Context) -> Context:
 
 def _survey(work: Plan, choice: Choice, context: Context, as_family: bool = False) -> _Survey:
     """Find out which runs there are, without the long lists that only the chosen one needs, and choose one."""
-    options = context.options._replace(details=False, timeline=False, calls=False, signatures="last")
-    gathered = gather(work, _any_run(context)._replace(options=options))
+    options = context.options._replace(details=False, signatures="last")
+    gathered = gather(work, _any_run(context)._replace(options=options).needing(timeline=False, calls=False))
     journals = list(filter(_may_be_a_journal, gathered.results))
     recorded = [Recorded(run, result) for result in journals for run in _runs_of(result, choice)]
     key = select_run(recorded, choice, as_family=as_family and choice == Choice())

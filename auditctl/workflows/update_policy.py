@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from auditctl.config.drafting import Widening
 from auditctl.config.files import locked
+from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.config.widened import widened
 from auditctl.evidence.settings import read_setting
@@ -38,8 +39,8 @@ def update_policy(paths: Sequence[str], options: Options, observer: Observer, wr
     if any(one == "-" or _is_a_stream(one) for one in (*paths, *options.settings_paths)):
         raise UsageError("policy update reads its inputs twice, so it cannot take one from a pipe; save it first")
     old = read_setting(path, "the policy")
-    options = options._replace(policy=path, keep_runs=True)
-    before = inspect_paths(paths, load_settings(options, policy_data=old), observer)
+    options = options._replace(policy=path)
+    before = inspect_paths(paths, load_settings(options, policy_data=old).needing(keep=Keep.CALLS), observer)
     if not before.is_sound:
         return Update(before)
     wanted = _widenings(before)
@@ -48,7 +49,7 @@ def update_policy(paths: Sequence[str], options: Options, observer: Observer, wr
     if not kept:
         return Update(before, "", len(secret))
     new = widened(old, kept)
-    after = inspect_paths(paths, load_settings(options._replace(keep_runs=False), policy_data=new), observer)
+    after = inspect_paths(paths, load_settings(options, policy_data=new), observer)
     if not after.is_sound:  # the evidence has changed in the meantime
         return Update(after)
     if write:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from auditctl.config.drafting import toml_string
 from auditctl.config.files import locked
+from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.config.policy import Waiver
 from auditctl.config.tomledit import Document
@@ -51,8 +52,9 @@ def waive(path: str, request: Request, options: Options, observer: Observer) -> 
     """Add a waiver for each code and subject that needs attention, or raise UsageError and add none."""
     policy = policy_file.path_to_edit(options)
     choice = Choice.of(request.prefix, False)
-    options = options._replace(policy=policy, keep_runs=True, transcripts=True, only_runs=choice.prefix is not None)
+    options = options._replace(policy=policy, transcripts=True)
     context = load_settings(options, policy_data=policy_file.content_or_new(policy))
+    context = context.needing(keep=Keep.COUNTS, only_runs=choice.prefix is not None)
     template = _template(request, context.now_ms)
     chosen = _choose(inspect_paths([path], context, observer), choice)
     _require_attention([one.result for one in chosen], request.codes)

@@ -34,7 +34,7 @@ class Finds(Checker):
             raise self.then
         return self.outcome
 
-    def facts(self, model, options):
+    def facts(self, model, context):
         return {}
 
 

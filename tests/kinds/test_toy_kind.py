@@ -44,7 +44,7 @@ class TicketKind(Kind, HasSection, CrossChecked):
         if model["seats"] > demands["max_seats"]:
             out.add(self.too_many, f"it has {model['seats']} seats", ("seats",))
 
-    def facts(self, model, options):
+    def facts(self, model, context):
         return {"number": model["ticket"], "seats": model["seats"], "holder": model.get("holder", "nobody")}
 
     def learn(self, results, runs):

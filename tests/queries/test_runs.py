@@ -79,8 +79,8 @@ def test_tokens_count_on_the_day_when_they_were_spent(auditctl, runs):
     days = [(group["key"], group["tokens"]) for group in runs(path, "--by", "day").report["groups"]]
     assert days == [("2027-01-15", 800), ("2027-01-16", 2300)]
     listed = "journal", "list", path, *SIGNED, "--by", "day"
-    assert [group["tokens"] for group in auditctl.json(*listed).report["groups"]] == [3100]
-    assert ("past midnight" in auditctl(*listed).flat, "runs" in auditctl.json(*listed).report) == (True, False)
+    assert [group["tokens"] for group in auditctl.json(*listed).report["groups"]] == [800, 2300]
+    assert "runs" not in auditctl.json(*listed).report
 
 
 def test_projects_of_one_name_stay_apart(auditctl, runs):

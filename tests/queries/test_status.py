@@ -185,7 +185,7 @@ def test_a_missing_key_is_said_once(status):
 @pytest.mark.parametrize("flag", ["--seal", "--checkpoint", "--shard"])
 def test_it_is_no_gate(status, flag):
     ran = status(flag, "1/2")
-    assert (ran.code, "use `auditctl runs`" in ran.err) == (64, True)
+    assert (ran.code, f"cannot apply {flag}" in ran.err) == (64, True)
 
 
 def test_a_companion_of_a_kind_without_runs_is_no_obstacle(auditctl):

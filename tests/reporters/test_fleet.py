@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from auditctl import Finding, Report, Result
-from auditctl.inspection import page as overview
+from auditctl.views import page as overview
 from auditctl.kinds.registry import find_rule
 from auditctl.reporters import github, markdown, sarif, table
 from auditctl.reporters.canvas import Terminal

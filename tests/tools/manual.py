@@ -63,7 +63,7 @@ def _is_shared(parameter):
 
 def commands():
     for words, command in all_commands().items():
-        shown = [parameter for parameter in command.params if not parameter.hidden]
+        shown = command.params
         own = [parameter for parameter in shown if not _is_shared(parameter)]
         usage = [one.metavar for one in own if one.param_type_name == "argument"]
         usage += [f"{one.opts[0]} {one.metavar}" for one in own if one.required and one.param_type_name == "option"]

@@ -4,23 +4,19 @@ from typing import Annotated
 
 from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
-    KEYS,
-    REPORT,
     Output,
     ReportOutput,
 )
-from auditctl.cli.output import note_idle_flags
 from auditctl.cli.printing import print_report
 from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text
 from auditctl.inspection.single import Session
-from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.catalog.permits import Request, parse_request
 from auditctl.model.errors import UsageError
 from auditctl.workflows.catalog import CatalogQuestion
 
-CatalogOptions = Annotated[Options, Uses(REPORT, idle=(*KEYS, "baseline", "show_text"))]
+CatalogOptions = Annotated[Options, Uses(("policy", "allow", "strict", "now"))]
 CatalogFile = Annotated[str, Argument("CATALOG", "An action catalog. Use - for standard input.")]
 ExclusionsFile = Annotated[
     Text,
@@ -92,6 +88,4 @@ def coverage_command(
 
 def _question(options: Options, output: Output, *paths: str | None) -> CatalogQuestion:
     with watching(output) as observer:
-        question = CatalogQuestion(Session(options, observer, *paths))
-    note_idle_flags(options, CATALOG)
-    return question
+        return CatalogQuestion(Session(options, observer, *paths))

@@ -4,26 +4,25 @@ from typing import Annotated, Literal
 
 from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
-    JOURNAL_KEYS,
-    KEYS,
-    REPORT,
+    ENGINE_KEYS,
+    GATE,
+    TRUST_FILE,
     ReportOutput,
 )
-from auditctl.cli.output import note_idle_flags, write
+from auditctl.cli.output import write
 from auditctl.cli.printing import print_report, write_further_reports
 from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text
 from auditctl.inspection.settings import load_settings
-from auditctl.kinds.registry import KINDS
-from auditctl.model.layout import Layout
 from auditctl.queries.inspect import inspect_paths
+from auditctl.views.layout import Layout
 from auditctl.workflows.documents import challenge_capsule, reduce_history
 
 
 def challenge_command(
     file: Annotated[str, Argument("FILE", "A capsule. Use - for standard input.")],
-    options: Annotated[Options, Uses(REPORT, idle=JOURNAL_KEYS)],
+    options: Annotated[Options, Uses((*ENGINE_KEYS, *TRUST_FILE, *GATE, "show_text"))],
     output: ReportOutput,
     against: Annotated[
         Text,
@@ -47,7 +46,7 @@ def reduce_command(
     file: Annotated[
         str, Argument("FILE", "A projection, a file that wraps one, or a package. Use - for standard input.")
     ],
-    options: Annotated[Options, Uses(REPORT, idle=(*KEYS, "show_text"))],
+    options: Annotated[Options, Uses(GATE)],
     output: ReportOutput,
     trust_state: Annotated[
         Literal["local", "quarantined_import"] | None,
@@ -62,7 +61,6 @@ def reduce_command(
     """
     with watching(output) as observer:
         inspection, reduced = reduce_history(file, trust_state, options, observer)
-    note_idle_flags(options, KINDS["projection"])
     if not reduced:
         return print_report(inspection, output)
     write(reduced, output.path)
@@ -71,14 +69,14 @@ def reduce_command(
 
 def timeline_command(
     file: Annotated[str, Argument("FILE", "A projection or a Session package. Use - for standard input.")],
-    options: Annotated[Options, Uses(REPORT, idle=KEYS)],
+    options: Annotated[Options, Uses((*GATE, "show_text"))],
     output: ReportOutput,
 ) -> int:
     """Show each Auto Mode run event by event.
 
     Phases, reviews, repairs and permission decisions come in order, with a bar for how long each one took.
     """
-    context = load_settings(options._replace(timeline=True, kinds=["projection", "package"], for_page=output.is_page))
+    context = load_settings(options._replace(kinds=["projection", "package"])).needing(timeline=True)
     with watching(output) as observer:
-        inspection = inspect_paths([file], context, observer)
+        inspection = inspect_paths([file], context, observer, for_page=output.is_page)
     return print_report(inspection, output, Layout(expanded=True))

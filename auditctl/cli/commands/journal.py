@@ -6,11 +6,9 @@ from typing import Annotated, Literal
 
 from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
-    ENGINE_KEYS,
+    GATE,
     JOURNAL_KEYS,
     JOURNALS,
-    REPORT,
-    SEARCH,
     TRUST_FILE,
     Output,
     Paths,
@@ -19,17 +17,20 @@ from auditctl.cli.flags import (
 from auditctl.cli.output import complain, descriptor_of, require_new
 from auditctl.cli.printing import exit_code, print_json, print_report, print_summary, write_further_reports
 from auditctl.cli.watching import watching
+from auditctl.config.context import Context
 from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text, Texts
+from auditctl.inspection.settings import load_settings
 from auditctl.model.errors import UsageError
-from auditctl.model.layout import Layout
 from auditctl.model.report import Verdict
 from auditctl.queries.select_run import Choice
 from auditctl.text.masking import mask
+from auditctl.views.family import family_layout
+from auditctl.views.layout import Layout
 from auditctl.workflows.checkpoint import inspect_journals, new_checkpoint
-from auditctl.workflows.one_run import family_layout, show_family, show_run
+from auditctl.workflows.one_run import show_family, show_run
 
-_ONE_RUN = (*REPORT, *JOURNALS)
+_ONE_RUN = (*JOURNAL_KEYS, *TRUST_FILE, *GATE, "show_text", *JOURNALS)
 PathOfRun = Annotated[str, Argument("PATH", "A journal, or a directory to pick one from. Use - for standard input.")]
 RunPrefix = Annotated[Text, Flag("--run", "PREFIX", "Pick the run whose id starts with these four or more digits.")]
 Last = Annotated[bool, Flag("--last", None, "Pick the latest of the runs that have no parent.")]
@@ -37,7 +38,7 @@ Last = Annotated[bool, Flag("--last", None, "Pick the latest of the runs that ha
 
 def calls_command(
     path: PathOfRun,
-    options: Annotated[Options, Uses((*_ONE_RUN, "show_arguments"), idle=ENGINE_KEYS)],
+    options: Annotated[Options, Uses((*_ONE_RUN, "show_arguments"))],
     output: ReportOutput,
     run: RunPrefix = None,
     last: Last = False,
@@ -47,26 +48,26 @@ def calls_command(
     Each call comes with its decision, its approver, its requests and its outcome.
     """
     with watching(output) as observer:
-        inspection = show_run(path, _choice(run, last), options._replace(calls=True), observer)
+        inspection = show_run(path, _choice(run, last), load_settings(options).needing(calls=True), observer)
     return print_report(inspection, output, Layout(expanded=True))
 
 
 def timeline_command(
     path: PathOfRun,
-    options: Annotated[Options, Uses(_ONE_RUN, idle=ENGINE_KEYS)],
+    options: Annotated[Options, Uses(_ONE_RUN)],
     output: ReportOutput,
     run: RunPrefix = None,
     last: Last = False,
 ) -> int:
     """Show a run record by record, with a bar for each effect."""
     with watching(output) as observer:
-        inspection = show_run(path, _choice(run, last), options._replace(details=True, timeline=True), observer)
+        inspection = show_run(path, _choice(run, last), _in_full(options), observer)
     return print_report(inspection, output, Layout(expanded=True))
 
 
 def tree_command(
     path: PathOfRun,
-    options: Annotated[Options, Uses((*_ONE_RUN, "details"), idle=ENGINE_KEYS)],
+    options: Annotated[Options, Uses((*_ONE_RUN, "details"))],
     output: ReportOutput,
     run: RunPrefix = None,
     last: Last = False,
@@ -76,9 +77,9 @@ def tree_command(
     Links are followed up to the root and down to every child, and each parent is compared with its children. The
     calls and the Retry line are those of the whole family.
     """
-    gathering = options._replace(details=True, timeline=True) if output.is_page else options
+    context = _in_full(options) if output.is_page else load_settings(options)
     with watching(output) as observer:
-        inspection, names = show_family(path, _choice(run, last), gathering, observer)
+        inspection, names = show_family(path, _choice(run, last), context, observer)
     return print_report(inspection, output, lambda report: family_layout(report, names, options.details))
 
 
@@ -110,7 +111,7 @@ def review_command(
     require_new(output.path)
     statement = statement_of(outcome, rationale, [*evidence, *further], effects_stopped)
     with watching(output) as observer:
-        inspection = show_run(path, _choice(run, False), options, observer)
+        inspection = show_run(path, _choice(run, False), load_settings(options), observer)
     if not inspection.is_sound:
         print_summary(inspection)
         complain(f"the verdict is {inspection.verdict}, so no review was made")
@@ -124,6 +125,10 @@ def review_command(
     return 0
 
 
+def _in_full(options: Options) -> Context:
+    return load_settings(options._replace(details=True)).needing(timeline=True)
+
+
 def _choice(prefix: str | None, last: bool) -> Choice:
     if prefix is not None and not re.fullmatch(r"[0-9a-fA-F]{4}[0-9a-fA-F-]{0,32}", prefix):
         raise UsageError("--run takes the start of a run's id, which is four hex digits or more")
@@ -131,7 +136,7 @@ def _choice(prefix: str | None, last: bool) -> Choice:
 
 
 def checkpoint_command(
-    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS), idle=(*ENGINE_KEYS, "transcripts"))],
+    options: Annotated[Options, Uses((*_ONE_RUN, "files_from", "kinds", "exclude", "jobs"))],
     output: ReportOutput,
     paths: Paths = (),
 ) -> int:

@@ -5,22 +5,22 @@ from typing import Annotated
 
 from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
+    GATE,
     JOURNALS,
+    KEYS,
     REPORT,
     SEAL,
     SEARCH,
     Paths,
     ReportOutput,
 )
-from auditctl.cli.output import complain, note_idle_flags
 from auditctl.cli.printing import print_report
 from auditctl.cli.protection import protect
 from auditctl.cli.watching import watching
 from auditctl.config.options import Options
 from auditctl.inspection.settings import load_settings
-from auditctl.kinds.registry import KINDS
-from auditctl.model.layout import Layout
 from auditctl.queries.inspect import inspect_paths
+from auditctl.views.layout import Layout
 
 
 def inspect_command(
@@ -33,14 +33,14 @@ def inspect_command(
     Each file is recognised by its content. A directory, or a zip or tar of a project, is searched for evidence.
     """
     with watching(output) as observer:
-        inspection = inspect_paths(paths, load_settings(options._replace(for_page=output.is_page)), observer)
+        inspection = inspect_paths(paths, load_settings(options), observer, for_page=output.is_page)
     return print_report(inspection, output, Layout(expanded=options.details))
 
 
 def diff_command(
     a: Annotated[str, Argument("A", "The earlier file. Use - for standard input.")],
     b: Annotated[str, Argument("B", "The later one, of the same kind.")],
-    options: Annotated[Options, Uses(REPORT, idle=("baseline",))],
+    options: Annotated[Options, Uses((*KEYS, "policy", "allow", "strict", "now", "show_text"))],
     output: ReportOutput,
 ) -> int:
     """Compare two runs, packages, capsules or catalogs.
@@ -48,18 +48,16 @@ def diff_command(
     Both files are inspected, and the exit code is that of their verdict. Ids, times and durations are not compared.
     The texts of capsules are given by their digests, unless you pass --show-text.
     """
-    from auditctl.reporters.differences import differences_layout
+    from auditctl.views.differences import differences_layout
     from auditctl.workflows.documents import compare_files
 
     with watching(output) as observer:
         inspection = compare_files(a, b, options, observer)
-    if inspection.results[0].kind == "catalog":
-        note_idle_flags(options, KINDS["catalog"])
     return print_report(inspection, output, differences_layout)
 
 
 def merge_command(
-    options: Annotated[Options, Uses((*REPORT, "checkpoint", "seal_keys"), idle=("show_text",))],
+    options: Annotated[Options, Uses((*KEYS, *GATE, "checkpoint", "seal_keys"))],
     output: ReportOutput,
     reports: Annotated[Sequence[str], Argument("REPORT...", "Reports that were written with --format json.")],
 ) -> int:
@@ -71,7 +69,5 @@ def merge_command(
     from auditctl.inspection.merge import merge
 
     context = load_settings(options, for_reports=True)
-    if options.show_text:
-        complain("--show-text adds nothing here: merge has only the text that each run was asked to record")
     protect(output, (*reports, *context.settings_paths))
     return print_report(merge(reports, context), output)

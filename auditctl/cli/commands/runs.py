@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from auditctl.cli.command import Argument, Uses
 from auditctl.cli.flags import (
-    ENGINE_KEYS,
     JOURNALS,
     REPORT,
     SEARCH,
@@ -18,19 +17,21 @@ from auditctl.cli.printing import print_report
 from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag, spelt_out
 from auditctl.config.options import Options
-from auditctl.model.layout import Layout
-from auditctl.model.listing import Listing
+from auditctl.inspection.settings import load_settings
 from auditctl.model.report import Report
 from auditctl.queries.calls import CallFilters, CallKey, list_calls
 from auditctl.queries.inspect import OPTIONS_FOR_RUNS
-from auditctl.queries.runs import RunFilters, list_runs, list_runs_by_own_record
-from auditctl.queries.status import GATE_OPTIONS, recent_runs
+from auditctl.queries.runs import RunFilters, RunsQuestion, answer_runs, list_runs
+from auditctl.queries.status import recent_runs
 from auditctl.runs.grouping import RunKey
-from auditctl.runs.views.calls import calls_layout
-from auditctl.runs.views.pages import calls_listing, runs_listing
-from auditctl.runs.views.runs import runs_layout
 from auditctl.text.masking import mask
+from auditctl.views.calls import calls_layout
+from auditctl.views.layout import Layout
+from auditctl.views.listing import Listing
+from auditctl.views.listings import calls_listing, runs_listing
+from auditctl.views.runs import runs_layout
 
+_STATUS_OPTIONS = [name for name in OPTIONS_FOR_RUNS if name not in ("seal", "seal_keys", "checkpoint", "shard")]
 _LIST_FILTERS = ("since", "until", "agents", "tools", "hosts", "statuses", "invocations")
 _BEAR_ON_A_VERDICT = ("public_keys", "trust", "signers", "policy", "baseline", "allow", "strict", "storage", "now")
 Folders = Annotated[
@@ -40,7 +41,7 @@ Folders = Annotated[
 
 
 def status_command(
-    options: Annotated[Options, Uses((*OPTIONS_FOR_RUNS, "prices"), idle=GATE_OPTIONS)],
+    options: Annotated[Options, Uses((*_STATUS_OPTIONS, "prices"))],
     output: ReportOutput,
     paths: Folders = (),
     since: Annotated[
@@ -50,14 +51,12 @@ def status_command(
     """Say on one screen which recent runs need a person.
 
     It lists the runs that had a record in the window, and any that their runtime still holds. Older files are not
-    opened, so this is a view and no gate: it refuses --seal, --checkpoint and --shard.
+    opened, so this is a view and no gate: it takes no --seal, --checkpoint or --shard.
     """
-    from auditctl.reporters.agenda import Asked, status_layout
+    from auditctl.views.status import Asked, status_layout
 
     with watching(output) as observer:
-        inspection, not_opened, folders = recent_runs(
-            paths, options._replace(timelines=output.has_page), observer, since
-        )
+        inspection, not_opened, folders = recent_runs(paths, options, observer, since, output.has_page)
     flags = [mask(word) for word in spelt_out(options, _BEAR_ON_A_VERDICT)]
     asked = Asked(since, flags, bool(inspection.context.policy.sha256), list(map(mask, folders)), not_opened)
 
@@ -84,7 +83,7 @@ def runs_command(
     """
     output = output.for_a_list()
     with watching(output) as observer:
-        inspection = list_runs(paths, options._replace(timelines=output.has_page), observer, filters, by)
+        inspection = list_runs(paths, options, observer, RunsQuestion(filters, by, output.has_page))
 
     def lay_out(report: Report) -> Layout:
         return _with_page(runs_layout(report, by, filters != RunFilters()), runs_listing, report, options)
@@ -120,9 +119,7 @@ def calls_command(
 
 def list_command(
     filters: Annotated[RunFilters, Uses(_LIST_FILTERS)],
-    options: Annotated[
-        Options, Uses((*REPORT, *SEARCH, *JOURNALS, "details"), idle=(*ENGINE_KEYS, "kinds", "transcripts"))
-    ],
+    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, "details"))],
     output: ReportOutput,
     paths: Paths = (),
     by: Annotated[
@@ -132,14 +129,14 @@ def list_command(
 ) -> int:
     """List journals in order of time, with their cost.
 
-    This is `auditctl runs` with fewer filters. It also inspects files of other kinds, verifies every signature, and
-    counts all of a run's tokens on the day when it began.
+    This is `auditctl runs` with fewer filters. It also inspects files of other kinds, and verifies every signature.
     """
+    question = RunsQuestion(filters, by, output.has_page)
     with watching(output) as observer:
-        inspection = list_runs_by_own_record(paths, options._replace(timelines=output.has_page), observer, filters, by)
+        inspection = answer_runs(paths, load_settings(options).needing(keep=question.keep), observer, question)
 
     def lay_out(report: Report) -> Layout:
-        layout = runs_layout(report, by, filters != RunFilters(), by_own_record=True)
+        layout = runs_layout(report, by, filters != RunFilters(), is_whole=True)
         return _with_page(layout, runs_listing, report, options)
 
     return print_report(inspection, output, lay_out, only_drawn=("runs", "totals", "timelines"))

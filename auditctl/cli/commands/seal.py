@@ -10,7 +10,6 @@ from auditctl.cli.flags import (
     JOURNALS,
     REPORT,
     SEAL,
-    SEARCH,
     Output,
 )
 from auditctl.cli.output import complain, descriptor_of, require_new, write
@@ -19,9 +18,9 @@ from auditctl.cli.watching import watching
 from auditctl.config.flags import Flag
 from auditctl.config.options import Options, Text
 from auditctl.model.errors import UsageError
-from auditctl.model.layout import Layout
 from auditctl.model.report import Verdict
 from auditctl.text.wording import count
+from auditctl.views.layout import Layout
 
 PASSPHRASE_VARIABLE = "AUDITCTL_PASSPHRASE"
 
@@ -29,7 +28,9 @@ PASSPHRASE_VARIABLE = "AUDITCTL_PASSPHRASE"
 def seal_command(
     path: Annotated[str, Argument("PATH", "The file or directory to seal.")],
     destination: Annotated[str, Flag("--output", "SEAL", "Write the seal to this file, which must not exist yet.")],
-    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, *SEAL, "details", "backend"), idle=("files_from",))],
+    options: Annotated[
+        Options, Uses((*REPORT, *JOURNALS, *SEAL, "kinds", "transcripts", "exclude", "jobs", "details", "backend"))
+    ],
     output: Annotated[Output, Uses(("format", "reports"))],
     signing_key: Annotated[
         Text,

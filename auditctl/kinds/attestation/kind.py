@@ -5,7 +5,6 @@ from typing import Annotated, TypedDict
 
 from auditctl.config.context import Context
 from auditctl.config.drafting import Draft, Learned
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.attestation import rules
@@ -93,7 +92,7 @@ class AttestationKind(Kind[Attestation, "AttestationFacts"], HasSection[Attestat
     def gate(self, model: Attestation, demands: Demands, context: Context, out: Findings) -> None:
         """The section has no demand beyond the arrival of a signed finding, which the core checks."""
 
-    def facts(self, model: Attestation, options: Options) -> AttestationFacts:
+    def facts(self, model: Attestation, context: Context) -> AttestationFacts:
         document = model.document
         flaw, line = document.get("finding"), dig(document, "finding", "line")
         facts: AttestationFacts = {

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from auditctl.config.age import gate_age
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import (
@@ -131,9 +130,9 @@ class CapsuleKind(Kind[Capsule, "CapsuleFacts"], HasSection[Capsule], Signed, Cr
         if model.challenge is not None:
             gate_age(model.document["created_at"], demands, context.now_ms, out, ("created_at",))
 
-    def facts(self, model: Capsule, options: Options) -> CapsuleFacts:
+    def facts(self, model: Capsule, context: Context) -> CapsuleFacts:
         facts = capsule_facts(model)
-        if options.show_text and model.challenge is not None:
+        if context.options.show_text and model.challenge is not None:
             facts["handover"] = handover_of(model)
         return facts
 

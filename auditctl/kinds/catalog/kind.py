@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from auditctl.config.context import Context
 from auditctl.config.drafting import Learned
 from auditctl.config.globs import require_effective
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import CrossChecked, HasSection, Kind, Outcome
@@ -74,7 +73,7 @@ class CatalogKind(Kind[Catalog, "CatalogFacts | AnswerFacts"], HasSection[Catalo
     def gate(self, model: Catalog, demands: Demands, context: Context, out: Findings) -> None:
         gate.gate(model, demands, out)
 
-    def facts(self, model: Catalog, options: Options) -> CatalogFacts:
+    def facts(self, model: Catalog, context: Context) -> CatalogFacts:
         return catalog_facts(model)
 
     def check_section(self, demands: Demands, where: str) -> None:

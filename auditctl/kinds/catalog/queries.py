@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Checker, Gated, Model, Outcome
@@ -124,7 +123,7 @@ class Asked(Checker[_Subject], Gated[_Subject]):
     def gate(self, model: _Subject, demands: Demands, context: Context, out: Findings) -> None:
         gate(model.catalog, demands, out)
 
-    def facts(self, model: _Subject, options: Options) -> Mapping[str, object]:
+    def facts(self, model: _Subject, context: Context) -> Mapping[str, object]:
         return self._question(model.catalog, model.out) or {}
 
 

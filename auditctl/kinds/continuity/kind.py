@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from auditctl.config.context import Context
 from auditctl.config.drafting import Learned
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Aging, CrossChecked, Dating, HasSection, Kind, Outcome, Signed, Signing
@@ -149,7 +148,7 @@ class ContinuityKind(Kind[Receipt, "ContinuityFacts"], HasSection[Receipt], Sign
     def gate(self, model: Receipt, demands: Demands, context: Context, out: Findings) -> None:
         gate.gate(model, demands, context.now_ms)
 
-    def facts(self, model: Receipt, options: Options) -> ContinuityFacts:
+    def facts(self, model: Receipt, context: Context) -> ContinuityFacts:
         return receipt_facts(model)
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
+from auditctl.config.context import Context
 from auditctl.config.globs import host_of
-from auditctl.config.options import Options
 from auditctl.kinds.journal.as_run import call_of, tokens_of
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.read.events import name_of, reason_detail, seconds
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 _MOST_SIDE_EFFECTS = 20
 
 
-def journal_facts(journal: Journal, options: Options) -> JournalFacts:
+def journal_facts(journal: Journal, context: Context) -> JournalFacts:
     """Return the facts of a checked journal. The long lists are there only if the options ask for them."""
     run, identity, ending = journal.run, journal.identity, journal.ending
     setting = dig(run.started, "execution_context")
@@ -89,13 +89,13 @@ def journal_facts(journal: Journal, options: Options) -> JournalFacts:
         "retry": retry_facts(run),
         "spending": run.ledger.shares() if run.ledger.root_id else None,
     }
-    if options.calls:
-        facts["calls"] = _calls(run, options, are_decided=True)
-        facts["undecided_calls"] = _calls(run, options, are_decided=False)
-    if options.details:
+    if context.needs.calls:
+        facts["calls"] = _calls(run, context, are_decided=True)
+        facts["undecided_calls"] = _calls(run, context, are_decided=False)
+    if context.options.details:
         facts["effects"] = [_effect(effect, run.numbers[effect.start]) for effect in run.effects.all]
         facts["permissions"] = run.calls.permissions
-    if options.timeline:
+    if context.needs.timeline:
         facts["timeline"] = run.timeline
     return facts
 
@@ -161,11 +161,11 @@ def _tools(calls: list[Attempt]) -> dict[str, ToolCounts]:
     return dict(tools)
 
 
-def _calls(run: History, options: Options, *, are_decided: bool) -> list[CallFacts]:
+def _calls(run: History, context: Context, *, are_decided: bool) -> list[CallFacts]:
     from auditctl.runs.rows import call_members
 
     calls = (call_of(attempt, run) for attempt in run.calls.all if attempt.is_decided is are_decided)
-    return [{**call_members(call, options.show_arguments), "files": list(call.writes)} for call in calls]
+    return [{**call_members(call, context.options.show_arguments), "files": list(call.writes)} for call in calls]
 
 
 def _effect(effect: Effect, line: int) -> EffectFacts:

@@ -7,10 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Kind, Outcome, Signed, Signing
+from auditctl.kinds.base import Charted, Kind, Outcome, Signed, Signing
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.as_run import outline_of, run_of
 from auditctl.kinds.journal.check import Journal, check_journal
@@ -35,7 +34,7 @@ _KEYS = {**COMMON_KEYS, "allow_methods": NAMES, "require_approval": NAMES, "acce
 _MOST_IN_A_TREE = 50
 
 
-class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
+class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed, Charted):
     """A signed, hash-chained record of one run of the Symbiont runtime."""
 
     name = "journal"
@@ -67,8 +66,8 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
             advice = "Nothing is left to do. The policy accepts this resolution."
         out.advise({*codes, rules.RECONCILED.code}, advice)
 
-    def facts(self, model: Journal, options: Options) -> JournalFacts:
-        return journal_facts(model, options)
+    def facts(self, model: Journal, context: Context) -> JournalFacts:
+        return journal_facts(model, context)
 
     def setup(self, model: Journal) -> Mapping[str, Any]:
         started = model.run.started
@@ -106,7 +105,7 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed):
     def overview(self, results: Sequence[Result]) -> list[Block]:
         from auditctl.kinds.journal.family import draw_related
 
-        return super().overview(results) + (draw_related(results) if len(results) <= _MOST_IN_A_TREE else [])
+        return draw_related(results) if len(results) <= _MOST_IN_A_TREE else []
 
 
 def _check_keys(results: Sequence[Result], out: Amendments) -> None:

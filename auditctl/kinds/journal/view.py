@@ -276,7 +276,7 @@ def _records(facts: JournalFacts) -> Table:
 
 def calls_table(runs: Sequence[JournalFacts]) -> Table:
     """Return a row for each call. With several runs, each row says whose call it is."""
-    from auditctl.runs.views.calls import call_name, call_result, call_targets
+    from auditctl.runs.wording import call_name, call_result, call_targets
 
     rows: list[Sequence[str | int]] = []
     for run in runs:

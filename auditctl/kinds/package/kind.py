@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, cast
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import (
@@ -51,7 +50,7 @@ class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"], Gated[Pac
         elif model.session:
             gate_absent(demands, out)
 
-    def facts(self, model: Package, options: Options) -> PackageFacts | DamagedPackageFacts:
+    def facts(self, model: Package, context: Context) -> PackageFacts | DamagedPackageFacts:
         if model.session is None:
             if model.unverified_turns is None:
                 return {"intact": False}
@@ -60,9 +59,9 @@ class PackageKind(Kind[Package, "PackageFacts | DamagedPackageFacts"], Gated[Pac
         facts = triage(model.session, model.history.reduced["runs"] if model.history else [])
         events = []
         if model.history:
-            facts["auto_mode"] = history = history_facts(model.history, options, closed=True)
+            facts["auto_mode"] = history = history_facts(model.history, context, closed=True)
             events = history.pop("timeline", [])
-        if options.timeline:
+        if context.needs.timeline:
             facts["timeline"] = events
         return facts
 

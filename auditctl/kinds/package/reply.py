@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from auditctl import __version__
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.turns import SUCCESSFUL
 from auditctl.model.report import Result, Verdict
 from auditctl.model.stories import Story
 from auditctl.text.wording import listing
 from auditctl.validators import times
+from auditctl.version import __version__
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import TurnFacts

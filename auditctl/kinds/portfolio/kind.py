@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Checker, Kind, Outcome
 from auditctl.kinds.portfolio.backend import check_backend
@@ -116,7 +115,7 @@ class PortfolioKind(Kind["PortfolioFacts", "PortfolioFacts"]):
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[PortfolioFacts]:
         return Outcome(check_portfolio(source, context, out))
 
-    def facts(self, model: PortfolioFacts, options: Options) -> PortfolioFacts:
+    def facts(self, model: PortfolioFacts, context: Context) -> PortfolioFacts:
         return model
 
     def view(self, facts: PortfolioFacts, result: Result) -> View:
@@ -129,7 +128,7 @@ class BackendKind(Kind["BackendFacts", "BackendFacts"]):
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[BackendFacts]:
         return Outcome(check_backend(source, context, out))
 
-    def facts(self, model: BackendFacts, options: Options) -> BackendFacts:
+    def facts(self, model: BackendFacts, context: Context) -> BackendFacts:
         return model
 
     def view(self, facts: BackendFacts, result: Result) -> View:

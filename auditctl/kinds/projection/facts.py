@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from auditctl.config.options import Options
+from auditctl.config.context import Context
 from auditctl.kinds.projection import shape, steps
 from auditctl.kinds.projection.check import Sound
 from auditctl.kinds.projection.replay import Replay, Run
@@ -116,12 +116,14 @@ def repair_outcome(repair: Json, replay: Replay) -> str:
     return outcome
 
 
-def history_facts(history: Sound, options: Options, *, closed: bool) -> ProjectionFacts:
+def history_facts(history: Sound, context: Context, *, closed: bool) -> ProjectionFacts:
     """Return the facts of a sound history. `closed` says that a package around it has vouched for its references."""
     reduced, replay = history.reduced, history.replay
     per_run = {name: Counter(item["run_id"] for item in reduced[name]) for name in _OWNED_LISTS}
     outcomes = [repair_outcome(repair, replay) for repair in reduced["repair_runs"]]
-    open_findings = [_open_finding(finding, options.show_text) for finding in reduced["findings"] if is_open(finding)]
+    open_findings = [
+        _open_finding(finding, context.options.show_text) for finding in reduced["findings"] if is_open(finding)
+    ]
     facts: ProjectionFacts = {
         "trust_state": reduced["trust_state"],
         "reduced": history.is_portable,
@@ -145,8 +147,8 @@ def history_facts(history: Sound, options: Options, *, closed: bool) -> Projecti
             if outcome in ("open", "outcome_unknown")
         ],
     }
-    if options.timeline:
-        facts["timeline"] = timeline(reduced, replay, options.show_text)
+    if context.needs.timeline:
+        facts["timeline"] = timeline(reduced, replay, context.options.show_text)
     return facts
 
 

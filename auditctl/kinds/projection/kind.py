@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
 from auditctl.config.drafting import Learned
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import HasSection, Kind, Outcome
@@ -38,8 +37,8 @@ class ProjectionKind(Kind[Sound, "ProjectionFacts"], HasSection[Sound]):
     def gate(self, model: Sound, demands: Demands, context: Context, out: Findings) -> None:
         gate.gate(model, demands)
 
-    def facts(self, model: Sound, options: Options) -> ProjectionFacts:
-        return history_facts(model, options, closed=False)
+    def facts(self, model: Sound, context: Context) -> ProjectionFacts:
+        return history_facts(model, context, closed=False)
 
     def view(self, facts: ProjectionFacts, result: Result) -> View:
         from auditctl.kinds.projection.view import view_projection

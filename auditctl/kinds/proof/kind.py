@@ -208,8 +208,8 @@ class ProofKind(Kind[Proof, "ProofFacts"], HasSection[Proof], Signed, CrossCheck
         if model.is_sound:
             gate.gate(model, demands, context.now_ms, out)
 
-    def facts(self, model: Proof, options: Options) -> ProofFacts:
-        return proof_facts(model, options)
+    def facts(self, model: Proof, context: Context) -> ProofFacts:
+        return proof_facts(model, context.options)
 
     def signing(self, facts: Mapping[str, object]) -> Signing | None:
         return signing_of(facts, "created_at", rules.ENGINE)

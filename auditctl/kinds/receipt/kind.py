@@ -6,7 +6,6 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Kind, Outcome
 from auditctl.kinds.receipt import rules
@@ -74,7 +73,7 @@ class ReceiptKind(Kind["ReceiptFacts", "ReceiptFacts"]):
             runs = _check_results(document, out)
         return Outcome({"form": form, "runs": runs})
 
-    def facts(self, model: ReceiptFacts, options: Options) -> ReceiptFacts:
+    def facts(self, model: ReceiptFacts, context: Context) -> ReceiptFacts:
         return model
 
     def view(self, facts: ReceiptFacts, result: Result) -> View:

@@ -6,7 +6,6 @@ from collections import Counter
 from typing import TYPE_CHECKING, cast
 
 from auditctl.config.context import Context
-from auditctl.config.options import Options
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Kind, Outcome
 from auditctl.kinds.routing import rules
@@ -104,7 +103,7 @@ class RoutingKind(Kind["RoutingFacts", "RoutingFacts"]):
             facts = check_decision(document, "decision", out)
         return Outcome(facts or {"form": form})
 
-    def facts(self, model: RoutingFacts, options: Options) -> RoutingFacts:
+    def facts(self, model: RoutingFacts, context: Context) -> RoutingFacts:
         return model
 
     def view(self, facts: RoutingFacts, result: Result) -> View:

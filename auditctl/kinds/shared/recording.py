@@ -9,7 +9,6 @@ from auditctl.config.context import Context
 from auditctl.config.policy import Demands
 from auditctl.kinds.base import (
     Aging,
-    Charted,
     Comparable,
     Compared,
     CrossChecked,
@@ -30,11 +29,10 @@ from auditctl.runs.model import Recorded
 
 if TYPE_CHECKING:
     from auditctl.config.drafting import Learned
-    from auditctl.model.views import Block
 
 
-class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Model], Charted, Aging):
-    """Gives a kind the gate, cross-checks, `diff`, `policy init` and the charts. Their code loads on first use."""
+class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Model], Aging):
+    """Gives a kind the gate, the cross-checks, `diff` and `policy init`. Their code loads on first use."""
 
     name: str  # of the kind, and so of its policy section
     unlearned: frozenset[str] = frozenset()  # the keys of the section that `policy init` does not write
@@ -74,8 +72,3 @@ class RecordsRuns(HasRuns[Model], HasSection[Model], CrossChecked, Comparable[Mo
         from auditctl.runs.learning import learn
 
         return learn(self.name, self.section.members.keys() - self.unlearned, runs)
-
-    def overview(self, results: Sequence[Result]) -> list[Block]:
-        from auditctl.runs.views.charts import dashboard
-
-        return dashboard([Recorded(outline.run, result) for result in results for outline in self.outlines(result)])

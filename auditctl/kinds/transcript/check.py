@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.config.needs import Keep
 from auditctl.evidence import limits
 from auditctl.evidence.jsonlines import JsonLines
 from auditctl.evidence.source import Source
@@ -37,9 +38,9 @@ class Transcript(NamedTuple):
 def check_transcript(source: Source, context: Context, out: Findings) -> Transcript:
     """Read a transcript. Its findings are added only afterwards, since a baseline knows them by the file's digest."""
     options, demands = context.options, context.policy.sections.get("transcript", {})
-    notes = Notes(options.counts_only and not demands, options.show_arguments)
+    notes = Notes(context.needs.keep is Keep.COUNTS and not demands and not options.details, options.show_arguments)
     secrets = _Secrets()
-    watch = secrets.search if demands.get("deny_secrets") or not options.only_runs else None
+    watch = secrets.search if demands.get("deny_secrets") or not context.needs.only_runs else None
     head = to_utf8(source.head(), "replace")[0]
     layout, lines = layout_of(head), JsonLines(source.pieces(LARGEST), watch)
     if is_document(head):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 from auditctl.config.context import Context
 from auditctl.config.globs import plain_host
-from auditctl.config.options import Options
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Kind, Outcome
@@ -85,14 +84,16 @@ class TranscriptKind(Kind[Transcript, "TranscriptFacts"], RecordsRuns[Transcript
                 subject=shape,
             )
 
-    def facts(self, model: Transcript, options: Options) -> TranscriptFacts:
+    def facts(self, model: Transcript, context: Context) -> TranscriptFacts:
         facts: TranscriptFacts = {
             "runtime": model.runs[0].runtime if model.runs else None,
             "producer_version": model.version,
             "runs": [_run_facts(run, model.counts_only) for run in model.runs],
         }
-        if options.details:
-            facts["calls"] = [call_members(call, options.show_arguments) for run in model.runs for call in run.calls]
+        if context.options.details:
+            facts["calls"] = [
+                call_members(call, context.options.show_arguments) for run in model.runs for call in run.calls
+            ]
         return facts
 
     def setup(self, model: Transcript) -> Mapping[str, Any]:

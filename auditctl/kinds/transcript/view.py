@@ -10,8 +10,7 @@ from auditctl.model.stories import story_of_ending
 from auditctl.model.views import PROJECT, Block, Fields, Node, Summary, Table, Tree, View
 from auditctl.runs.rows import TokenParts
 from auditctl.runs.rules import STATUS
-from auditctl.runs.views.calls import call_name, call_result, call_targets
-from auditctl.runs.views.common import short_id, token_parts
+from auditctl.runs.wording import call_name, call_result, call_targets, short_id, token_parts
 from auditctl.text.wording import count, duration, listing, tally
 from auditctl.validators import times
 from auditctl.validators.times import minute

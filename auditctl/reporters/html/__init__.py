@@ -5,9 +5,7 @@ All markup is made here, in Python, where text from evidence is escaped. The scr
 
 from collections.abc import Iterator
 
-from auditctl import __version__
-from auditctl.model.listing import Listing
-from auditctl.model.views import Fields, Page
+from auditctl.model.views import Fields
 from auditctl.reporters import common
 from auditctl.reporters.coverage import coverage_lines
 from auditctl.reporters.html import assets
@@ -19,6 +17,9 @@ from auditctl.reporters.html.results import draw_in_full, draw_unlisted, list_re
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.text.wording import shorten
 from auditctl.validators import times
+from auditctl.version import __version__
+from auditctl.views.listing import Listing
+from auditctl.views.page import Page
 
 
 def render(page: Page) -> str:

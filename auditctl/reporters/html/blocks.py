@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from copy import copy
 
-from auditctl.model.listing import Listing, Moments, PageBlock
 from auditctl.model.views import Agenda, Fields, Number, Table, Timeline, Tree
 from auditctl.reporters import common
 from auditctl.reporters.html.markup import address_of, badge, command_line, mixed, prose
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.text.wording import count, duration
+from auditctl.views.listing import Listing, Moments, PageBlock
 
 _MOST_ROWS = 2000  # of one block, to keep the file small enough to attach
 _OPEN_ROWS = 25  # the further rows of a table start folded

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from auditctl.model.listing import Listing
 from auditctl.model.report import Finding
-from auditctl.model.views import CauseView, Page
 from auditctl.reporters import common
 from auditctl.reporters.html.markup import next_step
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.text.wording import count, listing
+from auditctl.views.listing import Listing
+from auditctl.views.page import CauseView, Page
 
 _MOST_CAUSES = 200
 _OPEN_CAUSES = 8

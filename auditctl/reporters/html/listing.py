@@ -11,8 +11,7 @@ from typing import Any
 
 import orjson
 
-from auditctl.model.listing import Listing, ListRow
-from auditctl.model.views import Number, Page, Section
+from auditctl.model.views import Number
 from auditctl.reporters import common, csvout
 from auditctl.reporters.html.blocks import Blocks
 from auditctl.reporters.html.causes import causes_by_path, key_of
@@ -21,6 +20,8 @@ from auditctl.reporters.html.results import draw_details, draw_findings
 from auditctl.reporters.inert import inert, inert_json
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.text.wording import count
+from auditctl.views.listing import Listing, ListRow
+from auditctl.views.page import Page, Section
 
 _PAGE = 100
 _LONGEST_WORD = 20  # a column with a longer one may be broken in the middle of a word

@@ -8,6 +8,7 @@ from auditctl.model.views import Tone
 from auditctl.reporters import common
 from auditctl.reporters.inert import inert
 from auditctl.reporters.inert import inert_markup as safe
+from auditctl.views.advice import completed
 
 _CODE_OR_FLAG = re.compile(r"`([^`]+)`|(?<![\w-])(--[a-z][a-z-]+)")
 _OWN_COMMAND = re.compile(r"`(auditctl [a-z -]+)`")
@@ -55,7 +56,7 @@ def next_step(text: str, path: str | None, follow_up: FollowUp | None = None) ->
         text = f"{text} {follow_up.lead}:"
         commands.append(follow_up.command)
     for named in re.findall(r"`([^`]+)`", text):
-        if command := path and common.completed(named, path):
+        if command := path and completed(named, path):
             text = text.replace(f"`{named}`", f"`{named.replace(' FILE', '')}`")
             commands.append(command)
     return f'<p class="advice"><b>Next:</b> {prose(text)}</p>' + "".join(map(command_line, commands))

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditctl.model.listing import Listing, ListRow, with_own_keys
 from auditctl.model.report import Finding, Verdict
 from auditctl.model.stories import Story
-from auditctl.model.views import MOST_IN_FULL, Fields, Page, Section, View
+from auditctl.model.views import MOST_IN_FULL, Fields, View
 from auditctl.reporters import common
 from auditctl.reporters.html.blocks import Blocks
 from auditctl.reporters.html.markup import command_line, copy_button, mixed, next_step, prose, verdict_badge
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.reporters.rows import Rows
 from auditctl.text.wording import count
+from auditctl.views import advice
+from auditctl.views.listing import Listing, ListRow, with_own_keys
+from auditctl.views.page import Page, Section
 
 _MOST_RESULTS = 10_000
 _MOST_UNLISTED = 200
@@ -110,7 +112,7 @@ def _how_to_see_more(path: str) -> Iterator[str]:
         "For this one, inspect it alone with the same keys, or make the page again with --details."
     )
     yield f'<p class="notice">{prose(text)}</p>'
-    if argument := common.as_argument(path):
+    if argument := advice.as_argument(path):
         yield command_line(f"auditctl inspect {argument}")
 
 
@@ -136,7 +138,7 @@ def draw_findings(section: Section, blocks: Blocks) -> Iterator[str]:
 
 def _story(story: Story, path: str) -> str:
     lead = story.lead
-    label, text = common.next_step(lead)
+    label, text = advice.next_step(lead)
     if lead.waiver:
         step = f'<p class="advice"><b>{label}:</b> {safe(text)}</p>'
     else:

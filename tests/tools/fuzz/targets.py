@@ -25,7 +25,6 @@ from auditctl.evidence.memory import InMemory, from_bytes
 from auditctl.evidence.source import Form
 from auditctl.inspection import merge, settings
 from auditctl.inspection.examine import examine
-from auditctl.inspection.page import make_page
 from auditctl.inspection.search import Exclusions, Target, search
 from auditctl.inspection.targets import inspect_target
 from auditctl.kinds import registry
@@ -34,13 +33,14 @@ from auditctl.kinds.catalog.queries import Asked
 from auditctl.kinds.projection import shape
 from auditctl.model.errors import UsageError
 from auditctl.model.findings import Findings
-from auditctl.model.layout import Layout
 from auditctl.model.report import Report
 from auditctl.publish import publish_result
 from auditctl.reporters import jsonout, table
 from auditctl.reporters.canvas import Terminal
 from auditctl.seals.envelope import signed_bundle
 from auditctl.seals.statement import Statement, Subject, write_statement
+from auditctl.views.layout import Layout
+from auditctl.views.page import make_page
 from tests.harness import A_SECRET, context, save
 from tests.inspection.test_search import NAME, tarred
 from tests.producers import (

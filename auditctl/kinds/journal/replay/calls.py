@@ -6,7 +6,8 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from auditctl.config.options import Options
+from auditctl.config.context import Context
+from auditctl.config.needs import Keep
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.read.records import Break
 from auditctl.kinds.journal.replay import decisions
@@ -60,7 +61,7 @@ class Attempt:
 class Calls:
     """The calls of one run, in the order of their records."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, context: Context) -> None:
         self.all: list[Attempt] = []
         # These count and list actions of every sort, also those that are no calls.
         self.allowed = self.denied = 0
@@ -68,8 +69,8 @@ class Calls:
         self.denied_at: list[tuple[int, int]] = []  # (line, how many), also where the calls themselves are not listed
         self.unlisted: list[int] = []  # the lines that allow actions without saying which
         self.permissions: list[Permission] = []
-        self._details = options.details
-        self._keeps_arguments = options.show_arguments or options.keep_runs
+        self._details = context.options.details
+        self._keeps_arguments = context.options.show_arguments or context.needs.keep is not Keep.NOTHING
         # The approved calls that have not started: a tool's by iteration and fingerprint, a delegation by its id.
         self._waiting: dict[tuple[int, str] | str | None, deque[Attempt]] = {}
         self._open: dict[str, list[Attempt]] = {}  # those whose dispatch has not finished, by fingerprint

@@ -40,7 +40,7 @@ class History:
         self.publications: list[Json] = []  # the intent of each
         self.timeline: list[RecordSummary] = []
         self.effects = Effects()
-        self.calls = Calls(context.options)
+        self.calls = Calls(context)
         self.numbers: Sequence[int] = ()  # the line of each record, as stored
         self.ledger = Ledger()
         self.links = Links(key)
@@ -244,7 +244,7 @@ class Replayed(NamedTuple):
 def replay(restored: Restored, records: Iterable[Json], key: str | None, context: Context) -> Replayed:
     """Replay a journal up to its first error. `records` yields the payloads of its lines, or raises Break."""
     summarise = None
-    if context.options.timeline:
+    if context.needs.timeline:
         from auditctl.kinds.journal.replay import summaries
 
         summarise = summaries.summarise

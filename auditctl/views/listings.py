@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 
-from auditctl.model.layout import Layout
-from auditctl.model.listing import Listing, ListRow, PageBlock, with_own_keys
 from auditctl.model.report import UNSOUND, Report, Verdict
 from auditctl.model.views import MOST_IN_FULL, Fields, Number, Table, Tone
 from auditctl.runs.model import grouped
 from auditctl.runs.rows import CallMembers, CallRow, Origin, RunRow
-from auditctl.runs.views.calls import approver_words, call_name, call_result, call_targets
-from auditctl.runs.views.charts import money
-from auditctl.runs.views.common import sheet_of, short_id, token_parts, who
-from auditctl.runs.views.runs import status_words, tokens_cell
-from auditctl.runs.views.timeline import MARKS, calls_in_time, effect_of, mark_of
+from auditctl.runs.wording import call_name, call_result, call_targets, short_id, token_parts
 from auditctl.text.wording import listing, tally
 from auditctl.validators.times import minute, second
+from auditctl.views.calls import approver_words
+from auditctl.views.charts import money
+from auditctl.views.common import sheet_of, who
+from auditctl.views.layout import Layout
+from auditctl.views.listing import Listing, ListRow, PageBlock, with_own_keys
+from auditctl.views.runs import status_words, tokens_cell
+from auditctl.views.timeline import MARKS, calls_in_time, effect_of, mark_of
 
 _MOST_RUNS = 10_000
 _MOST_CALLS = 50_000

@@ -3,38 +3,35 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from auditctl.model.layout import Layout
 from auditctl.model.report import MATCH, UNSOUND, Report, Verdict
 from auditctl.model.views import Fields, Number, Table, without_empty_columns
-from auditctl.runs.accounts import day
 from auditctl.runs.model import grouped, seconds_since
 from auditctl.runs.rows import RunRow, RunTotals
-from auditctl.runs.views.charts import groups_table, money
-from auditctl.runs.views.common import basis, sheet, short_id, who
+from auditctl.runs.wording import short_id
 from auditctl.text.wording import count, duration, listing, tally
 from auditctl.validators.times import minute
+from auditctl.views.charts import groups_table, money
+from auditctl.views.common import basis, sheet, who
+from auditctl.views.layout import Layout
 
 _MOST_ROWS = 40
 
 
-def runs_layout(report: Report, by: str | None, is_filtered: bool, *, by_own_record: bool = False) -> Layout:
-    """Return how to show the answer about runs. One that goes by each run's own record is never cut short."""
+def runs_layout(report: Report, by: str | None, is_filtered: bool, *, is_whole: bool = False) -> Layout:
+    """Return how to show the answer about runs. A whole list is never cut short, and names no causes."""
     rows: Sequence[RunRow] = report.answers["runs"]
     if by:
         table = groups_table(report.answers["groups"], by)
     else:
-        table = _table(rows, report.checked_at_ms or 0)._replace(latest=None if by_own_record else _MOST_ROWS)
+        table = _table(rows, report.checked_at_ms or 0)._replace(latest=None if is_whole else _MOST_ROWS)
     totals = _totals(report, rows, report.answers["totals"])
-    if by == "day" and by_own_record and (late := sum(day(row["started"]) != day(row["ended"]) for row in rows)):
-        note = f"{count(late, 'run')} went on past midnight, and all tokens count on the day when a run began here"
-        totals.append(("Days", f"{note}; `auditctl runs --by day` counts them on the day when they were spent"))
     if any(result.verdict is not Verdict.PASS and not result.about_run for result in report.results):
         which = "the verdict is" if by else "a run that is marked ! or INVALID does"
         totals.append(("Findings", f"--details shows why {which} not pass"))
     lead = _matches(report, rows) if is_filtered else count(len(rows), "run")
     headline = "; ".join(filter(None, (lead, basis(report))))
     return Layout(
-        [table, Fields(totals)], headline, terse=by_own_record, causes_only=True, sheet=sheet(report, "runs", RunRow)
+        [table, Fields(totals)], headline, terse=is_whole, causes_only=True, sheet=sheet(report, "runs", RunRow)
     )
 
 

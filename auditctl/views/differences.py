@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from auditctl.model.layout import Layout
 from auditctl.model.report import Report
 from auditctl.model.views import Fields, Table
 from auditctl.text.wording import listing
+from auditctl.views.layout import Layout
 
 
 def differences_layout(report: Report) -> Layout:

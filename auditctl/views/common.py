@@ -4,16 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
-from auditctl.model.listing import Sheet
 from auditctl.model.report import UNSOUND, Authenticity, Report, Verdict
 from auditctl.runs.projects import project_names
-from auditctl.runs.rows import Origin, TokenParts
+from auditctl.runs.rows import Origin
 from auditctl.text.wording import count
-
-
-def short_id(run_id: str | None) -> str:
-    """Return the start of a run's id, which is enough for --run. An id in two parts keeps the start of both."""
-    return "/".join(part[:8] for part in (run_id or "-").split("/")[:2])
+from auditctl.views.listing import Sheet
 
 
 def who(rows: Sequence[Origin]) -> tuple[str, list[str]]:
@@ -26,16 +21,6 @@ def who(rows: Sequence[Origin]) -> tuple[str, list[str]]:
         name for name, is_there in (("project", projects), ("agent", any(row["agent"] for row in rows))) if is_there
     ]
     return "/".join(named).capitalize(), cells
-
-
-def token_parts(tokens: TokenParts) -> dict[str, int]:
-    """Return the parts of a run's tokens, under the words for each."""
-    return {
-        "input": tokens["input"],
-        "output": tokens["output"],
-        "read from the cache": tokens["cache_read"],
-        "written to it": tokens["cache_write"],
-    }
 
 
 def basis(report: Report, unfinished: int = 0) -> str:

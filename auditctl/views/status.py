@@ -7,21 +7,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
-from auditctl.inspection.page import view_of, words_of
-from auditctl.model.layout import Layout
-from auditctl.model.listing import Listing, with_own_keys
 from auditctl.model.report import UNSOUND, Level, Report, Result, Verdict
 from auditctl.model.stories import Story
 from auditctl.model.views import Agenda, Block, Entry, Fields, Tone
-from auditctl.reporters.common import as_argument, next_step
 from auditctl.runs.model import grouped
 from auditctl.runs.rows import RunRow
-from auditctl.runs.views.charts import money
-from auditctl.runs.views.common import sheet_of, who
-from auditctl.runs.views.pages import run_row
-from auditctl.runs.views.runs import silence_of, tokens_cell
 from auditctl.text.wording import count, listing, shorten, tally
 from auditctl.validators.times import minute
+from auditctl.views.advice import as_argument, next_step
+from auditctl.views.charts import money
+from auditctl.views.common import sheet_of, who
+from auditctl.views.layout import Layout
+from auditctl.views.listing import Listing, with_own_keys
+from auditctl.views.listings import run_row
+from auditctl.views.page import view_of, words_of
+from auditctl.views.runs import silence_of, tokens_cell
 
 _MOST_LINES = 40
 _MOST_ASIDE = 3  # entries of a section that asks nothing of the reader

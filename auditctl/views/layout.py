@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from auditctl.model.listing import Listing, Sheet
     from auditctl.model.views import Block
+    from auditctl.views.listing import Listing, Sheet
 
 
 class Layout(NamedTuple):

@@ -3,32 +3,50 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nsmallest
+from typing import NamedTuple
 
-from auditctl.kinds.base import Charted
+from auditctl.kinds.base import Charted, HasRuns
 from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
-from auditctl.model.layout import Layout
 from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Origin, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
 from auditctl.model.stories import Story, all_stories
-from auditctl.model.views import (
-    MOST_IN_FULL,
-    PROJECT,
-    Block,
-    CauseView,
-    Page,
-    Section,
-    Summary,
-    View,
-    faults,
-    is_drawable,
-)
+from auditctl.model.views import MOST_IN_FULL, PROJECT, Block, Summary, View, faults, is_drawable
 from auditctl.runs.projects import project_names
 from auditctl.text.wording import listing
+from auditctl.views.layout import Layout
 
 _NO_SUMMARY = Summary()
 _NOT_UNDERSTOOD = "signed, but not understood; a newer release may have written it"
+
+
+class Section(NamedTuple):
+    """One result, together with its view."""
+
+    result: Result
+    view: View
+
+
+class CauseView(NamedTuple):
+    """A cause as people read it: in words, with its advice and the results that have it."""
+
+    cause: Cause
+    words: str
+    advice: str
+    sections: Sequence[Section]
+    stories: Sequence[Story]  # one for each section
+    along: Sequence[str]  # the causes that it explains, in words and with their codes
+
+
+class Page(NamedTuple):
+    """A report that is ready to be drawn."""
+
+    report: Report
+    sections: Sequence[Section]
+    rules: Mapping[str, Rule]  # of every code that occurs
+    causes: Sequence[CauseView]
+    layout: Layout
 
 
 def make_page(report: Report, layout: Layout | None = None) -> Page:
@@ -110,12 +128,24 @@ def kind_overviews(results: Sequence[Result]) -> list[Block]:
     for detector in KINDS.values():
         own = [result for result in results if result.kind == detector.name]
         try:
-            made = detector.kind.overview(own) if own and isinstance(detector.kind, Charted) else []
+            made = _overview(detector, own) if own else []
         except Exception:
             if not any(result.merged for result in own):  # stored facts may be those of another release
                 raise
         else:
             blocks += made if is_drawable(View("", made)) else []
+    return blocks
+
+
+def _overview(detector: Detector, results: Sequence[Result]) -> list[Block]:
+    from auditctl.runs.model import Recorded
+    from auditctl.views.charts import dashboard
+
+    kind, blocks = detector.kind, []
+    if isinstance(kind, HasRuns):
+        blocks += dashboard([Recorded(outline.run, result) for result in results for outline in kind.outlines(result)])
+    if isinstance(kind, Charted):
+        blocks += kind.overview(results)
     return blocks
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from auditctl.model.listing import Moment, Moments
 from auditctl.model.views import Tone
 from auditctl.runs.rows import CallMembers
-from auditctl.runs.views.calls import call_label, call_result
+from auditctl.runs.wording import call_result
 from auditctl.validators import times
 from auditctl.validators.times import second
+from auditctl.views.calls import call_label
+from auditctl.views.listing import Moment, Moments
 
 # What a call came to, the most urgent first.
 MARKS: dict[str, Tone] = {

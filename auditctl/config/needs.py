@@ -1,0 +1,25 @@
+"""What a question needs from an inspection. The user's own settings are in `Options`."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Keep(Enum):
+    """How much of each run is kept once its file has been judged."""
+
+    NOTHING = auto()
+    COUNTS = auto()  # enough of each call to count it once
+    CALLS = auto()
+
+
+class Needs(NamedTuple):
+    """What a question needs beyond the verdicts. The default is what `inspect` needs."""
+
+    keep: Keep = Keep.NOTHING
+    # Files of a kind that records no runs are passed over.
+    only_runs: bool = False
+    # These facts are long, so they are gathered only on request.
+    timeline: bool = False
+    calls: bool = False
+    # Files that were last written before this time are not opened, so nothing can be said to be missing.
+    written_since_ms: float | None = None

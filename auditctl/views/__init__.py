@@ -1,0 +1,1 @@
+"""Describes the answer of each command for people: a published report goes in, and blocks come out."""
