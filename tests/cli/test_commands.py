@@ -119,4 +119,8 @@ def test_a_run_imports_only_the_kind_that_it_meets():
     assert {name.split(".")[2] for name in rule_modules} == {"capsule", "shared"}
     assert {"rich.console", "cryptography", "auditctl.kinds.capsule.schema"}.isdisjoint(imported)
     as_json = subprocess.run([*command, "--format", "json"], capture_output=True, text=True).stderr.split()
-    assert [name for name in as_json if re.match(r"auditctl\..*(view$|model\.views|views\.(?!layout)|drafting|runs\.|effects)", name)] == []
+    assert [
+        name
+        for name in as_json
+        if re.match(r"auditctl\..*(view$|model\.views|views\.(?!layout)|drafting|runs\.|effects)", name)
+    ] == []

@@ -16,6 +16,7 @@ FAILED = journal.Journal().think().call("refund", "POST https://shop.example.com
 # A waiver that has expired is a warning under every command, which gives --strict, --allow and --now work to do.
 WARNS = '[[waiver]]\ncode = "policy/tool"\nreason = "old"\nexpires = 2020-01-01\n'
 JOURNAL = "fixtures/interrupted.jsonl"
+OF_ANOTHER_RUN = f"--public-key {journal.KEY} --run-id 11111111-1111-1111-1111-111111111111"
 
 # For each command, arguments with which it does its usual work.
 USUAL = {
@@ -136,7 +137,7 @@ SCENARIOS = {
     "trust list --format": "{} | json",
     "trust revoke --format": "{} | json",
     "trust revoke --trust": "demo | keys.toml",
-    "journal checkpoint --signatures": f"{{}} --public-key {journal.KEY} --run-id a --format json | last",
+    "journal checkpoint --signatures": f"{{}} {OF_ANOTHER_RUN} --format json | last",
     "journal checkpoint --output": f"{{}} --public-key {journal.KEY} | written",
     "merge --allow": "warned.json --policy warns.toml --strict | policy/waiver-expired",
     "merge --strict": "warned.json --policy warns.toml |",

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from auditctl import Finding, Report, Result
-from auditctl.views import page as overview
 from auditctl.kinds.registry import find_rule
 from auditctl.reporters import github, markdown, sarif, table
 from auditctl.reporters.canvas import Terminal
+from auditctl.views import page as overview
 from tests.harness import FIXTURES, SIGNED, save
 
 FLEET = FIXTURES / "fleet"
