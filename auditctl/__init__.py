@@ -1,6 +1,6 @@
 """Inspect the audit evidence that AI-agent runtimes leave on disk.
 
-The public API is `inspect()`, `runs()`, `calls()` and the types of the report that they return.
+The public API is `inspect()`, `risks()`, `show()`, `runs()`, `calls()` and the types of the report that they return.
 Everything else may change.
 """
 
@@ -11,7 +11,7 @@ from auditctl.model.report import Authenticity, Finding, Level, Location, Report
 from auditctl.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from auditctl.api import calls, inspect, runs
+    from auditctl.api import calls, inspect, risks, runs, show
 
 __all__ = [
     "Authenticity",
@@ -24,13 +24,15 @@ __all__ = [
     "Verdict",
     "calls",
     "inspect",
+    "risks",
     "runs",
+    "show",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Imported late, so that `auditctl --help` does not load the inspector.
-    if name in ("calls", "inspect", "runs"):
+    if name in ("calls", "inspect", "risks", "runs", "show"):
         return getattr(import_module("auditctl.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

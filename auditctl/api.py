@@ -11,9 +11,11 @@ from auditctl.inspection.run import Observer
 from auditctl.inspection.settings import load_settings
 from auditctl.model.report import Report
 from auditctl.publish import publish
-from auditctl.queries.calls import CallFilters, CallKey, list_calls
+from auditctl.queries.calls import CallKey, list_calls
+from auditctl.queries.filters import CallFilters, RunFilters
 from auditctl.queries.inspect import OPTIONS_FOR_RUNS, inspect_paths
-from auditctl.queries.runs import RunFilters, RunsQuestion, list_runs
+from auditctl.queries.risks import list_risks
+from auditctl.queries.runs import RunsQuestion, list_runs
 from auditctl.runs.grouping import RunKey
 
 StrPath = str | os.PathLike[str]
@@ -32,6 +34,7 @@ def inspect(
     tenant: str | None = None,
     project: str | None = None,
     policy: StrPath | None = None,
+    max_risk: Literal["none", "low", "medium", "high"] | None = None,
     checkpoint: StrPath | None = None,
     baseline: StrPath | None = None,
     seal: StrPath | None = None,
@@ -40,6 +43,7 @@ def inspect(
     strict: bool = False,
     kinds: str | Iterable[str] = (),
     transcripts: bool = False,
+    local: bool = False,
     exclude: str | Iterable[str] = (),
     now: datetime | int | None = None,
     show_text: bool = False,
@@ -81,6 +85,21 @@ def calls(paths: Paths = (), *, by: CallKey | None = None, show_arguments: bool 
     )
 
 
+def risks(paths: Paths = (), *, show_arguments: bool = False, **keywords: Any) -> Report:
+    """List risks as `auditctl risks` does. The report's `answers` have `risks` and `totals`.
+
+    The other keywords are those of `calls`.
+    """
+    options, filters = _options_and_filters(CallFilters, keywords, None, None)
+    return publish(list_risks(_several(paths), options._replace(show_arguments=show_arguments), Observer(), filters))
+
+
+def show(paths: Paths = (), **keywords: Any) -> Report:
+    """Answer as `runs` does, and add a `story` to each run that has no parent among them."""
+    options, filters = _options_and_filters(RunFilters, keywords, None, None)
+    return publish(list_runs(_several(paths), options, Observer(), RunsQuestion(filters, with_stories=True)))
+
+
 def _options_and_filters(filters: Any, keywords: Mapping[str, Any], by: str | None, keys: Any) -> tuple[Options, Any]:
     if unknown := keywords.keys() - {*filters._fields, *OPTIONS_FOR_RUNS}:
         raise TypeError(f"there is no keyword argument '{min(unknown)}' here")
@@ -108,5 +127,6 @@ def _gather(declared: Any, keywords: Mapping[str, Any]) -> Any:
     return declared(**fields)
 
 
-def _several(value: Paths) -> tuple[str, ...]:
-    return tuple(os.fspath(one) for one in ([value] if isinstance(value, str | os.PathLike) else value))
+def _several(value: Paths | int | Iterable[int]) -> tuple[str, ...]:
+    values = [value] if isinstance(value, str | int | os.PathLike) else value
+    return tuple(str(one) if isinstance(one, int) else os.fspath(one) for one in values)

@@ -14,7 +14,16 @@ from typing import TYPE_CHECKING, Any
 
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import KINDS
-from auditctl.model.report import LONGEST_TEXT, MOST_NOT_INSPECTED, Finding, Location, Report, Result, count_causes
+from auditctl.model.report import (
+    LONGEST_TEXT,
+    MOST_NOT_INSPECTED,
+    Excuse,
+    Finding,
+    Location,
+    Report,
+    Result,
+    count_causes,
+)
 from auditctl.text.masking import is_harmless, mask, mask_json, mask_pointer, withhold_json
 from auditctl.text.wording import shorten
 
@@ -42,6 +51,8 @@ def publish(inspection: Inspection) -> Report:
         _masked(tuple(inspection.held_to)),
         context.now_ms,
         tuple(causes),
+        context.options.strict,
+        context.options.max_risk,
     )
     _text.cache_clear()
     return report
@@ -98,8 +109,12 @@ def _finding(finding: Finding) -> Finding:
         subject=_subject(finding.subject),
         run_id=finding.run_id and _text(finding.run_id),
         follow_up=_masked(finding.follow_up),
-        waiver=finding.waiver and finding.waiver._replace(reason=shorten(_text(finding.waiver.reason), LONGEST_TEXT)),
+        waiver=finding.waiver and _excuse(finding.waiver),
     )
+
+
+def _excuse(excuse: Excuse) -> Excuse:
+    return excuse._replace(reason=shorten(_text(excuse.reason), LONGEST_TEXT), by=_subject(excuse.by))
 
 
 def _subject(subject: str | None) -> str | None:

@@ -20,10 +20,12 @@ Exit codes: 0 pass, 1 invalid, 2 attention, 3 unproven, 4 unreadable, 64 usage e
 """
 # The words of each command, and the module under `commands` that has its function, such as `inspect_command`.
 COMMANDS: dict[tuple[str, ...], str] = {
-    ("inspect",): "reports",
+    ("risks",): "runs",
+    ("show",): "runs",
     ("status",): "runs",
-    ("runs",): "runs",
+    ("inspect",): "reports",
     ("calls",): "runs",
+    ("runs",): "runs",
     ("waive",): "policy",
     ("diff",): "reports",
     ("seal",): "seal",

@@ -65,6 +65,7 @@ GATE = ("policy", "baseline", "allow", "strict", "now")
 REPORT = (*KEYS, *GATE, "show_text")
 SEARCH = ("files_from", "kinds", "transcripts", "exclude", "jobs")
 JOURNALS = ("signatures", "storage", "checkpoint")
+ON_RUNS = ("local", "max_risk")
 SEAL = ("seal", "seal_keys")
 
 ReportOutput = Annotated[Output, Uses(("format", "path", "reports"))]

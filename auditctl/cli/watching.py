@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from auditctl.cli.flags import Output
+from auditctl.cli.output import complain
 from auditctl.cli.protection import protect
 from auditctl.inspection.run import Observer
 from auditctl.inspection.search import Target
@@ -31,7 +32,7 @@ def watching(*outputs: Output, replaceable: str | None = None) -> Iterator[Obser
             protect(output, named, targets, replaceable)
 
     with _progress_bar() as progress:
-        yield Observer(check_inputs, progress, only_prints=True)
+        yield Observer(check_inputs, progress, complain, only_prints=True)
 
 
 @contextmanager

@@ -35,11 +35,22 @@ class Draft(NamedTuple):
     settings: Sequence[Setting] = ()
 
 
+class LearnedWaiver(NamedTuple):
+    """A waiver for what no demand can allow. With a digest it is for that evidence alone, and otherwise for a path."""
+
+    code: str
+    path: str
+    reason: str
+    subject: str | None = None
+    sha256: str | None = None
+
+
 class Learned(NamedTuple):
-    """What a kind adds to a learned policy: its tables, and waivers for what no demand can allow."""
+    """What a kind adds to a learned policy, and what the evidence still does not meet, in words."""
 
     tables: Sequence[Draft] = ()
-    waivers: Sequence[tuple[str, str, str]] = ()  # the code, the path and the reason of each
+    waivers: Sequence[LearnedWaiver] = ()
+    unmet: Sequence[str] = ()
 
 
 class Widening(NamedTuple):
@@ -55,6 +66,13 @@ class Widening(NamedTuple):
 def literal_glob(name: str) -> str:
     """Return a glob that matches only this name, and is not taken for a mistake."""
     return "".join(f"[{one}]" if one in "*?[,;|:@ " or not one.isprintable() else one for one in name)
+
+
+def written_value(setting: Setting) -> Value | None:
+    """Return a setting's value as the policy has it, with names turned into globs."""
+    if isinstance(setting.value, list) and setting.are_globs:
+        return list(map(literal_glob, setting.value))
+    return setting.value
 
 
 def without_secrets(learned: Learned) -> tuple[Learned, int]:
@@ -80,7 +98,8 @@ def without_secrets(learned: Learned) -> tuple[Learned, int]:
         for table in learned.tables
         if is_kept(table.name[-1])
     ]
-    return Learned(tables, [waiver for waiver in learned.waivers if is_kept(waiver[1])]), len(left_out)
+    waivers = [waiver for waiver in learned.waivers if waiver.sha256 or is_kept(waiver.path)]
+    return Learned(tables, waivers, learned.unmet), len(left_out)
 
 
 def write_policy(learned: Learned, files: int, require_signed: bool, waive_until: date) -> str:
@@ -95,18 +114,29 @@ def write_policy(learned: Learned, files: int, require_signed: bool, waive_until
         lines += ["", *_comment(table.why), f"[{'.'.join(map(toml_key, table.name))}]"]
         for setting in table.settings:
             lines += _comment(setting.why)
-            if isinstance(setting.value, list) and setting.are_globs:
-                setting = setting._replace(value=list(map(literal_glob, setting.value)))
+            setting = setting._replace(value=written_value(setting))
             if isinstance(setting.value, list) and setting.notes:
                 items = zip(setting.value, setting.notes, strict=True)
                 lines += [f"{setting.key} = [", *(f"    {toml_string(item)},  # {note}" for item, note in items), "]"]
             elif setting.value is not None:
                 lines.append(f"{setting.key} = {toml_value(setting.value)}")
-    for code, path, reason in learned.waivers:
-        settings = {"code": code, "path": literal_glob(path), "reason": reason}
-        lines += ["", "[[waiver]]", *(f"{key} = {toml_string(text)}" for key, text in settings.items())]
-        lines.append(f"expires = {waive_until.isoformat()}")
+    for waiver in learned.waivers:
+        lines += ["", *_waiver(waiver, waive_until)]
     return "\n".join([*lines, ""])
+
+
+def _waiver(waiver: LearnedWaiver, until: date) -> list[str]:
+    settings = {
+        "code": waiver.code,
+        "subject": waiver.subject and literal_glob(waiver.subject),
+        "sha256": waiver.sha256,
+        "path": None if waiver.sha256 else literal_glob(waiver.path),
+        "reason": mask(waiver.reason),
+    }
+    lines = ["[[waiver]]", *(f"{key} = {toml_string(text)}" for key, text in settings.items() if text)]
+    if waiver.sha256:
+        return [f"# For {toml_string(mask(waiver.path))}", *lines]
+    return [*lines, f"expires = {until.isoformat()}"]
 
 
 def _comment(text: str) -> list[str]:

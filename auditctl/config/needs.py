@@ -9,7 +9,9 @@ class Keep(Enum):
 
     NOTHING = auto()
     COUNTS = auto()  # enough of each call to count it once
-    CALLS = auto()
+    RISKS = auto()  # that, with its risks and its time
+    EFFECTS = auto()  # all of each call but the words of its commands
+    WORDS = auto()
 
 
 class Needs(NamedTuple):
@@ -18,6 +20,10 @@ class Needs(NamedTuple):
     keep: Keep = Keep.NOTHING
     # Files of a kind that records no runs are passed over.
     only_runs: bool = False
+    # The questions about runs look for secrets only if they must.
+    looks_for_secrets: bool = True
+    # A high risk is a finding even if no limit was given.
+    flags_high_risks: bool = False
     # These facts are long, so they are gathered only on request.
     timeline: bool = False
     calls: bool = False

@@ -70,6 +70,16 @@ class Options(NamedTuple):
             POLICY,
         ),
     ] = None
+    max_risk: Annotated[
+        Literal["none", "low", "medium", "high"] | None,
+        Flag(
+            "--max-risk",
+            "LEVEL",
+            "Make each risk above this level a finding: none, low, medium or high. "
+            "If no limit is given here or in the policy, risks and status take medium.",
+            POLICY,
+        ),
+    ] = None
     checkpoint: Annotated[
         Text,
         Flag(
@@ -132,7 +142,14 @@ class Options(NamedTuple):
         ),
     ] = ()
     transcripts: Annotated[
-        bool, Flag("--transcripts", None, "Also read the transcripts of coding agents that a search finds.", SELECTION)
+        bool,
+        Flag(
+            "--transcripts", None, "Read the transcripts that a search finds, even though a key is loaded.", SELECTION
+        ),
+    ] = False
+    local: Annotated[
+        bool,
+        Flag("--local", None, "Also search the folders in which coding agents keep your own transcripts.", SELECTION),
     ] = False
     exclude: Annotated[
         Texts,

@@ -13,6 +13,7 @@ from auditctl.validators.digests import sha256_hex
 from auditctl.validators.shapes import BOOLEAN, NOT_BLANK, NOT_EMPTY, Array, Omissible, Pattern, Record, closed, each
 
 VARIABLE = "AUDITCTL_POLICY"
+REASON_PLACEHOLDER = "TEXT"  # stands for the reason in a suggested command
 Demands = Mapping[str, Any]  # the keys and values of one section of a policy
 # Gives the shapes of the sections with some names, or of all sections.
 SectionFinder = Callable[[Collection[str] | None], Mapping[str, Record]]
@@ -27,6 +28,8 @@ class Waiver(NamedTuple):
     expires: date | None
     subject: str | None = None
     sha256: str | None = None
+    by: str | None = None
+    day: date | None = None  # on which it was given
 
     def __str__(self) -> str:
         subject = "" if self.subject is None else f" for {self.subject}"
@@ -36,7 +39,8 @@ class Waiver(NamedTuple):
     @property
     def excuse(self) -> Excuse:
         """What a finding that it covers says of it."""
-        return Excuse(self.reason, self.expires.isoformat() if self.expires else None)
+        expires, day = (moment.isoformat() if moment else None for moment in (self.expires, self.day))
+        return Excuse(self.reason, expires, self.by, day)
 
     def expired(self, now_ms: float) -> bool:
         """Whether the waiver has run out. A date holds to the end of its day in UTC, and a time until that moment."""
@@ -74,10 +78,10 @@ def parse_policy(data: bytes, path: str, sections_for: SectionFinder, check_waiv
     document = parse_toml(data, what)
     waiver_shape = closed(
         code=NOT_EMPTY,
-        **each(Omissible(NOT_EMPTY), "path subject"),
+        **each(Omissible(NOT_EMPTY), "path subject by"),
         sha256=Omissible(Pattern("64 hex digits", "[0-9a-fA-F]{64}")),
         reason=NOT_BLANK,
-        expires=Omissible(MOMENT),
+        **each(Omissible(MOMENT), "expires date"),
     )
     general = {"version": VERSION, "require_signed": Omissible(BOOLEAN), "waiver": Omissible(Array(waiver_shape))}
     sections = sections_for(document.keys() - general.keys())
@@ -99,6 +103,7 @@ def parse_policy(data: bytes, path: str, sections_for: SectionFinder, check_waiv
         if "expires" not in entry and "sha256" not in entry:
             raise UsageError(f"{what}: 'waiver[{number}].expires' is missing; only a waiver with a sha256 may last")
         scope = entry.get("subject"), entry.get("sha256", "").lower() or None
-        waivers.append(Waiver(entry["code"], entry.get("path", "*"), entry["reason"], entry.get("expires"), *scope))
+        waiver = Waiver(entry["code"], entry.get("path", "*"), entry["reason"], entry.get("expires"), *scope)
+        waivers.append(waiver._replace(by=entry.get("by"), day=entry.get("date")))
     present = {name: document[name] for name in sections if name in document}
     return Policy(path, sha256_hex(data), document.get("require_signed", False), present, tuple(waivers))

@@ -37,6 +37,7 @@ class Tool(NamedTuple):
     lists: str = ""  # likewise, but only their names are shown
     patterns: str = ""  # the globs that pick files there
     writes: str = ""
+    deletes: str = ""
     patch: str = ""  # with headers such as `*** Update File:`. It may also be the only argument, as text
     uploads: str = ""
     fetches: str = ""  # a URL, or text with URLs in it
@@ -61,7 +62,7 @@ def action_of(name: str, tool: Tool | None, arguments: Any, site: Site) -> Actio
     if tool is NO_EFFECT:
         return Action()
     if tool and tool.command and type(arguments) is dict and type(command := arguments.get(tool.command)) is str:
-        is_plain = arguments.keys().isdisjoint(f"{tool.folder} {tool.hosts} {tool.leaves_sandbox}".split())
+        is_plain = arguments.keys().isdisjoint(f"{tool.folder} {tool.hosts} {tool.leaves_sandbox} ws".split())
         if is_plain and len(command) <= _LONGEST_CACHED:
             return _cached_command(command, site)
     out = Collector(site)
@@ -160,6 +161,8 @@ def _collect_files(tool: Tool, arguments: Any, out: Collector) -> None:
             out.upload(file, None, only_secrets=True)
     for path in _texts(arguments, tool.writes):
         out.write(path, folder)
+    for path in _texts(arguments, tool.deletes):
+        out.delete(path, folder)
     for text in _texts(arguments, tool.patch):
         out.patch(text, folder)
 

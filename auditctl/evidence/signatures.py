@@ -18,3 +18,8 @@ def looks_like_tar(head: bytes) -> bool:
         return False
     computed = sum(head[:BLOCK]) - sum(head[_CHECKSUM]) + 8 * ord(" ")
     return recorded.lstrip(b"0") == b"%o" % computed
+
+
+def looks_like_database(head: bytes) -> bool:
+    """Whether a file starts as an SQLite database does."""
+    return head.startswith(b"SQLite format 3\0")

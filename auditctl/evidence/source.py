@@ -34,7 +34,7 @@ class Form(Enum):
 class Source(ABC):
     """Something to read evidence from.
 
-    `path` is what the report calls it. A gzip, bzip2 or xz file is read as its content.
+    `path` is what the report calls it. A gzip, bzip2, xz or zstd file is read as its content.
     """
 
     archived = False  # a member of an archive
@@ -232,6 +232,10 @@ class Source(ABC):
         if self._sha256 is None and self._content is not None:
             self._sha256 = sha256(self._content).hexdigest()
         return self._sha256
+
+    def cover(self, other: Source) -> None:
+        """Make the digest cover a further file that is part of the content, such as a database's log."""
+        self._sha256 = sha256(f"{self.sha256()}{other.sha256()}".encode()).hexdigest()
 
     def release(self) -> None:
         """Forget the content, so that a search holds one file at a time."""

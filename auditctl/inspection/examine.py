@@ -19,7 +19,7 @@ from auditctl.kinds.detector import Detector
 from auditctl.model import rules
 from auditctl.model.errors import Failure, Unreadable, describe_bug
 from auditctl.model.findings import Enough, Findings
-from auditctl.model.report import ASKED_FOR, Authenticity, Level, Result
+from auditctl.model.report import ASKED_FOR, GATE, Authenticity, Level, Result
 
 if TYPE_CHECKING:
     from auditctl.runs.model import Run
@@ -74,22 +74,24 @@ def _gate_and_describe(
         if not any(finding.level in (Level.ERROR, Level.UNREADABLE) for finding in out.listed):
             raise AssertionError("a check gave up without a finding, which would read as a pass")
         return {}
-    demands = context.policy.sections.get(detector.section_name)
-    if demands and not checker.is_side_input:
+    demands = context.policy.sections.get(detector.section_name) or {}
+    limits_risks = isinstance(checker, HasRuns) and (context.options.max_risk or context.needs.flags_high_risks)
+    kept = None
+    if (demands or limits_risks) and not checker.is_side_input:
         if not isinstance(checker, Gated):
             raise AssertionError("a policy section has no gate, which would read as a pass")
-        checker.gate(model, demands, context, out)
-    return checker.facts(model, context)
+        kept = checker.gate(model, demands, context, out)
+    facts = checker.facts(model, context)
+    return facts if kept is None else {**facts, GATE: kept}
 
 
 def _kept_runs(model: Model | None, checker: Checker[Model], context: Context) -> list[Run]:
     if model is None or context.needs.keep is Keep.NOTHING or not isinstance(checker, HasRuns):
         return []
-    from auditctl.runs.accounts import condensed
+    from auditctl.runs.condensing import condensed
 
-    return [
-        condensed(run, context.options.show_arguments, context.needs.keep is Keep.COUNTS) for run in checker.runs(model)
-    ]
+    keep, options = context.needs.keep, context.options
+    return [condensed(run, keep, options.show_arguments, options.prices is not None) for run in checker.runs(model)]
 
 
 def check_downgrade(name: str, is_asked_for: bool, context: Context, out: Findings) -> None:

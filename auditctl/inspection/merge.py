@@ -27,13 +27,16 @@ from auditctl.model.findings import Findings
 from auditctl.model.reader import read_report
 from auditctl.model.report import Authenticity, HeldTo, Report, Result, Shard, Verdict
 from auditctl.model.seals import SealOutcome
+from auditctl.runs.joining import joined_risks
 from auditctl.text.wording import listing
+from auditctl.validators.pointers import Json
 
 
 def merge(paths: Sequence[str], context: Context) -> Inspection:
     """Return what one run over all the shares would have given."""
     reports: list[Report] = []
     results: list[Result] = []
+    documents: list[Json] = []
     require_one_reader([*paths, *context.settings_paths])
     for path in paths:
         target = locate(path, context)
@@ -46,7 +49,9 @@ def merge(paths: Sequence[str], context: Context) -> Inspection:
             results.append(refused(target.source, as_refusal(error), context))
         else:
             _require_same_settings(path, reports[-1], context)
+            documents.append({name: document[name] for name in ("risks", "totals") if name in document})
         target.source.release()
+    context = _with_flags_of_shares(reports, context)
     amendments = Amendments(context.collector)
     seal = _common_seal(reports, paths[0], context, amendments)
     results += [result for report in reports for result in _carried_over(report, seal, context)]
@@ -61,9 +66,19 @@ def merge(paths: Sequence[str], context: Context) -> Inspection:
         results += [empty_directory(path, context, _coverage(reports)) for path in empty]
     results = results or [nothing(paths[0], "the reports hold no result", context)]
     if shards:  # a flag that the shares were given stands, even if `merge` is not given it again
-        flags = [flag for flag in shards[0].unanswered if flag not in context.trust.identities]
+        flags = [flag for flag in shards[0].unanswered if flag not in (*context.trust.identities, "--max-risk")]
         report_unanswered(unanswered(results, flags), amendments.on_file(paths[0], None))
-    return complete(results, context, _coverage(reports), amendments=amendments, name=paths[0])._replace(seal=seal)
+    inspection = complete(results, context, _coverage(reports), amendments=amendments, name=paths[0])
+    return inspection._replace(seal=seal, answers=joined_risks(documents))
+
+
+def _with_flags_of_shares(reports: Sequence[Report], context: Context) -> Context:
+    """A stored report cannot be held to another limit on risks, because it lists only the risks above its own."""
+    options, limits = context.options, {report.max_risk for report in reports}
+    if len(limits) > 1 or options.max_risk not in (None, *(limits or [options.max_risk])):
+        raise UsageError("--max-risk must be the same for every report, and for `merge` if it is given there")
+    strict = options.strict or any(report.strict for report in reports)
+    return context._replace(options=options._replace(strict=strict, max_risk=next(iter(limits), None)))
 
 
 def _common_seal(reports: Sequence[Report], path: str, context: Context, out: Amendments) -> SealOutcome | None:

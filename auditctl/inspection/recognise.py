@@ -9,7 +9,7 @@ from auditctl.evidence import limits
 from auditctl.evidence.compression import not_read, wrapping_of
 from auditctl.evidence.jsontext import first_line_value, parse_commented
 from auditctl.evidence.names import is_sidecar, split_name
-from auditctl.evidence.signatures import looks_like_tar, looks_like_zip
+from auditctl.evidence.signatures import looks_like_database, looks_like_tar, looks_like_zip
 from auditctl.evidence.source import Source
 from auditctl.evidence.text import to_utf8
 from auditctl.evidence.transit import stand_in
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from auditctl.evidence.archives import Unpacked
 
 
-A_SEAL = Foreign("a seal, not evidence", "Inspect what it seals, and give it with --seal.")
+A_SEAL = Foreign(
+    "this is a seal, and not evidence itself",
+    "To check it, name what it seals: `auditctl inspect PATH --seal SEAL --seal-key KEY`.",
+)
 
 
 class Unparsed(Unreadable):
@@ -52,6 +55,8 @@ def recognise(source: Source, any_archive: bool = False) -> Detector | Unpacked 
         if len(head) < limits.HEAD_BYTES:
             raise Unreadable(rules.EMPTY, "the file holds only white space" if text else "the file is empty")
         return _document(source)
+    if looks_like_database(head) and (detector := _last_resort(source, head)):
+        return detector
     if looks_like_zip(head):
         return _zip(source, any_archive)
     if looks_like_tar(head):
@@ -91,7 +96,7 @@ def _json_lines(source: Source, text: bytes) -> Detector | Foreign | None:
     if not damaged and (detector := _last_resort(source, text)):
         return detector
     if split_name(source.name).bare.endswith(".jsonl"):
-        return damaged or Foreign("JSON lines, but of no kind that auditctl knows")
+        return damaged or _near_miss(value) or Foreign("JSON lines, but of no kind that auditctl knows")
     return None
 
 
@@ -127,10 +132,11 @@ def _document(source: Source) -> Detector | Foreign:
         return Foreign("auditctl's own output, not evidence", "Give a report to `merge`, a checkpoint to --checkpoint.")
     if is_seal(value):
         return A_SEAL
-    for detector in registry.KINDS.values():
-        if near_miss := detector.signs.near_miss(value):
-            return near_miss
-    return _damaged(value) or Foreign("JSON, but of no kind that auditctl knows")
+    return _near_miss(value) or _damaged(value) or Foreign("JSON, but of no kind that auditctl knows")
+
+
+def _near_miss(value: Any) -> Foreign | None:
+    return next(filter(None, (detector.signs.near_miss(value) for detector in registry.KINDS.values())), None)
 
 
 def is_seal(value: Any) -> bool:

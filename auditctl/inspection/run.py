@@ -27,6 +27,7 @@ class Observer(NamedTuple):
     # Is given the files of settings and the targets before any is inspected, and may raise UsageError.
     check_inputs: Callable[[Sequence[str | None], Sequence[Target]], None] = lambda named, targets: None
     progress: Progress | None = None
+    tell: Callable[[str], None] = lambda message: None
     only_prints: bool = False  # so the results of a large run may be kept in a compact form
 
 
@@ -45,23 +46,35 @@ class Plan(NamedTuple):
 def plan(paths: Sequence[str], context: Context, observer: Observer) -> Plan:
     """Find the targets that the paths name, searching each directory among them."""
     lists = context.options.files_from
-    if not paths and not lists and observer.only_prints:
+    if not paths and not lists and not context.options.local and observer.only_prints:
         raise UsageError("give a PATH to inspect: a file, a directory, or - for standard input")
     require_one_reader([*paths, *context.settings_paths])
     targets: list[Target] = []
     directories: dict[str, None] = {}
     exclusions, dormant = Exclusions(context), Dormant(context)
-    for path in map(portable, chain(paths, *map(_listed, lists))):
+    named = list(map(portable, chain(paths, *map(_listed, lists))))
+    local = _local(observer, named) if context.options.local else []
+    for path in (*named, *local):
         if exclusions.leave_out(path):
             continue
         target = locate(path, context)
         if is_searchable(target):
             targets += search(target.source, exclusions, dormant)
-            directories[path] = None
+            if path not in local:  # a runtime may have made its folder, and written nothing there yet
+                directories[path] = None
         elif not dormant.set_aside(target.source, None):
             targets.append(target)
     observer.check_inputs(context.settings_paths, [*targets, *dormant.targets])
-    return Plan(targets, list(directories), next(chain(lists, paths), "."), exclusions, observer, dormant.targets)
+    name = next(chain(lists, paths, local), ".")
+    return Plan(targets, list(directories), name, exclusions, observer, dormant.targets)
+
+
+def _local(observer: Observer, named: Sequence[str]) -> list[str]:
+    from auditctl.inspection.local import local_paths
+
+    found = local_paths()
+    observer.tell(f"--local found {', '.join(found)}")
+    return [path for path in dict.fromkeys(map(portable, chain(*found.values()))) if path not in named]
 
 
 def _listed(path: str) -> list[str]:

@@ -63,6 +63,8 @@ class Dormant:
         """Whether this is such a file. It is then noted, and must not be opened."""
         if self._since_ms is None or source.form is not Form.FILE or not source.is_dormant(self._since_ms):
             return False
+        if split_name(source.name).is_database:  # its latest records are in a log beside it
+            return False
         self.targets.append(Target(source, origin=origin))
         return True
 

@@ -37,14 +37,15 @@ def load_settings(options: Options, *, for_reports: bool = False, policy_data: b
     require_one_reader(options._replace(trust=store.named_path(options.trust)).settings_paths)
     if options.seal_keys and options.seal is None and not for_reports:
         raise UsageError("--seal-key verifies a seal, so it needs --seal")
+    if options.local and options.seal is not None:
+        raise UsageError("--seal applies to one PATH, so it cannot be given with --local")
     trust = _load_trust(options)
     for code in sorted(options.allow):
         registry.check_waivable(code)
     _check_kinds(options.kinds)
     policy = Policy()
     if options.policy is not None:
-        data = read_setting(options.policy, "the policy") if policy_data is None else policy_data
-        policy = checked_policy(data, options.policy)
+        policy = checked_policy(_read_policy(options.policy) if policy_data is None else policy_data, options.policy)
     checkpoint = None
     if options.checkpoint is not None:
         data = read_setting(options.checkpoint, "the checkpoint", limits.FILE_BYTES)
@@ -64,6 +65,15 @@ def load_settings(options: Options, *, for_reports: bool = False, policy_data: b
 def policy_path(options: Options) -> str | None:
     """Return the path of the policy that the options or the environment name."""
     return os.environ.get(POLICY_VARIABLE) or None if options.policy is None else options.policy
+
+
+def _read_policy(path: str) -> bytes:
+    if path == os.environ.get(POLICY_VARIABLE) and path != "-" and not os.path.lexists(path):
+        raise UsageError(
+            f"${POLICY_VARIABLE} names {path}, and there is no such file. To start a policy that demands nothing, "
+            "put the line `version = 1` in it. `auditctl policy init` learns one from your runs."
+        )
+    return read_setting(path, "the policy")
 
 
 def checked_policy(data: bytes, path: str) -> Policy:

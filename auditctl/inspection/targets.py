@@ -111,7 +111,7 @@ def _inspect(target: Target, context: Context, progress: Progress | None) -> Ins
         return _pass_over(target, found, context)
     if not isinstance(found, Detector):
         return _inspect_archive(target, found, context, progress)
-    if target.origin and found.how_to_ask and not found.is_asked_for(context):
+    if target.origin and found.how_to_ask and not found.is_searched_for(context):
         return _pass_over(target, Foreign(f"a {found.name}", found.how_to_ask, kind=found.name), context)
     if wanted and found.name not in wanted:
         return Inspected([refused(source, unexpected(f"a {found.name}", wanted), context, found.name)])

@@ -64,6 +64,12 @@ class Inspection(NamedTuple):
         """Whether a policy or a checkpoint may be made from it."""
         return self.verdict in (Verdict.PASS, Verdict.ATTENTION)
 
+    def narrowed_to(self, results: Sequence[Result]) -> Inspection:
+        """Return the inspection with only some results, about which alone it then says whether they meet the policy."""
+        others = [file for file in self.held_to if file.what != "policy"]
+        shard = self.shard and replace(self.shard, results=len(results))
+        return self._replace(results=results, held_to=(*_policy_outcome(results, self.context), *others), shard=shard)
+
     def recorded(self) -> list[Recorded]:
         """Return each kept run with the result of its file."""
         from auditctl.runs.model import Recorded
@@ -97,6 +103,8 @@ def complete(
             _check_sections_are_met(results, context, about_policy)
         _check_waivers(context, about_policy)
     flags = unanswered(results, context.trust.identities)
+    if context.options.max_risk and context.needs.written_since_ms is None:
+        flags += unanswered(results, ["--max-risk"])
     if flags and shard is None:
         report_unanswered(flags, out.on_file(name or results[0].path, None))
     final = list(map(out.applied_to, results))
@@ -114,16 +122,16 @@ def complete(
 
 
 def unanswered(results: Sequence[Result], flags: Iterable[str]) -> list[str]:
-    """Return the identity flags that none of the results is of a kind to answer."""
+    """Return the flags that none of the results is of a kind to answer."""
     kinds = {result.kind for result in results}
-    answered = {flag for name, detector in KINDS.items() if name in kinds for flag in detector.identity_flags}
+    answered = {flag for name, detector in KINDS.items() if name in kinds for flag in detector.answers_flags}
     return [flag for flag in flags if flag not in answered]
 
 
 def report_unanswered(flags: Iterable[str], out: Findings) -> None:
-    """Report each of these identity flags as a demand that nothing was held to."""
+    """Report each of these flags as a demand that nothing was held to."""
     for flag in flags:
-        kinds = " or ".join(name for name, detector in KINDS.items() if flag in detector.identity_flags)
+        kinds = " or ".join(name for name, detector in KINDS.items() if flag in detector.answers_flags)
         out.add(rules.UNANSWERED, f"{flag} was given, but no {kinds} was inspected", subject=flag)
 
 

@@ -113,8 +113,11 @@ class Gated(ABC, Generic[Model]):
     """A checker whose evidence is held to a section of the policy."""
 
     @abstractmethod
-    def gate(self, model: Model, demands: Demands, context: Context, out: Findings) -> None:
-        """Report each demand of the section that the evidence does not meet."""
+    def gate(self, model: Model, demands: Demands, context: Context, out: Findings) -> object:
+        """Report each demand of the section that the evidence does not meet.
+
+        What it returns, unless that is None, is kept as the fact `gate` for the checks across files.
+        """
 
     def meets_section(self, facts: Mapping[str, object]) -> bool:
         """Whether a file with these facts counts as the evidence that the section requires."""
@@ -180,7 +183,9 @@ class Comparable(ABC, Generic[Model]):
 
 
 class HasRuns(ABC, Generic[Model]):
-    """A kind whose files record runs."""
+    """A kind whose files record runs. Its gate is also called for a limit on risks that no policy gives."""
+
+    counts_descendants = False  # a file's tokens include those of the run's sub-agents
 
     @abstractmethod
     def runs(self, model: Model) -> Sequence[Run]:

@@ -1,6 +1,6 @@
 """What the core knows of a kind before any of its code is loaded: its name, and how its files are recognised."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pkgutil import resolve_name
@@ -83,11 +83,21 @@ class Traces(NamedTuple):
         return any(type(item) is dict and members <= item.keys() for item in items for members in self.members)
 
 
+class LocalFolder(NamedTuple):
+    """Where a runtime keeps a user's records: at a glob below the folder that a variable names, or below home."""
+
+    variable: str
+    defaults: Sequence[str]  # from the home folder, for when the variable is not set
+    inside: str
+
+
 class FileRules(NamedTuple):
     """The files that a producer keeps around its evidence."""
 
     # The names of the folders in which the producer keeps the evidence.
     folders: tuple[str, ...] = ()
+    # Gives the places that --local searches.
+    local_folders: Callable[[], Sequence[LocalFolder]] = tuple
     # The ending of a signed kind's file names. An unsigned file with that ending may be standing in for one.
     signed_ending: str | None = None
     # For a path inside a claimed directory: its check reads it, so a search must not; and no output may go there.
@@ -123,15 +133,16 @@ class Detector:
     signed: bool = False
     # For a kind that records runs, the runtimes that they can be of.
     runtimes: tuple[str, ...] = ()
-    # If this is set, a search reads the kind only where it is asked for, and this says how to ask.
+    runtime_title: Callable[[str], str] = str.capitalize
+    # If this is set, a search under a key reads the kind only where it is asked for, and this says how to ask.
     how_to_ask: str | None = None
     # Its format wants a string that holds a secret withheld as a whole, and not just the secret masked.
     withholds_secrets: bool = False
     # The kind whose policy section applies, if that is another kind.
     policy_of: str | None = None
-    # The identity flags that it answers, and whether it is what a checkpoint lists.
-    identity_flags: tuple[str, ...] = ()
-    is_checkpointed: bool = False
+    # The flags that demand something of this kind, so that no run without it passes under them.
+    answers_flags: tuple[str, ...] = ()
+    is_checkpointed: bool = False  # it is what a checkpoint lists
     # Raises UsageError if an option or a file that only this kind understands has a mistake.
     check_settings: Callable[[Context], None] = _nothing
 
@@ -147,7 +158,13 @@ class Detector:
         return self.policy_of or self.name
 
     def is_asked_for(self, context: Context) -> bool:
-        """Whether the command, a flag or the policy asks for this kind, which a search does not read by itself."""
+        """Whether the command, a flag or the policy asks for this kind, which is not always read."""
         options = context.options
         is_named = self.name in options.kinds or self.name in context.policy.sections
-        return self.how_to_ask is not None and (is_named or options.transcripts or context.needs.only_runs)
+        is_about_runs = options.transcripts or options.local or options.max_risk is not None or context.needs.only_runs
+        return self.how_to_ask is not None and (is_named or is_about_runs)
+
+    def is_searched_for(self, context: Context) -> bool:
+        """Whether a search reads this kind. Where a key is loaded, the job is about signed evidence."""
+        has_keys = context.trust.explicit or context.trust.has_evidence_keys
+        return self.how_to_ask is None or not has_keys or self.is_asked_for(context)

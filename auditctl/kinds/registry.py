@@ -58,7 +58,7 @@ def first_detector(test: Callable[[Detector], bool]) -> Detector | None:
 
 def is_any_asked_for(context: Context) -> bool:
     """Whether a run asks for a kind that has no name of its own, and so could be in any archive."""
-    return any(detector.is_asked_for(context) for detector in KINDS.values())
+    return any(detector.how_to_ask and detector.is_asked_for(context) for detector in KINDS.values())
 
 
 def named_by(source: Source) -> Detector | None:

@@ -24,7 +24,7 @@ class Amendments:
         self.held_to: list[HeldTo] = []
 
     def on(self, result: Result) -> Findings:
-        """Return the collector for one result. What is added replaces the result's findings of the same code."""
+        """Return the collector for one result. What is added replaces its findings of the same code and run."""
         if id(result) not in self._by_result:
             self._by_result[id(result)] = self._collector(result.path, result.sha256)
         return self._by_result[id(result)]
@@ -55,6 +55,6 @@ class Amendments:
         if added is None or not added.listed:
             return result
         # A share may have made such a finding already, from fewer files than the whole set has.
-        codes = {finding.code for finding in added.listed}
-        kept = (finding for finding in result.findings if finding.code not in codes)
+        remade = {(finding.code, finding.run_id) for finding in added.listed}
+        kept = (finding for finding in result.findings if (finding.code, finding.run_id) not in remade)
         return replace(result, findings=(*kept, *added.listed), omitted=result.omitted | added.omitted)

@@ -46,7 +46,7 @@ _FINDING = record(
     level=OneOf(*Level),
     waived=Maybe(BOOLEAN),
     baselined=Maybe(BOOLEAN),
-    waiver=Maybe(record(reason=STRING, expires=Nullable(STRING))),
+    waiver=Maybe(record(reason=STRING, expires=Nullable(STRING), by=Maybe(STRING), date=Maybe(STRING))),
     subject=Maybe(STRING),
     message=STRING,
     **each(Maybe(STRING), "advice run_id origin"),
@@ -81,6 +81,8 @@ _REPORT = record(
     policy_sha256=Maybe(STRING),
     checkpoint_sha256=Maybe(STRING),
     baseline_sha256=Maybe(STRING),
+    strict=Maybe(BOOLEAN),
+    max_risk=Maybe(OneOf("none", "low", "medium", "high")),
     seal=Maybe(
         record(
             sha256=STRING,
@@ -115,6 +117,8 @@ def read_report(document: Any, find_rule: RuleFinder) -> Report:
         tuple(Unused(item["what"], item["entry"]) for item in document.get("unused") or ()),
         document.get("baseline_sha256"),
         seal=SealOutcome(*map(document["seal"].get, SealOutcome._fields)) if document.get("seal") else None,
+        strict=bool(document.get("strict")),
+        max_risk=document.get("max_risk"),
     )
     is_sealed = any(result.authenticity is Authenticity.SEALED for result in report.results)
     if is_sealed and not (report.seal and report.seal.verified):
@@ -156,7 +160,7 @@ def _result(item: Json, find_rule: RuleFinder) -> Result:
         raise _edited(f"a result passes although its authenticity is {result.authenticity}")
     if result.verdict == item["verdict"]:
         return result
-    # A report does not record --strict, which is the one honest reason for a worse verdict.
+    # Reports before 0.4.0 do not record --strict, which is the one honest reason for a worse verdict.
     return replace(result, strict=True)
 
 
@@ -171,7 +175,7 @@ def _finding(item: Json, find_rule: RuleFinder) -> Finding:
     location = Location(place.get("line"), place.get("pointer"), place.get("member"))
     advice = item.get("advice") or (rule.advice if rule else "")
     baselined = waived and bool(item.get("baselined"))
-    waiver = Excuse(item["waiver"]["reason"], item["waiver"]["expires"]) if waived and item.get("waiver") else None
+    waiver = Excuse(*map(item["waiver"].get, Excuse._fields)) if waived and item.get("waiver") else None
     finding = Finding(code, level, item["message"], advice, location, waived, item.get("subject"), baselined, waiver)
     follow_up = item.get("follow_up")
     return replace(

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from auditctl.model.seals import SealOutcome
 
 SCHEMA = "auditctl.report.v1"
 MATCH = "match"  # the one fact that a filter adds to a result of any kind
 ASKED_FOR = "asked_for"  # the fact that says whether a kind which is read on request was asked for
+GATE = "gate"  # the fact in which a gate keeps what the checks across files need
 MOST_NOT_INSPECTED = 1000
 LONGEST_TEXT = 2000  # characters of a message or a subject
 
@@ -99,16 +100,19 @@ class Location:
 
 
 class Excuse(NamedTuple):
-    """Why a waiver covers a finding, and the day or time at which it runs out, if it does."""
+    """Why a waiver covers a finding, the day or time at which it runs out, and who gave it on which day."""
 
     reason: str
     expires: str | None = None
+    by: str | None = None
+    date: str | None = None
 
 
 class Origin(StrEnum):
     """A circumstance that explains a finding, and under which a view may tell several findings as one."""
 
     NEWER_PRODUCER = "newer-producer"  # a later release of the producer could have written this
+    DEFAULT_LIMIT = "default-limit"  # no limit on risks was given, and the command flags the high ones by itself
     NEW_AGENT = "new-agent"  # the policy has no table for the run's agent
 
 
@@ -335,6 +339,9 @@ class Report:
     checked_at_ms: float | None = field(default=None, compare=False)
     # The causes as they were counted before masking, so that two subjects which mask alike stay two.
     counted_causes: tuple[Cause, ...] | None = field(default=None, compare=False, repr=False)
+    # The flags that must also hold for the checks which `merge` makes again.
+    strict: bool = False
+    max_risk: Literal["none", "low", "medium", "high"] | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -363,6 +370,8 @@ class Report:
             "policy_sha256": self.policy_sha256,
             "checkpoint_sha256": self.checkpoint_sha256,
             "baseline_sha256": self.baseline_sha256,
+            "strict": self.strict,
+            "max_risk": self.max_risk,
             "seal": self.seal and self.seal._asdict(),
             "causes": [cause.to_json() for cause in self.causes],
             **self.answers,

@@ -68,6 +68,8 @@ def _added_members() -> dict[str, Any]:
         )
         | {"type": ["object", "null"]},
         "baseline_sha256": _digest("The SHA-256 of the baseline, if there was one."),
+        "strict": {"description": "Whether --strict was given.", "type": "boolean"},
+        "max_risk": {"description": "The value of --max-risk.", "enum": ["none", "low", "medium", "high", None]},
     }
 
 
@@ -100,8 +102,12 @@ def report_schema(kinds: Mapping[str, object], answers: Mapping[str, object]) ->
         baselined={"description": "It is waived because the baseline has it.", "type": "boolean"},
         waiver=_nullable(
             "object",
-            "The `reason` of the waiver or the resolution that covers it, and when that `expires`, if ever.",
-            properties={"reason": {"type": "string"}, "expires": {"type": ["string", "null"]}},
+            "The `reason` of the waiver or the resolution that covers it, when that `expires`, and `by` whom and on "
+            "which `date` it was given.",
+            properties={
+                "reason": {"type": "string"},
+                **{name: {"type": ["string", "null"]} for name in ("expires", "by", "date")},
+            },
             required=["reason", "expires"],
         ),
         subject=_nullable("string", "The thing that it is about, such as a tool or a host."),

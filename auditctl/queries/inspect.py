@@ -16,8 +16,8 @@ PATH_VARIABLE = "AUDITCTL_PATH"
 # The options that a question about runs takes. Those that belong to other kinds are left out.
 OPTIONS_FOR_RUNS = (
     *("public_keys", "seal_keys", "trust", "signers", "run_id", "signatures"),
-    *("policy", "checkpoint", "seal", "baseline", "allow", "strict", "storage", "now"),
-    *("files_from", "kinds", "exclude", "shard", "jobs", "details", "show_text"),
+    *("policy", "max_risk", "checkpoint", "seal", "baseline", "allow", "strict", "storage", "now"),
+    *("local", "files_from", "kinds", "exclude", "shard", "jobs", "details", "show_text"),
 )
 _MOST_DRAWN = 50  # an HTML report of up to this many files draws their timelines without being asked
 
@@ -40,14 +40,17 @@ def inspect_paths(paths: Sequence[str], context: Context, observer: Observer, *,
 
 def settings_for_runs(options: Options, keep: Keep) -> Context:
     """Return the context of a question about runs, which reads only the kinds that record some."""
-    return load_settings(options._replace(signatures=options.signatures or "last")).needing(keep=keep, only_runs=True)
+    context = load_settings(options._replace(signatures=options.signatures or "last"))
+    return context.needing(keep=keep, only_runs=True, looks_for_secrets=False)
 
 
 def paths_for_runs(paths: Sequence[str], options: Options) -> Sequence[str]:
     """Return the paths that were given, or else those of $AUDITCTL_PATH."""
-    if paths or options.files_from:
+    if paths or options.files_from or options.local:
         return paths
     listed = [path for path in os.environ.get(PATH_VARIABLE, "").split(os.pathsep) if path]
     if not listed:
-        raise UsageError(f"give a PATH to search, or list the folders that hold your runs in ${PATH_VARIABLE}")
+        raise UsageError(
+            f"give a PATH to search, or --local for your own agents' transcripts, or list folders in ${PATH_VARIABLE}"
+        )
     return listed

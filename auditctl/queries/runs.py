@@ -1,71 +1,29 @@
 """Which runs were there, and at what cost? A run is listed unless it is known not to fit the filters."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from auditctl.config.context import Context
-from auditctl.config.flags import FILTERS, Flag
 from auditctl.config.needs import Keep
-from auditctl.config.options import Options, Text, Texts
+from auditctl.config.options import Options
 from auditctl.inspection.run import Observer
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import require_rule
 from auditctl.model.report import MATCH, UNSOUND, Result, Verdict
 from auditctl.model.views import MOST_IN_FULL
-from auditctl.queries.filters import Window, check_filters, counts_in_any_answer, fits, is_run_of, reaches
-from auditctl.queries.inspect import inspect_paths, paths_for_runs, settings_for_runs
-from auditctl.runs.accounts import Account, distinct_calls, open_accounts, order_of_time
+from auditctl.queries.filters import RunFilters, Window
+from auditctl.queries.inspect import paths_for_runs, settings_for_runs
+from auditctl.queries.ledger import Ledger, counts_in_any_answer
+from auditctl.queries.matching import Deeds, all_of, any_of, fits, match_if, match_recorded
+from auditctl.runs.accounts import Account, distinct_calls, order_of_time
 from auditctl.runs.grouping import RunKey, group_by_calls, group_by_tokens, tools_run, total_cost
-from auditctl.runs.model import Call, add_up
+from auditctl.runs.model import Aspect, Call, Recorded, Run, add_up
 from auditctl.runs.prices import Prices, cost_of, load_prices
-from auditctl.runs.rows import RunRow, RunTotals, call_members, count_calls, origin
-
-Match = Literal["certain", "possible"]
-Statuses = Sequence[Literal["completed", "stopped", "unknown_effects", "incomplete"]]
-
-
-class RunFilters(NamedTuple):
-    """The filters of runs."""
-
-    since: Annotated[
-        Text,
-        Flag(
-            "--since",
-            "TIME",
-            "Keep runs that began at this date or time, or later. It is in UTC unless it has an offset. "
-            "It may also be a time before now, such as 30m, 12h or 7d.",
-            FILTERS,
-        ),
-    ] = None
-    until: Annotated[
-        Text,
-        Flag(
-            "--until", "TIME", "Keep runs that began at this time or earlier. A date includes its whole day.", FILTERS
-        ),
-    ] = None
-    agents: Annotated[Texts, Flag("--agent", "GLOB", "Keep runs whose agent has a matching name or id.", FILTERS)] = ()
-    projects: Annotated[
-        Texts, Flag("--project", "GLOB", "Keep runs of a project with a matching name or folder.", FILTERS)
-    ] = ()
-    runtimes: Annotated[Texts, Flag("--runtime", "NAME", "Keep the runs of this runtime.", FILTERS)] = ()
-    models: Annotated[Texts, Flag("--model", "GLOB", "Keep runs that called a matching model.", FILTERS)] = ()
-    tools: Annotated[
-        Texts, Flag("--tool", "GLOB", "Keep runs in which a matching tool was allowed, denied or run.", FILTERS)
-    ] = ()
-    hosts: Annotated[Texts, Flag("--host", "GLOB", "Keep runs that sent a request to a matching host.", FILTERS)] = ()
-    statuses: Annotated[
-        Statuses,
-        Flag(
-            "--status",
-            "STATUS",
-            "Keep runs with this status: completed, stopped, unknown_effects or incomplete.",
-            FILTERS,
-        ),
-    ] = ()
-    invocations: Annotated[Texts, Flag("--invocation", "ID", "Keep the run of this invocation.", FILTERS)] = ()
-    causes: Annotated[Texts, Flag("--cause", "CODE", "Keep runs that have a finding with this code.", FILTERS)] = ()
+from auditctl.runs.risks import mode_risk
+from auditctl.runs.rows import Match, RunRow, RunStory, RunTotals, call_members, count_calls, origin
+from auditctl.runs.story import story_of
 
 
 class ListedRun(NamedTuple):
@@ -82,11 +40,13 @@ class RunsQuestion(NamedTuple):
     filters: RunFilters = RunFilters()
     by: RunKey | None = None
     with_calls: bool = False
+    with_stories: bool = False
 
     @property
     def keep(self) -> Keep:
         """How much of each call the answer rests on."""
-        return Keep.CALLS if self.with_calls or self.filters.hosts or self.by == "host" else Keep.COUNTS
+        needs_effects = self.with_calls or self.with_stories or self.by == "host" or any(_deeds(self.filters))
+        return Keep.EFFECTS if needs_effects else Keep.COUNTS
 
 
 def list_runs(paths: Sequence[str], options: Options, observer: Observer, question: RunsQuestion) -> Inspection:
@@ -97,47 +57,34 @@ def list_runs(paths: Sequence[str], options: Options, observer: Observer, questi
 def answer_runs(paths: Sequence[str], context: Context, observer: Observer, question: RunsQuestion) -> Inspection:
     """Answer likewise, under a context that keeps the runs."""
     filters, by = question.filters, question.by
-    check_filters(filters)
     for code in filters.causes:
         require_rule(code)
-    window = Window.of(filters.since, filters.until, context.now_ms)
+    if filters.causes:
+        context = context.needing(looks_for_secrets=True)
     prices = None if context.options.prices is None else load_prices(context.options.prices)
-    inspection = inspect_paths(paths, context, observer)
-    results, listed = select_runs(inspection, filters, window)
-    answers: dict[str, Any] = {
-        "runs": [run_row(one, filters, prices, context.now_ms) for one in listed],
-        "totals": run_totals(listed, prices),
-    }
+    ledger = Ledger(paths, context, observer, filters)
+    calls = own_calls(ledger.accounts)
+    matches = {account: _matches(ledger, account, filters) for account in ledger.accounts if filters != RunFilters()}
+    listed = [ListedRun(one, calls[one], any_of(matches.get(one, ()))) for one in ledger.accounts]
+    listed = [one for one in listed if one.match or not matches]
+    rows = [run_row(one, filters, prices, context.now_ms) for one in listed]
+    answers: dict[str, Any] = {"runs": rows, "totals": run_totals(listed, prices)}
+    told: set[Account] = set()
+    if question.with_stories:
+        stories, told = _stories(ledger, listed, calls)
+        for row, one in zip(rows, listed, strict=True):
+            if one.account in stories:
+                row["story"] = stories[one.account]
     if question.with_calls:
         answers["timelines"] = timelines(listed)
     if by in ("tool", "host"):
         answers["groups"] = group_by_calls((one.calls for one in listed), by)
     elif by:
         answers["groups"] = group_by_tokens((one.account for one in listed), by, prices)
-    return inspection._replace(results=results, runs={}, answers=answers)
-
-
-def select_runs(inspection: Inspection, filters: RunFilters, window: Window) -> tuple[list[Result], list[ListedRun]]:
-    """Return the results and the runs that the filters keep, both in order of time."""
-    accounts = open_accounts(inspection.recorded())  # before the filters, so that a run's tokens do not depend on them
-    calls = own_calls(accounts)
-
-    def start_of(result: Result) -> tuple[bool, int]:
-        return min((order_of_time(run.started) for run in inspection.runs.get(result.path, ())), default=(True, 0))
-
-    results = sorted(inspection.results, key=start_of)
-    if filters == RunFilters():
-        return results, [ListedRun(account, calls[account], None) for account in accounts]
-    listed = []
-    by_path: defaultdict[str, set[Match | None]] = defaultdict(set)
-    for account in accounts:
-        matches = [_match(Account([copy], account.project, account.spent), filters, window) for copy in account.copies]
-        for copy, match in zip(account.copies, matches, strict=True):
-            by_path[copy.result.path].add(match)
-        if match := _best(matches):
-            listed.append(ListedRun(account, calls[account], match))
-    kept = ((result, _best(by_path[result.path]) or _match_without_run(result, inspection.runs)) for result in results)
-    return [replace(result, facts={**result.facts, MATCH: match}) for result, match in kept if match], listed
+    results = _in_order_of_time(ledger.inspection)
+    if filters != RunFilters():
+        results = _matching_results(results, matches, told)
+    return ledger.answer(results, answers)
 
 
 def own_calls(accounts: Sequence[Account]) -> Mapping[Account, Sequence[Call]]:
@@ -146,44 +93,83 @@ def own_calls(accounts: Sequence[Account]) -> Mapping[Account, Sequence[Call]]:
     for account, copy, call in distinct_calls(accounts):
         if copy is account.copies[0] or copy.is_sound or not account.copies[0].is_sound:
             calls[account].append(call)
+    for account, own in calls.items():
+        if len(account.copies) > 1 and all(call.time for call in own):
+            own.sort(key=lambda call: order_of_time(call.time))
     return calls
 
 
-def _best(matches: Collection[Match | None]) -> Match | None:
-    if "certain" in matches:
-        return "certain"
-    return "possible" if "possible" in matches else None
+def _deeds(filters: RunFilters) -> Deeds:
+    return Deeds(does=filters.does, files=filters.files, hosts=filters.hosts, risks=filters.risks)
 
 
-def _match(account: Account, filters: RunFilters, window: Window) -> Match | None:
-    """Say whether a run fits, or None if it is known not to. A damaged or unfinished record might fit."""
-    run, result = account.copies[0]
-    if result.verdict in UNSOUND:
-        return "possible"
+def _matches(ledger: Ledger, account: Account, filters: RunFilters) -> list[Match | None]:
+    """Say for each file of a run whether it fits. A damaged or unfinished record might."""
+    run, window = account.run, ledger.window
     is_candidate = (
         window.overlaps(run.started, run.started or run.latest)
-        and is_run_of(account, filters.agents, filters.projects, filters.runtimes)
         and fits(filters.statuses, [run.status])
         and fits([text.lower() for text in filters.invocations], [run.invocation])
-        and (not filters.causes or result.has(*filters.causes))
     )
-    did_it = (
-        fits(filters.tools, (name for call in run.calls for name in call.tool_names))
-        and reaches(filters.hosts, run.requests)
-        and fits(filters.models, account.models)
-    )
-    if is_candidate and did_it:
-        return "possible" if run.started is None and window != Window() else "certain"
-    may_fit = (is_candidate and not run.is_whole) or counts_in_any_answer(result)
-    return "possible" if may_fit else None
+    of_run = [match_if(is_candidate), ledger.match_run(account), match_if(run.started or window == Window(), True)]
+    if filters.branches:
+        of_run.append(match_recorded(filters.branches, run.branches, Aspect.BRANCHES, run))
+
+    def match(copy: Recorded) -> Match | None:
+        if copy.result.verdict in UNSOUND:
+            return "possible"
+        has_cause = not filters.causes or copy.result.has(*filters.causes)
+        found = all_of(of_run) and all_of([*of_run, match_if(has_cause), _match_calls(copy.run, filters)])
+        return found or match_if(False, counts_in_any_answer(copy.result))
+
+    return list(map(match, account.copies))
 
 
-def _match_without_run(result: Result, runs: Mapping[str, object]) -> Match | None:
-    """A file that has no run is kept unless it is sound evidence of something else."""
-    if result.path in runs:
-        return None
-    is_kept = result.verdict is not Verdict.PASS or result.kind is None or counts_in_any_answer(result)
-    return "possible" if is_kept else None
+def _match_calls(run: Run, filters: RunFilters) -> Match | None:
+    """Each filter on calls may be met by another call."""
+    matches = [match_if(fits(filters.tools, (name for call in run.calls for name in call.tool_names)))]
+    for deeds in _deeds(filters).each_alone():
+        calls = [call for call in run.calls if call.is_gated] if deeds.hosts else run.calls
+        of_mode = match_if((risk := mode_risk(run)) and risk.name in deeds.risks)
+        matches.append(of_mode or any_of(deeds.match(call, run) for call in calls))
+    return all_of(matches) or match_if(False, not run.is_whole)
+
+
+def _in_order_of_time(inspection: Inspection) -> list[Result]:
+    def start_of(result: Result) -> tuple[bool, int]:
+        return min((order_of_time(run.started) for run in inspection.runs.get(result.path, ())), default=(True, 0))
+
+    return sorted(inspection.results, key=start_of)
+
+
+def _matching_results(
+    results: Sequence[Result], matches: Mapping[Account, Sequence[Match | None]], told: set[Account]
+) -> list[Result]:
+    """Return the results that the answer rests on. A file that has no run is kept unless it is sound evidence."""
+    by_path: defaultdict[str, list[Match | None]] = defaultdict(list)
+    for account, of_copies in matches.items():
+        for copy, match in zip(account.copies, of_copies, strict=True):
+            by_path[copy.result.path].append(match or match_if(account in told))
+    kept = []
+    for result in results:
+        is_in_doubt = result.verdict is not Verdict.PASS or result.kind is None or counts_in_any_answer(result)
+        if match := any_of(by_path[result.path]) if result.path in by_path else match_if(False, is_in_doubt):
+            kept.append(replace(result, facts={**result.facts, MATCH: match}))
+    return kept
+
+
+def _stories(
+    ledger: Ledger, listed: Sequence[ListedRun], calls: Mapping[Account, Sequence[Call]]
+) -> tuple[dict[Account, RunStory], set[Account]]:
+    """Return the story of each listed run that has no parent among them, and all the runs that those are about."""
+    by_key = {account.run.key: account for account in ledger.accounts}
+    stories, told = {}, set()
+    for key in ledger.families.roots(one.account.run.key for one in listed):
+        family = [by_key[member] for member in ledger.families.with_descendants(key)]
+        unread = sum(len(ledger.families.unread_children(member.run)) for member in family)
+        stories[by_key[key]] = story_of([member.run._replace(calls=calls[member]) for member in family], unread)
+        told.update(family)
+    return stories, told
 
 
 def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_ms: float) -> RunRow:
@@ -191,7 +177,7 @@ def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_m
     account, calls, match = listed
     run, tokens = account.run, account.tokens
     members = {
-        **origin(account.copies[0], account.project),
+        **origin(account.best, account.project),
         "runtime": run.runtime,
         "parent": run.parent,
         "started": run.started,
@@ -201,6 +187,8 @@ def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_m
         "models": account.models,
         "modes": list(run.modes),
         "branch": run.branch,
+        "branches": list(run.branches),
+        "pull_requests": list(run.pull_requests),
         "tokens": None if tokens is None else tokens._asdict(),
         "lower_bound": account.is_lower_bound,
         "counts": count_calls(calls),
@@ -210,8 +198,10 @@ def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_m
         row["cost"] = cost_of(account, account.spent, prices)
     if match:
         row["match"] = match
-    if filters.tools:
-        row["matching_calls"] = sorted({_fate(call) for call in calls if fits(filters.tools, call.tool_names)})
+    if filters.tools or filters.does or filters.files:
+        deeds = Deeds(filters.does, filters.files)
+        fitting = (one for one in calls if fits(filters.tools, one.tool_names) and deeds.match(one, run) == "certain")
+        row["matching_calls"] = sorted(set(map(_fate, fitting)))
     return row
 
 
@@ -219,7 +209,7 @@ def timelines(listed: Sequence[ListedRun]) -> list[dict[str, Any]]:
     """Return, for each run, the names by which a search finds it. The latest runs have their calls too."""
     made = []
     for number, (_, calls, _) in enumerate(listed):
-        names = {name for call in calls for name in (call.tool, *call.programs, *call.writes)}
+        names = {name for call in calls for name in (call.tool, *call.action.programs, *call.written)}
         names |= {request.host for call in calls for request in call.requests}
         is_drawn = number >= len(listed) - MOST_IN_FULL
         drawn = [call_members(call, with_arguments=False) for call in calls] if is_drawn else None

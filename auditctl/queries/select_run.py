@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from auditctl.model.errors import UsageError
 from auditctl.runs.accounts import order_of_time
+from auditctl.runs.families import Families
 from auditctl.runs.model import Recorded, Run
 from auditctl.text.wording import listing, moment
 
@@ -50,8 +51,7 @@ def select_run(recorded: Sequence[Recorded], choice: Choice, *, as_family: bool 
         return latest.run.key if latest else None
     fitting = {run.key: run for run, _ in recorded if run.key.lower().startswith(choice.prefix or "")}
     if as_family:
-        children = {child.id for run in fitting.values() for child in run.children}
-        fitting = {key: run for key, run in fitting.items() if key not in children and run.parent not in fitting}
+        fitting = {key: fitting[key] for key in Families(fitting.values()).roots(fitting)}
     if len(fitting) > 1:
         lead = f"--run {choice.prefix} fits" if choice.prefix else "there are"
         latest_first = sorted(fitting.values(), key=lambda run: order_of_time(run.started), reverse=True)
@@ -62,17 +62,3 @@ def select_run(recorded: Sequence[Recorded], choice: Choice, *, as_family: bool 
 
 def _described(run: Run) -> str:
     return f"{run.key} ({run.agent or 'no name'}, {moment(run.started) if run.started else 'no time'})"
-
-
-def with_descendants(key: str, runs: Collection[Run]) -> set[str]:
-    """Return the key of a run, and those of all the runs below it."""
-    below: dict[str | None, list[str | None]] = {}
-    for run in runs:
-        below.setdefault(run.parent, []).append(run.key)
-        below.setdefault(run.key, []).extend(child.id for child in run.children)
-    family, pending = {key}, [key]
-    while pending:
-        found = {child for child in below.get(pending.pop(), ()) if child and child not in family}
-        family |= found
-        pending += found
-    return family

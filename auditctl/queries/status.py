@@ -13,14 +13,16 @@ from auditctl.inspection.single import kind_of
 from auditctl.inspection.targets import runs_in
 from auditctl.inspection.whole_run import Inspection, complete, empty_directory, nothing
 from auditctl.kinds import registry
-from auditctl.queries.filters import Window
+from auditctl.model.report import Level
+from auditctl.queries.filters import RunFilters, Window
 from auditctl.queries.inspect import paths_for_runs, settings_for_runs
-from auditctl.queries.runs import ListedRun, RunFilters, own_calls, run_row, run_totals, timelines
+from auditctl.queries.runs import ListedRun, own_calls, run_row, run_totals, timelines
 from auditctl.runs.accounts import open_accounts
 from auditctl.runs.model import Recorded
 from auditctl.runs.prices import load_prices
 from auditctl.validators import times
 
+_DAY, _WEEK = "24h", "7d"
 _MOST_TO_SEARCH_AGAIN = 2000  # files. Past this, a command about one run is given that run's file and not its folder
 
 
@@ -32,35 +34,44 @@ class Status(NamedTuple):
     folders: Sequence[str]  # those that were searched, and that are small enough to search again for one run
 
 
-def recent_runs(paths: Sequence[str], options: Options, observer: Observer, since: str, with_calls: bool) -> Status:
+def recent_runs(
+    paths: Sequence[str], options: Options, observer: Observer, since: str | None, with_calls: bool
+) -> Status:
     """Answer as `runs` does, about the runs that had a record in the window or that their runtime still holds.
 
-    The further answer `waiting_on` has, for each run, the tool of its last call without a result.
+    Without `since`, the runs of the last week that still need a person are added, and the answer `earlier` counts
+    them. The answer `waiting_on` has, for each run, the tool of its last call without a result.
     """
     paths = paths_for_runs(paths, options)
-    context = settings_for_runs(options, Keep.CALLS if with_calls else Keep.COUNTS)
-    window = Window.of(since, None, context.now_ms)
-    since_ms = (window.since or 0) / times.MILLISECOND
-    context = context.needing(written_since_ms=since_ms)
+    context = settings_for_runs(options, Keep.EFFECTS if with_calls else Keep.COUNTS)
+    window, opened = (Window.of(since or default, None, context.now_ms) for default in (_DAY, _WEEK))
+    context = context.needing(written_since_ms=(opened.since or 0) / times.MILLISECOND, flags_high_risks=True)
     prices = None if options.prices is None else load_prices(options.prices)
     work = _with_evidence_in_use(plan(paths, context, observer))
     gathered = gather(work, context)
     runs = runs_in(gathered.parts)
     # The accounts are those of all that was opened, so that a run's tokens do not depend on the window.
     accounts = open_accounts(Recorded(run, result) for result in gathered.results for run in runs.get(result.path, ()))
-    recent = {copy.result.path for one in accounts for copy in one.copies if _is_recent(copy, window)}
+    recent = {copy.result.path for one in accounts for copy in one.copies if _is_recent(copy, opened)}
     results = [result for result in gathered.results if result.path in recent or result.path not in runs]
     results += [empty_directory(path, context, gathered.coverage) for path in _without_runs(work, gathered)]
     if not results and not work.targets and not work.dormant:
         results.append(nothing(work.name, "no path is left to inspect", context))
     inspection = complete(results, context, gathered.coverage, name=work.name)._replace(unused=())
     judged = {result.path: result for result in inspection.results if not result.about_run}
-    calls, listed = own_calls(accounts), []
+    calls, listed, earlier = own_calls(accounts), [], 0
     for account in accounts:
-        if copies := [Recorded(one.run, judged[one.result.path]) for one in account.copies if _is_recent(one, window)]:
+        copies = [Recorded(one.run, judged[one.result.path]) for one in account.copies if _is_recent(one, opened)]
+        if copies := [one for one in copies if _is_recent(one, window) or _needs_a_person(one)]:
             account.copies = copies
             listed.append(ListedRun(account, calls[account], None))
+            earlier += not any(_is_recent(one, window) for one in copies)
+    shown = {copy.result.path for one in listed for copy in one.account.copies}
+    inspection = inspection.narrowed_to(
+        [one for one in inspection.results if one.path in shown or one.path not in runs]
+    )
     answers = {
+        "earlier": earlier,
         "runs": [run_row(one, RunFilters(), prices, context.now_ms) for one in listed],
         "totals": run_totals(listed, prices),
         "waiting_on": list(map(_waiting_on, listed)),
@@ -75,6 +86,11 @@ def recent_runs(paths: Sequence[str], options: Options, observer: Observer, sinc
 def _is_recent(copy: Recorded, window: Window) -> bool:
     """The times in a file that is not sound prove nothing, so that it was written lately is enough."""
     return not copy.is_sound or window.overlaps(None, copy.run.latest)
+
+
+def _needs_a_person(copy: Recorded) -> bool:
+    """That no key vouches for a run is no reason to keep it listed, since that holds for all its neighbours too."""
+    return any(one.level is not Level.UNPROVEN and one.run_id in (None, copy.run.id) for one in copy.result.deciding())
 
 
 def _waiting_on(listed: ListedRun) -> str | None:

@@ -38,9 +38,10 @@ def as_json(report: Report) -> str:
 def as_jsonl(report: Report) -> Iterator[str]:
     """Yield the report with one result on each line, in pieces, so that a large one is never held whole.
 
-    If the report lists runs or calls, each result has those of its file.
+    If the report lists runs, calls or risks, each result has those of its file.
     """
-    listed: dict[str, dict[str, list[Any]]] = {name: {} for name in ("runs", "calls") if name in report.answers}
+    names = [name for name in ("runs", "calls", "risks") if name in report.answers]
+    listed: dict[str, dict[str, list[Any]]] = {name: {} for name in names}
     for name, by_path in listed.items():
         for row in report.answers[name]:
             by_path.setdefault(row["path"], []).append(row)

@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from hashlib import blake2b
+from hashlib import sha256
+from typing import Any
 
 import orjson
 
-from auditctl.runs.model import Call, Recorded, Run, Tokens, Usage, add_up, grouped
+from auditctl.runs.families import Families
+from auditctl.runs.model import STATUSES, Aspect, Call, Rate, Recorded, Run, Tokens, Usage, add_up, grouped
 from auditctl.runs.projects import project_names
+from auditctl.runs.sums import spans_above
 from auditctl.validators import times
 
 
@@ -19,10 +22,17 @@ class Account:
     project: str | None = None
     spent: list[Usage] = field(default_factory=list)
 
+    run: Run = field(init=False)  # as its best copy has it, with the span and the end of all its parts
+
+    def __post_init__(self) -> None:
+        best = self.copies[0]
+        parts = {copy.run.part: copy.run for copy in reversed(self.copies) if copy.is_sound == best.is_sound}
+        self.run = _joined(best.run, list(parts.values())) if len(parts) > 1 else best.run
+
     @property
-    def run(self) -> Run:
-        """The run as its best copy has it."""
-        return self.copies[0].run
+    def best(self) -> Recorded:
+        """The run, with the result of its best copy."""
+        return Recorded(self.run, self.copies[0].result)
 
     @property
     def tokens(self) -> Tokens | None:
@@ -48,42 +58,44 @@ def order_of_time(time: str | None) -> tuple[bool, int]:
     return time is None, times.parse_time(time) if time else 0
 
 
-def condensed(run: Run, keep_arguments: bool, counts_only: bool) -> Run:
-    """Return a run as it is kept among thousands: with its usage summed by day, and arguments as their digests."""
-    usage = run.usage
-    if usage:
-        summable = grouped(
-            (one for one in usage if one.id is None), lambda one: (one.spender, one.model, day(one.time))
-        )
-        sums = [group[0]._replace(tokens=add_up(one.tokens for one in group)) for group in summable.values()]
-        usage = (*sums, *(one for one in usage if one.id is not None))
-    calls = run.calls
-    if counts_only:
-        calls = tuple(map(_countable, calls))
-    elif not keep_arguments and not all(isinstance(call.arguments, bytes) for call in calls):
-        calls = tuple(call._replace(arguments=digest_of(call.arguments)) for call in calls)
-    return run._replace(
-        usage=usage, calls=calls, children=tuple(run.children), models=tuple(run.models), unlisted=(), denials=()
+def _joined(best: Run, parts: list[Run]) -> Run:
+    """Return a run that goes on over several files as one. Its calls and its usage stay with each file."""
+    parts.sort(key=lambda part: order_of_time(part.started))
+    last = max(parts, key=lambda part: (part.ended is not None, order_of_time(part.ended)))
+    doubts = [part.status for part in parts if part.status in ("unknown_effects", "incomplete")]
+
+    def of_all(member: str) -> list[Any]:
+        return list(dict.fromkeys(item for part in parts for item in getattr(part, member)))
+
+    return best._replace(
+        started=parts[0].started,
+        ended=last.ended,
+        status=max(doubts, key=STATUSES.index, default=last.status),
+        has_ended=all(part.has_ended for part in parts),
+        agent=last.agent or best.agent,
+        branch=last.branch or best.branch,
+        total=best.total or next((part.total for part in parts if part.total), None),
+        models=sorted(of_all("models")),
+        modes=of_all("modes"),
+        branches=of_all("branches"),
+        pull_requests=of_all("pull_requests"),
+        children=of_all("children"),
     )
 
 
-def _countable(call: Call) -> Call:
-    """Keep only what it takes to count a call, and to know its copies."""
-    fate = call.access, call.outcome, call.denied_by
-    return Call(
-        None, None, call.id, call.tool, *fate, role=call.role, ran_as=call.ran_as, arguments=digest_of(call.arguments)
-    )
-
-
-def digest_of(arguments: object) -> bytes:
-    """Return a short stand-in for a call's arguments, by which its copies are known."""
-    if isinstance(arguments, bytes):
-        return arguments
+def serialised(arguments: object) -> bytes:
+    """Return a call's arguments as bytes that are the same for equal arguments."""
     try:
-        data = orjson.dumps(arguments, option=orjson.OPT_SORT_KEYS)
+        return orjson.dumps(arguments, option=orjson.OPT_SORT_KEYS)
     except TypeError:  # a lone surrogate or a very long integer
-        data = ascii(arguments).encode()
-    return blake2b(data, digest_size=12).digest()
+        return ascii(arguments).encode()
+
+
+def digest_of(arguments: object, *, is_serialised: bool = False) -> bytes:
+    """Return a short stand-in for a call's arguments, by which its copies are known. That of a digest is itself."""
+    if isinstance(arguments, bytes):
+        return sha256(arguments).digest()[:12] if is_serialised else arguments
+    return sha256(serialised(arguments)).digest()[:12]
 
 
 def day(time: str | None) -> str | None:
@@ -100,14 +112,47 @@ def open_accounts(recorded: Iterable[Recorded]) -> list[Account]:
     accounts.sort(key=lambda account: (order_of_time(account.run.started), account.copies[0].result.path))
     names = project_names({account.run.folder for account in accounts if account.run.folder is not None})
     called = {child.id: child.agent for account in accounts for child in account.run.children}
+    parents = Families(account.run for account in accounts).parents if called else {}
     for account in accounts:
-        if account.run.agent is None and (agent := called.get(account.run.key)):  # only its parent may know its name
-            account.copies = [Recorded(run._replace(agent=agent), result) for run, result in account.copies]
+        run = account.run  # only its parent may know its name, or that it is its child
+        known = {"agent": run.agent or called.get(run.key), "parent": run.parent or parents.get(run.key)}
+        if (known["agent"], known["parent"]) != (run.agent, run.parent):
+            _amend(account, **known, is_child=run.is_child or known["parent"] is not None)
         folder = account.run.folder
         account.project = account.run.project if folder is None else names[folder]
     for family in grouped(accounts, lambda account: account.run.runtime).values():
         _charge({account.run.key: account for account in family})
+    _share_approvals(accounts)
     return accounts
+
+
+def _amend(account: Account, **members: Any) -> None:
+    account.run = account.run._replace(**members)
+    account.copies = [Recorded(run._replace(**members), result) for run, result in account.copies]
+
+
+def _share_approvals(accounts: Collection[Account]) -> None:
+    """Log events say who approved a call. If another file has that call in full, it is counted there, with that."""
+    logs = [copy.run for account in accounts for copy in account.copies if copy.run.is_telemetry and copy.is_sound]
+    logged = {call.id: call for run in logs for call in run.calls if call.id}
+    if not logged:
+        return
+    runs = (copy.run for account in accounts for copy in account.copies)
+    in_full = logged.keys() & {call.id for run in runs if not run.is_telemetry for call in run.calls}
+
+    def amended(run: Run) -> Run:
+        if run.is_telemetry:
+            return run._replace(calls=[call for call in run.calls if call.id not in in_full])
+        if in_full.isdisjoint(call.id for call in run.calls):
+            return run
+        calls = [
+            one._replace(approver=logged[one.id].approver) if one.id in in_full and one.is_allowed else one
+            for one in run.calls
+        ]
+        return run._replace(calls=calls, recorded={*run.recorded, Aspect.APPROVERS})
+
+    for account in accounts:
+        account.copies = [Recorded(amended(run), result) for run, result in account.copies]
 
 
 def _merit(copy: Recorded) -> tuple[bool, bool, int, int, str]:
@@ -136,6 +181,10 @@ def _charge(accounts: Mapping[str, Account]) -> None:
                 seen.add(usage.id)
                 accounts.get(usage.spender or "", account).spent.append(usage)
     for account in accounts.values():
+        if len(account.copies) > 1 and account.run.span_parents:
+            parents = {span: parent for copy in account.copies for span, parent in copy.run.span_parents.items()}
+            above = spans_above((usage.id or "" for usage in account.spent), parents)
+            account.spent = [usage for usage in account.spent if usage.id not in above]
         if account.run.usage is None and not account.spent:
             _charge_by_total(account, accounts)
 
@@ -147,7 +196,9 @@ def _charge_by_total(account: Account, accounts: Mapping[str, Account]) -> None:
     if run.total is None or (keeper and keeper.run.usage is not None):
         return
     children = [accounts[key].run for key in {child.id or "" for child in run.children} if key in accounts]
-    account.spent.append(Usage(run.total.less(add_up(child.total for child in children if child.total)), None))
+    account.spent.append(
+        Usage(run.total.less(add_up(child.total for child in children if child.total)), rate=Rate(largest_input=0))
+    )
 
 
 def distinct_calls(accounts: Collection[Account]) -> Iterator[tuple[Account, Recorded, Call]]:

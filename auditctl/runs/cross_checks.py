@@ -1,69 +1,117 @@
-"""Holds many runs to a policy together. This rests on outlines alone, so `merge` can do it as well as one run."""
+"""Holds many runs to a policy together. This rests on facts alone, so `merge` can do it as well as one inspection."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from auditctl.config.context import Context
 from auditctl.config.globs import host_matches, matches_any, why_inert
 from auditctl.config.policy import Demands
 from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
-from auditctl.model.report import Result, Unused
+from auditctl.model.report import GATE, Result, Unused
 from auditctl.model.rules import POLICY_UNMATCHED
 from auditctl.runs import rules
-from auditctl.runs.demands import ALLOW_LISTS, demands_for, is_about_calls, place, tables
-from auditctl.runs.model import Outline, seconds_since
-from auditctl.runs.paths import matching_glob
+from auditctl.runs.demands.breach import is_set
+from auditctl.runs.demands.table import ALLOW_LISTS, DENY_LISTS, in_force, place, tables
+from auditctl.runs.families import Families
+from auditctl.runs.gate import demands_on
+from auditctl.runs.model import Outline, Run, seconds_since
+from auditctl.runs.rows import GateFacts, RunShare
+from auditctl.runs.sums import Sums, add_shares
 from auditctl.text.masking import MASKED
 from auditctl.text.quoting import quote
-from auditctl.text.wording import suggestion
+from auditctl.text.wording import count, suggestion
+from auditctl.validators import times
+from auditctl.validators.shapes import (
+    BOOLEAN,
+    STRING,
+    Array,
+    MapOf,
+    Maybe,
+    Nullable,
+    OneOf,
+    each,
+    integer,
+    record,
+    text_that,
+)
+
+_STORED = record(
+    matched=MapOf(Array(STRING)),
+    runs=Array(
+        record(
+            **each(STRING, "key part"),
+            **each(integer(0), "tokens denied"),
+            **each(Nullable(text_that("a time", times.is_time)), "tested_at changed_at"),
+            tests=Nullable(OneOf("passed", "failed", "unknown", "stale")),
+            has_changed=BOOLEAN,
+            span_tokens=Maybe(MapOf(integer(0))),
+            span_parents=Maybe(MapOf(STRING)),
+        )
+    ),
+)
+_TESTS = {
+    None: "ran no tests",
+    "stale": "ran no tests after its last change",
+    "failed": "its last tests failed",
+    "unknown": "the record does not show that its last tests passed",
+}
+Runs = Sequence[tuple[Outline, Result]]
 
 
-def check_together(runs: Sequence[tuple[Outline, Result]], section: Demands, context: Context, out: Amendments) -> None:
-    """Report children that were not inspected, and entries of the policy that match nothing."""
-    outlines = [outline for outline, _ in runs]
-    _note_unused(outlines, section, out)
-    _note_unused_by_findings(runs, section, out)
+def check_together(runs: Runs, section: Demands, counts_descendants: bool, context: Context, out: Amendments) -> None:
+    """Report children that were not inspected, sums past a bound, and entries of the policy that match nothing."""
+    _note_unused(runs, section, out)
     if context.options.shard is not None:
         return
     since_ms = context.needs.written_since_ms
-    if since_ms is None:
-        _check_entries(outlines, section, out.on_file(context.policy.path, context.policy.sha256))
-    _check_children(runs, section, since_ms, out)
+    if since_ms is None and section:
+        _check_entries(runs, section, out.on_file(context.policy.path, context.policy.sha256))
+    # In a stored report, a masked id could be any id.
+    families = Families(one.run for one, result in runs if not (result.merged and MASKED in one.run.key))
+    shares = {id(result): _gate_facts(result) for _, result in runs}
+    sums = add_shares(
+        [one for facts in shares.values() if facts for one in facts["runs"]], families, counts_descendants
+    )
+    for (run, _, _), result in runs:
+        about = out.on(result).about_run(run.id)
+        # The children of a run that began before the window may be among the files that were not opened.
+        if not (since_ms is not None and run.started and seconds_since(run.started, since_ms) > 0):
+            _check_children(run, result, families, section, counts_descendants, context, about)
+        facts = shares[id(result)]
+        own = next((share for share in facts["runs"] if share["key"] == run.key), None) if facts else None
+        if own:
+            demands = demands_on(run.agent, section, context)
+            _check_sums(run, own, sums[run.key], demands, run.key not in families.parents, about)
 
 
-def _note_unused(outlines: Sequence[Outline], section: Demands, out: Amendments) -> None:
+def _gate_facts(result: Result) -> GateFacts | None:
+    """A report of 0.3.0 has none, and one that was edited may have any shape."""
+    facts: GateFacts | None = result.facts.get(GATE)
+    return facts if not result.merged or _STORED.holds(facts) else None
+
+
+def _note_unused(runs: Runs, section: Demands, out: Amendments) -> None:
     for agent, demands in tables(section):
-        own = [outline for outline in outlines if agent in (None, outline.run.agent)]
-        seen = (
-            ("deny_tools", {name for outline in own for name in outline.tools}, matches_any),
-            ("deny_hosts", {name for outline in own for name in outline.hosts}, host_matches),
-            ("deny_modes", {name for outline in own for name in outline.run.modes}, matches_any),
-        )
-        for key, names, matches in seen:
-            for glob in demands.get(key, ()):
-                if not any(matches(name, [glob]) for name in names):
-                    out.unused.append(Unused(key, glob))
+        own = [(outline, result) for outline, result in runs if agent in (None, outline.run.agent)]
+        gated = [_gate_facts(result) for _, result in own] if demands.keys() & DENY_LISTS else []
+        for key in DENY_LISTS:
+            matched = {entry for facts in gated if facts for entry in facts["matched"].get(key, ())}
+            for entry in demands.get(key, ()):
+                if entry not in matched and not any(_may_match(key, entry, *one) for one in own):
+                    out.unused.append(Unused(key, entry))
 
 
-def _note_unused_by_findings(runs: Sequence[tuple[Outline, Result]], section: Demands, out: Amendments) -> None:
-    """Commands and their words are in no facts, so it is the findings that show which entries matched."""
-    subjects = {
-        (finding.code, finding.subject, outline.run.directory)
-        for outline, result in runs
-        for finding in result.findings
-    }
-    for entry in section.get("deny_commands", ()):
-        if not any((code, subject) == (rules.COMMAND.code, entry) for code, subject, _ in subjects):
-            out.unused.append(Unused("deny_commands", entry))
-    named = [(subject or "", directory) for code, subject, directory in subjects if code == rules.PATH.code]
-    for glob in section.get("deny_paths", ()):
-        if not any(path == glob or matching_glob(path, [glob], directory, or_below=True) for path, directory in named):
-            out.unused.append(Unused("deny_paths", glob))
+def _may_match(key: str, entry: str, outline: Outline, result: Result) -> bool:
+    """Whether an entry that made no breach still names something that was seen, such as a tool that was denied."""
+    if key == "deny_tools":
+        return any(matches_any(name, [entry]) for name in outline.tools)
+    if key == "deny_hosts":
+        return any(host_matches(name, [entry]) for name in outline.hosts)
+    return result.merged and (GATE not in result.facts or MASKED in str(result.facts[GATE]))
 
 
-def _check_entries(outlines: Sequence[Outline], section: Demands, out: Findings) -> None:
-    agents = {outline.run.agent or "" for outline in outlines}
+def _check_entries(runs: Runs, section: Demands, out: Findings) -> None:
+    agents = {outline.run.agent or "" for outline, _ in runs}
     for agent, demands in tables(section):
         if agent is not None and agent not in agents:
             message = f"the table for the agent {quote(agent)} matches no run.{suggestion(agent, agents)}"
@@ -75,28 +123,41 @@ def _check_entries(outlines: Sequence[Outline], section: Demands, out: Findings)
 
 
 def _check_children(
-    runs: Sequence[tuple[Outline, Result]], section: Demands, since_ms: float | None, out: Amendments
+    run: Run,
+    result: Result,
+    families: Families,
+    section: Demands,
+    counts_descendants: bool,
+    context: Context,
+    out: Findings,
 ) -> None:
-    # In a stored report, a masked id could be any id, and a masked name that of any agent.
-    inspected = {outline.run.key for outline, result in runs if not (result.merged and MASKED in outline.run.key)}
-    # A child whose id was never recorded is taken to be one that names this parent, and that no other call started.
-    named = {child.id for outline, _ in runs for child in outline.run.children}
-    unclaimed = Counter(
-        {outline.run.key: outline.run.parent for outline, _ in runs if outline.run.key not in named}.values()
-    )
-    for outline, result in runs:
-        if since_ms is not None and outline.run.started and seconds_since(outline.run.started, since_ms) > 0:
-            continue  # its children may be among the files that were too old to be opened
-        spare = unclaimed[outline.run.key]
-        for child in outline.run.children:
-            if child.id is None and spare:
-                spare -= 1
-                continue
-            agents = [outline.run.agent, child.agent]
-            if result.merged and any(MASKED in (agent or "") for agent in agents):
-                agents += section.get("agents", {})
-            if child.id not in inspected and any(is_about_calls(demands_for(section, agent)) for agent in agents):
-                name = child.agent or "a child"
-                message = f"the run delegated to {name}, whose record was not inspected and could show anything"
-                about = out.on(result).about_run(outline.run.id)
-                about.add(rules.CHILDREN, message, line=child.line, subject=child.agent)
+    def needs_children(agent: str | None) -> bool:
+        demands = demands_on(agent, section, context)
+        needs_their_tokens = "max_total_tokens" in demands and not counts_descendants
+        return needs_their_tokens or any(row.needs_children for row in in_force(demands))
+
+    for child in families.unread_children(run):
+        agents = [run.agent, child.agent]
+        if result.merged and any(MASKED in (agent or "") for agent in agents):  # a masked name could be any
+            agents += section.get("agents", {})
+        if any(map(needs_children, agents)):
+            name = child.agent or "a child"
+            message = f"the run delegated to {name}, whose record was not inspected and could show anything"
+            out.add(rules.CHILDREN, message, line=child.line, subject=child.agent)
+
+
+def _check_sums(run: Run, own: RunShare, sums: Sums, demands: Demands, is_root: bool, out: Findings) -> None:
+    """A bound that this file alone is past has its finding already."""
+    for message in _past_bound(own["tokens"], sums.tokens, demands.get("max_total_tokens"), "token"):
+        out.add(rules.TOKENS, f"with its sub-agents and its other files, the run used {message}", line=run.last_line)
+    for message in _past_bound(own["denied"], sums.denied, demands.get("max_denied_calls"), "denied call"):
+        out.add(rules.DENIED, f"with its other files, the run has {message}", line=run.last_line)
+    tested = sums.tested
+    if is_root and is_set(demands, "require_tests") and tested.has_changed and tested.result != "passed":
+        message = f"the run changed the project, and {_TESTS[tested.result]}"
+        out.add(rules.TESTS, message, line=run.last_line, subject=tested.result)
+
+
+def _past_bound(own: int, whole: int, most: int | None, noun: str) -> Iterator[str]:
+    if most is not None and own <= most < whole:
+        yield f"{count(whole, noun)}; the policy allows {most:,}"

@@ -1,101 +1,98 @@
-"""Learns a policy section that allows what some sound runs did, and no more."""
+"""Learns a policy section from what some sound runs did, and widens one by the least that they need."""
 
-import math
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
-from auditctl.config.drafting import Draft, Learned, Setting
-from auditctl.config.globs import plain_host
+from auditctl.config.drafting import Draft, Learned, LearnedWaiver, Setting, Widening, written_value
+from auditctl.config.policy import Demands
 from auditctl.model.rules import Rule
 from auditctl.runs import rules
-from auditctl.runs.model import Call, Recorded, Role, Run, grouped
+from auditctl.runs.demands.breach import Breach, Remedy, Sample
+from auditctl.runs.demands.table import DEMANDS, breaches, demands_for
+from auditctl.runs.families import Families
+from auditctl.runs.model import Recorded, Run, grouped
+from auditctl.runs.sums import add_shares, share_of
 from auditctl.text.wording import count
 
-_HEADROOM = 1.5  # of the token bound, over the most that a run spent
+# Says whether a file's finding with this rule and subject is waived.
+IsWaived = Callable[[Recorded, Rule, str | None], bool]
 
 
-def learn(name: str, keys: Collection[str], recorded: Sequence[Recorded]) -> Learned:
+def _spent(runs: Sequence[Run], counts_descendants: bool) -> dict[str, int]:
+    sums = add_shares(list(map(share_of, runs)), Families(runs), counts_descendants)
+    return {key: whole.tokens for key, whole in sums.items()}
+
+
+def learn(name: str, keys: Collection[str], recorded: Sequence[Recorded], counts_descendants: bool) -> Learned:
     """Return the section of this name, with only such settings as are among its `keys`."""
     runs = [one.run for one in recorded]
-    excused = ((rule.code, result.path, reason) for run, result in recorded for rule, reason in _beyond_demands(run))
-    waivers = list(dict.fromkeys(excused))
-    if "agents" not in keys:
-        return Learned([Draft((name,), f"From {count(len(runs), 'run')}.", _settings(runs, runs, keys))], waivers)
-    agents = grouped(runs, lambda run: run.agent)
-    nameless = agents.pop(None, [])
-    why = (
-        f"This holds for any agent that has no table below, and allows only what the runs without an agent's name did "
-        f"({len(nameless):,} here). To let a new agent work, give it a table."
+    spent = _spent(runs, counts_descendants)
+    if "agents" in keys:
+        agents = grouped(runs, lambda run: run.agent)
+        nameless = agents.pop(None, [])
+        why = (
+            "This holds for any agent that has no table below, and allows only what the runs without an agent's name "
+            f"did ({len(nameless):,} here). To let a new agent work, give it a table."
+        )
+        tables = [Draft((name,), why, _settings(Sample(nameless, runs, spent), keys))]
+        for agent in sorted(agent for agent in agents if agent is not None):
+            own = agents[agent]
+            settings = _settings(Sample(own, own, spent), keys)
+            tables.append(Draft((name, "agents", agent), f"From {count(len(own), 'run')}.", settings))
+    else:
+        tables = [Draft((name,), f"From {count(len(runs), 'run')}.", _settings(Sample(runs, runs, spent), keys))]
+    return _with_waivers(tables, recorded)
+
+
+def _settings(sample: Sample, keys: Collection[str]) -> list[Setting]:
+    learners = (demand.learn for demand in DEMANDS if demand.learn)
+    return [setting for learner in learners for setting in learner(sample) if setting.key in keys]
+
+
+def _with_waivers(tables: Sequence[Draft], recorded: Sequence[Recorded]) -> Learned:
+    """Hold the runs to what was learned. What their records cannot show is waived, for those very files alone."""
+    own, *agents = (
+        {one.key: written_value(one) for one in table.settings if one.value is not None} for table in tables
     )
-    # An agent's table cannot lift a token bound or an approval of the section, so those must fit every run.
-    tables = [Draft((name,), why, _settings(nameless, runs, keys))]
-    for agent in sorted(agent for agent in agents if agent is not None):
-        own = agents[agent]
-        tables.append(Draft((name, "agents", agent), f"From {count(len(own), 'run')}.", _settings(own, own, keys)))
-    return Learned(tables, waivers)
+    section = {**own, "agents": {table.name[-1]: keys for table, keys in zip(tables[1:], agents, strict=True)}}
+    waivers: dict[tuple[str, str | None, str | None], LearnedWaiver] = {}
+    unmet = []
+    for run, result in recorded:
+        for breach in breaches(run, demands_for(section, run.agent)) if run.status else ():
+            if breach.is_unseen:
+                waiver = LearnedWaiver(breach.rule.code, result.path, _reason(breach), breach.subject, result.sha256)
+                waivers.setdefault((breach.rule.code, breach.subject, result.sha256), waiver)
+            elif breach.rule is rules.RISK:
+                unmet.append(f"{result.path}{f', line {breach.line}' if breach.line else ''}: {breach.message}")
+    return Learned(tables, list(waivers.values()), unmet)
 
 
-def _beyond_demands(run: Run) -> Iterator[tuple[Rule, str]]:
-    """Yield what a run did that no list can allow."""
-    if _has_unnamed_calls(run) or any("" in call.tool_names for call in run.calls):
-        yield rules.TOOL, "this run was allowed actions that its record does not name"
-    if any(request.host is None for request in run.requests):
-        yield rules.HOST, "this run sent a request to a URL with no host"
-    calls = _allowed([run])
-    if any(call.script and call.script.obstacle for call in calls):
-        yield rules.OPAQUE_COMMAND, "this run had a command that cannot be read"
-    if any(call.is_unrecorded for call in calls):
-        yield rules.UNRECORDED, "this run had a call whose arguments were not recorded"
-    if any(request.method == "" for request in run.requests):
-        yield rules.METHOD, "this run sent a request with no method"
+def _reason(breach: Breach) -> str:
+    return f"the policy was learned from this run, in which {breach.message}"
 
 
-def _has_unnamed_calls(run: Run) -> bool:
-    return bool(run.unlisted) or any(call.role is Role.TOOL and call.tool is None for call in _allowed([run]))
+def widen(
+    name: str, section: Demands, recorded: Sequence[Recorded], counts_descendants: bool, is_waived: IsWaived
+) -> list[Widening]:
+    """Return the additions to the section of this name. A run that was waived was an exception, and teaches nothing."""
+    spent = _spent([one.run for one in recorded], counts_descendants)
+    widenings = []
+    for one in (one for one in recorded if one.run.status):
+        run, demands = one.run, demands_for(section, one.run.agent)
+        # Where agents have tables, what one of them needs is allowed to that agent alone.
+        has_table = "agents" in section and run.agent is not None
+        table = (name, "agents", run.agent or "") if has_table else (name,)
+        # An empty list of statuses is how a learned policy keeps out every agent that has no table.
+        is_kept_out = has_table and demands is section and section.get("status") == []
+        if is_kept_out and run.status == "completed" and not is_waived(one, rules.STATUS, run.status):
+            widenings.append(Widening(table, "status", "completed", [], "completed"))
+        for breach in _with_whole_bound(run, demands, spent[run.key]):
+            if breach.remedy and not is_waived(one, breach.rule, breach.subject):
+                value, text = breach.remedy
+                widenings.append(Widening(table, breach.key, value, demands[breach.key], text))
+    return widenings
 
 
-def _allowed(runs: Iterable[Run]) -> list[Call]:
-    return [call for run in runs for call in run.calls if call.is_gated and call.role is not Role.RESPONSE]
-
-
-def _settings(runs: Sequence[Run], bound: Sequence[Run], keys: Collection[str]) -> list[Setting]:
-    """`bound` has all the runs that the token bound and the approvals will hold for."""
-    requests = [request for run in runs for request in run.requests]
-    settings = [
-        _listed("status", (run.status for run in runs), "run", are_globs=False),
-        _listed("allow_tools", (name for call in _allowed(runs) for name in call.tool_names), "call"),
-        _listed("allow_hosts", (plain_host(request.host or "") for request in requests), "request"),
-        _listed("allow_methods", ((one.method or "").upper() for one in requests), "request", are_globs=False),
-        _listed("allow_commands", (program for call in _allowed(runs) for program in call.programs), "call"),
-        _listed("allow_writes", (path for call in _allowed(runs) for path in call.writes), "call"),
-    ]
-    # These demands are unmet by a run that does not record what they are about.
-    if all(run.modes or run.is_child or not run.calls for run in runs):
-        settings.append(_listed("allow_modes", (mode for run in runs for mode in run.modes), "run"))
-    if all(run.models or not (run.calls or run.total) for run in runs):
-        settings.append(_listed("allow_models", (model for run in runs for model in run.models), "run"))
-    if always := _always_approved(runs, bound):
-        settings.append(_listed("require_approval", always, "approved call"))
-    if unrecorded := sum(run.total is None for run in bound):
-        why = f"There is no max_total_tokens, because {count(unrecorded, 'run records', 'runs record')} no usage."
-        settings.append(Setting("max_total_tokens", None, why))
-    elif runs:
-        most = max(run.total.used + run.total.uncertain for run in runs if run.total)
-        why = f"The most that a run spent was {most:,}. This is at least half as much again."
-        settings.append(Setting("max_total_tokens", max(math.ceil(most * _HEADROOM / 1000), 1) * 1000, why))
-    return [setting for setting in settings if setting.key in keys]
-
-
-def _always_approved(runs: Sequence[Run], bound: Sequence[Run]) -> list[str]:
-    """Return the tool of each call of the runs, if no call of that tool went without an approver."""
-    calls = _allowed(bound)
-    if any(map(_has_unnamed_calls, bound)) or any(not call.is_decided or call.tool is None for call in calls):
-        return []
-    unapproved = {call.tool for call in calls if call.approver is None}
-    return [call.tool for call in _allowed(runs) if call.tool and call.tool not in unapproved]
-
-
-def _listed(key: str, seen: Iterable[str | None], noun: str, *, are_globs: bool = True) -> Setting:
-    counts = Counter(name for name in seen if name)
-    names = sorted(counts)
-    return Setting(key, names, notes=[count(counts[name], noun) for name in names], are_globs=are_globs)
+def _with_whole_bound(run: Run, demands: Demands, spent: int) -> Iterator[Breach]:
+    yield from breaches(run, demands)
+    if spent > demands.get("max_total_tokens", spent):
+        yield Breach("max_total_tokens", rules.TOKENS, "", remedy=Remedy(spent))

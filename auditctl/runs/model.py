@@ -4,10 +4,11 @@ The values are true: nothing here is masked or cut. Times are ISO 8601 with a zo
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from enum import Enum
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from enum import Enum, auto
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from auditctl.effects.model import OPEN_ENDED, Action, Does, Effect
 from auditctl.model.report import UNSOUND, Result
 from auditctl.validators import times
 
@@ -18,6 +19,16 @@ Item = TypeVar("Item")
 Key = TypeVar("Key")
 Access = Literal["read", "write", "unknown"]
 Activity = Literal["running", "stuck", "interrupted"]
+TestResult = Literal["passed", "failed", "unknown", "stale"]
+
+
+class Aspect(Enum):
+    """Something that only some formats record. Where it is not recorded, no question about it is answered "none"."""
+
+    APPROVERS = auto()
+    BRANCHES = auto()
+    MODELS = auto()
+    MODES = auto()
 
 
 class Tokens(NamedTuple):
@@ -40,6 +51,17 @@ def add_up(amounts: Iterable[Tokens]) -> Tokens:
     return Tokens(*map(sum, zip(*amounts, strict=True)))
 
 
+class Rate(NamedTuple):
+    """What a usage shows that makes it dearer or cheaper than its model's usual prices."""
+
+    hour_cache_write: int = 0  # the part of the cache writes that is kept for an hour
+    surcharges: Sequence[str] = ()  # such as "fast", for a faster mode, or "us", for a region
+    tier: str | None = None  # "priority" or "flex"
+    searches: int = 0
+    # The usage adds up several requests. This is the largest input among them, or 0 if that is not known.
+    largest_input: int | None = None
+
+
 class Usage(NamedTuple):
     """The tokens of one call to a model."""
 
@@ -51,6 +73,7 @@ class Usage(NamedTuple):
     spender: str | None = None
     # Usage with one id is counted once, however many files have it.
     id: str | None = None
+    rate: Rate | None = None
 
 
 class Request(NamedTuple):
@@ -72,17 +95,6 @@ class Role(Enum):
     EFFECT = "effect"  # a request or a file that belongs to no call
 
 
-class Script(NamedTuple):
-    """What could be read of a call's shell command."""
-
-    # The words of each simple command, of which the first is the base name of its program.
-    commands: Sequence[Sequence[str]] = ()
-    # Each word as the plain path that it would be.
-    paths: Sequence[str] = ()
-    # Why it cannot be read, wholly or in part. This never quotes the command.
-    obstacle: str | None = None
-
-
 class Call(NamedTuple):
     """One thing that a run asked to do, with the decision about it and what came of it."""
 
@@ -99,12 +111,13 @@ class Call(NamedTuple):
     is_decided: bool = True  # False if it ran although no decision about it was recorded
     ran_as: str | None = None  # the name under which it was started, if it was
     requests: Sequence[Request] = ()
-    reads: Sequence[str] = ()
-    writes: Sequence[str] = ()
-    script: Script | None = None
+    action: Action = Action()  # what it asked for, whether or not that took effect
     arguments: Any = None
-    is_unrecorded: bool = False  # its arguments are not in the record, so nothing shows what it touched
     may_have_run: bool = False  # although it is recorded as denied
+    branch: str | None = None
+    turn: int = 0  # how many messages the user had sent before it
+    test_result: TestResult | None = None
+    pull_request: int | None = None  # that it opened
 
     @property
     def is_allowed(self) -> bool:
@@ -117,16 +130,26 @@ class Call(NamedTuple):
         return self.denied_by is None or self.may_have_run
 
     @property
-    def programs(self) -> list[str]:
-        """The programs in its shell command, in order and once each."""
-        return list(dict.fromkeys(words[0] for words in self.script.commands)) if self.script else []
+    def took_effect(self) -> bool:
+        """Whether it may have done what it asked for. A command that failed may have done part of its work."""
+        return self.is_gated and not (self.error and self.action.is_file_tool)
+
+    @property
+    def effects_taken(self) -> Sequence[Effect]:
+        """Its effects, if it took effect."""
+        return self.action.effects if self.took_effect else ()
+
+    @property
+    def written(self) -> list[str]:
+        """The files that it asked to write or delete."""
+        return self.action.targets(Does.WRITE, Does.DELETE)
 
     @property
     def tool_names(self) -> set[str]:
-        """The tools that it is a call of: the one that was asked for, and the one that was started."""
+        """The tools that it is a call of: the one that was asked for, the one that was started, and a script's."""
         if self.role is not Role.TOOL:
             return set()
-        return {name for name in (self.tool, self.ran_as) if name is not None}
+        return {name for name in (self.tool, self.ran_as, *self.action.nested_tools) if name is not None}
 
 
 class Child(NamedTuple):
@@ -135,6 +158,7 @@ class Child(NamedTuple):
     id: str | None
     agent: str | None
     line: int | None
+    alias: str | None = None  # by which its records are known, if the parent does not have its id
 
 
 class Run(NamedTuple):
@@ -155,6 +179,10 @@ class Run(NamedTuple):
     has_gaps: bool = False  # a call may be missing from the record
     last_line: int | None = None
     records: int = 0
+    recorded: Collection[Aspect] = ()
+    # Tells this part of a run that goes on over several files from the others. Copies have the same.
+    part: str = ""
+    aliases: Sequence[str] = ()  # by which a parent may know it
 
     agent: str | None = None
     agent_id: str | None = None
@@ -164,7 +192,9 @@ class Run(NamedTuple):
     folder: str | None = None
     # Where it worked. The paths of its calls are written ./NAME if they are inside.
     directory: str | None = None
-    branch: str | None = None
+    branches: Sequence[str] = ()
+    branch: str | None = None  # the last that it was on
+    pull_requests: Sequence[int] = ()
     modes: Sequence[str] = ()
     is_child: bool = False
     parent: str | None = None
@@ -176,9 +206,11 @@ class Run(NamedTuple):
     # The same call by call, if the file has that, and otherwise the run whose file has.
     usage: Sequence[Usage] | None = None
     usage_kept_by: str | None = None
+    # In a trace, the parent of each span. A span's usage repeats that of those below it, which may be in other files.
+    span_parents: Mapping[str, str] = {}
 
     calls: Sequence[Call] = ()
-    records_approvers: bool = False
+    is_telemetry: bool = False  # its calls are known from log events, and another file may have them in full
     has_global_ids: bool = False  # a call with the same id in another run is the same call
     # The lines that allow actions without saying which.
     unlisted: Sequence[int] = ()
@@ -213,6 +245,17 @@ class Run(NamedTuple):
 def seconds_since(time: str, now_ms: float) -> float:
     """Return how long ago a recorded time was."""
     return now_ms / 1000 - times.parse_time(time) / times.SECOND
+
+
+def access_of(effects: Iterable[Effect]) -> Access:
+    """Say what some effects could change."""
+    access: Access = "read"
+    for effect in effects:
+        if effect.is_write:
+            return "write"
+        if effect.does in OPEN_ENDED:
+            access = "unknown"
+    return access
 
 
 class Outline(NamedTuple):

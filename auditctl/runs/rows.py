@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from auditctl.runs.model import Call, Recorded
+from auditctl.effects.model import Does
+from auditctl.runs.model import Call, Recorded, TestResult
 from auditctl.text.masking import mask_url
 
 
@@ -13,6 +14,17 @@ class Request(TypedDict):
     method: str | None
     url: str
     http_status: int | None
+
+
+Match = Literal["certain", "possible"]
+
+
+class EffectRow(TypedDict):
+    """One thing that a call did, or asked to do if it was denied."""
+
+    does: Annotated[str, "Such as read, write, delete, fetch, send, commit, push, install, test or run."]
+    target: Annotated[str | None, "The path, host, branch, package or program, if the record shows it."]
+    place: Annotated[str | None, "For a file or a repository: project, scratch, home, outside or unknown."]
 
 
 class CallMembers(TypedDict):
@@ -30,8 +42,10 @@ class CallMembers(TypedDict):
     error: Annotated[bool, "Whether the tool reported an error."]
     requests: list[Request]
     programs: Annotated[list[str], "The programs in its shell command, in order."]
-    reads: Annotated[list[str], "The files that it names as read."]
-    writes: Annotated[list[str], "The files that it names as written."]
+    reads: Annotated[list[str], "The targets of its reads."]
+    writes: Annotated[list[str], "The targets of its writes and deletes."]
+    effects: list[EffectRow]
+    took_effect: Annotated[bool, "False if it was denied, or is a tool for files that reported an error."]
     arguments: NotRequired[Annotated[Any, "Its arguments, masked. Present with --show-arguments."]]
 
 
@@ -50,6 +64,101 @@ class CallRow(Origin, CallMembers):
     """One call in the answer of `calls`."""
 
     approver_recorded: Annotated[bool, "Whether the file's format records approvers at all."]
+    branch: Annotated[str | None, "The Git branch that the record gives it."]
+    match: NotRequired[Annotated[Match, "Under a filter, whether it is known to fit or cannot be ruled out."]]
+
+
+class RiskRow(TypedDict):
+    """One risk in the answer of `risks`, with the call that has it."""
+
+    risk: Annotated[str, "Its name. `auditctl explain risk/NAME` says why it matters."]
+    severity: Literal["high", "medium", "low"]
+    message: Annotated[str, "What was done."]
+    path: str
+    run_id: str | None
+    project: str | None
+    line: Annotated[int | None, "Null for a risk of the whole run."]
+    time: str | None
+    id: str | None
+    tool: str | None
+    waived: Annotated[bool, "Whether a waiver or the baseline covers it."]
+    match: NotRequired[Match]
+    arguments: NotRequired[Annotated[Any, "The call's arguments, masked. Present with --show-arguments."]]
+
+
+class RiskCounts(TypedDict):
+    """How many risks there are of each severity."""
+
+    high: int
+    medium: int
+    low: int
+
+
+class Unseen(TypedDict):
+    """What the records do not show, so that a risk there would be missed."""
+
+    unreadable: Annotated[int, "How many commands could not be read."]
+    unrecorded: Annotated[int, "How many calls have no recorded arguments."]
+    open_ended: Annotated[int, "How many calls ran a program or a tool that may do anything."]
+    sub_agents: Annotated[int, "How many sub-agents were started whose records were not read."]
+
+
+class StoryLine(TypedDict):
+    """A risk or a denied call in a story."""
+
+    label: Annotated[str, "The severity of the risk, or who denied the call."]
+    words: str
+    line: int | None
+
+
+class RunStory(TypedDict):
+    """What a run did, with its descendants."""
+
+    changed: Annotated[list[str], "The project's files that were written and not deleted afterwards."]
+    deleted: Annotated[list[str], "The project's files that were deleted and not written afterwards."]
+    commits: Annotated[int, "How many calls committed."]
+    pushes: Annotated[int, "How many calls pushed."]
+    hosts: list[str]
+    installed: list[str]
+    tests: Annotated[TestResult | None, "Null if no tests were run, and stale if the project changed after the last."]
+    risks: RiskCounts
+    calls: int
+    sub_agents: int
+    edits: Annotated[dict[str, int], "How many calls wrote each changed file."]
+    elsewhere: Annotated[list[str], "The files that were changed outside the project and the temporary folders."]
+    unplaced: Annotated[int, "How many calls changed a file that the record does not show."]
+    test_runs: Annotated[dict[str, int], "How many calls ran tests, by their result."]
+    test_programs: list[str]
+    pushed: Annotated[list[str], "The branches."]
+    pull_requests: list[int]
+    sends: Annotated[int, "How many calls sent something."]
+    gravest: Annotated[list[StoryLine], "The first of its risks, highest first."]
+    denials: Annotated[list[StoryLine], "The first of its denied calls."]
+    denied: int
+    unseen: Unseen
+    programs: Annotated[list[str], "The programs and tools that may do anything, the most used first."]
+
+
+class RunShare(TypedDict):
+    """What one file adds to the sums of a run that has sub-agents or other files."""
+
+    key: str
+    part: Annotated[str, "Copies of one part of the run have the same."]
+    tokens: int
+    denied: int
+    tests: TestResult | None
+    has_changed: bool
+    tested_at: str | None
+    changed_at: str | None
+    span_tokens: NotRequired[dict[str, int]]
+    span_parents: NotRequired[dict[str, str]]
+
+
+class GateFacts(TypedDict):
+    """What the checks across files, and so `merge`, need from the gate of one file."""
+
+    matched: Annotated[dict[str, list[str]], "The entries of each deny list that matched."]
+    runs: list[RunShare]
 
 
 class TokenParts(TypedDict):
@@ -83,13 +192,16 @@ class RunRow(Origin):
     activity: Annotated[Literal["running", "stuck", "interrupted"] | None, "Null if the run has ended."]
     models: list[str]
     modes: Annotated[list[str], "Its permission modes, in order and once each."]
-    branch: Annotated[str | None, "The Git branch that it worked on."]
+    branch: Annotated[str | None, "The last Git branch that it worked on."]
+    branches: Annotated[list[str], "Every branch that its records name, in order."]
+    pull_requests: Annotated[list[int], "The numbers of those that it opened or was linked to."]
     tokens: Annotated[TokenParts | None, "Null if no inspected file records them."]
     lower_bound: Annotated[bool, "Whether it may have spent more than `tokens`."]
     counts: RunCounts
     cost: NotRequired[Annotated[float | None, "Present with --prices. Null if a model has no price."]]
-    match: NotRequired[Annotated[Literal["certain", "possible"], "Whether it is known to fit the filters."]]
-    matching_calls: NotRequired[Annotated[list[str], "With --tool: whether such calls ran, were allowed or denied."]]
+    match: NotRequired[Annotated[Match, "Whether it is known to fit the filters."]]
+    matching_calls: NotRequired[Annotated[list[str], "With --tool, --does or --file: what became of such calls."]]
+    story: NotRequired[Annotated[RunStory, "In the answer of `show`, for a run that has no parent among these."]]
 
 
 class RunTotals(TypedDict):
@@ -111,6 +223,8 @@ class CallTotals(TypedDict):
     calls: int
     runs: Annotated[int, "How many runs made them."]
     incomplete: Annotated[int, "How many runs have a record that is not whole, and might lack a matching call."]
+    unseen: Unseen
+    risks: NotRequired[Annotated[RiskCounts, "In the answer of `risks`."]]
 
 
 class Group(TypedDict):
@@ -127,7 +241,13 @@ class Group(TypedDict):
 
 
 # The members that the questions about runs add to a report.
-ANSWERS = {"runs": list[RunRow], "calls": list[CallRow], "totals": RunTotals | CallTotals, "groups": list[Group]}
+ANSWERS = {
+    "runs": list[RunRow],
+    "calls": list[CallRow],
+    "risks": list[RiskRow],
+    "totals": RunTotals | CallTotals,
+    "groups": list[Group],
+}
 
 
 def origin(recorded: Recorded, project: str | None) -> Origin:
@@ -160,9 +280,14 @@ def call_members(call: Call, with_arguments: bool) -> CallMembers:
             {"method": request.method, "url": mask_url(request.url), "http_status": request.http_status}
             for request in call.requests
         ],
-        "programs": call.programs,
-        "reads": list(call.reads),
-        "writes": list(call.writes),
+        "programs": call.action.programs,
+        "reads": call.action.targets(Does.READ),
+        "writes": call.written,
+        "effects": [
+            {"does": does.value, "target": target, "place": place and place.value}
+            for does, target, place in call.action.effects
+        ],
+        "took_effect": call.took_effect,
     }
     if with_arguments:
         members["arguments"] = call.arguments

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ahocorasick_rs import BytesAhoCorasick
 
 
 class Vendor(NamedTuple):
@@ -55,6 +58,7 @@ VENDORS = (
     Vendor("an xAI key", "xai-", _LETTERS + "{40,}+"),
 )
 _LONGEST_SHORT_PREFIX = 3
+_LONGEST_TOKEN = 300  # or as much of one as it takes to know it
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
 # Prefixes that share a piece are looked for together, so that most text is searched far fewer times.
 _PIECES = ("_v1_", "dckr_", "dp.", "gh", "gl", "sntry", "shp", "xox", "sq0", "k_live_", "k_test_", "hv")
@@ -87,3 +91,22 @@ def vendor_tokens(text: str) -> Iterator[tuple[str, re.Match[str]]]:
         for match in _pattern(prefix).finditer(text):
             if not is_plain_name(match[0]):
                 yield _BY_PREFIX[prefix].name, match
+
+
+@cache
+def _prefix_finder() -> "BytesAhoCorasick":
+    from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+    return BytesAhoCorasick([prefix.encode() for prefix in _BY_PREFIX], implementation=Implementation.DFA)
+
+
+def tokens_in_bytes(data: bytes) -> Iterator[tuple[int, str]]:
+    """Yield the start and the name of each token in a long text, in order. All prefixes are looked for at once."""
+    prefixes, end = list(_BY_PREFIX), 0
+    for number, start, _ in _prefix_finder().find_matches_as_indexes(data):
+        if start >= end:
+            # A colour code may stand before a token, so the caller alone decides whether it starts a word.
+            text = data[start : start + _LONGEST_TOKEN].decode("latin-1")
+            if (match := _pattern(prefixes[number]).match(text)) and not is_plain_name(match[0]):
+                end = start + match.end()
+                yield start, _BY_PREFIX[prefixes[number]].name

@@ -88,3 +88,8 @@ def second(time: str | None) -> str:
 def minute(time: str | None) -> str:
     """Write a recorded time to the minute, in UTC."""
     return second(time)[:16] or "-"
+
+
+def date_of(milliseconds: float) -> date:
+    """Return the day in UTC of a time in milliseconds since 1970."""
+    return date.fromisoformat(iso(int(milliseconds) * MILLISECOND)[:10])

@@ -12,7 +12,9 @@ def next_step(finding: Finding) -> tuple[str, str]:
     """Return a label and the text that follows a finding: why it is waived, or else what to do."""
     if finding.waiver is None:
         return "Next", finding.advice
-    return "Reason", finding.waiver.reason + (f" (until {finding.waiver.expires})" if finding.waiver.expires else "")
+    reason, expires, by, date = finding.waiver
+    notes = ", ".join(filter(None, (by, date, expires and f"until {expires}")))
+    return "Reason", f"{reason} ({notes})" if notes else reason
 
 
 def as_argument(path: str) -> str | None:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from auditctl.model.report import UNSOUND, Report
 from auditctl.model.views import Fields, Table, without_empty_columns
+from auditctl.runs.ids import ShortIds
 from auditctl.runs.rows import CallMembers, CallRow, CallTotals
-from auditctl.runs.wording import call_name, call_result, call_targets, short_id
+from auditctl.runs.story_view import unseen_words
+from auditctl.runs.wording import call_deeds, call_name, call_result
 from auditctl.text.wording import count, tally
 from auditctl.validators.times import minute
 from auditctl.views.charts import groups_table
@@ -19,18 +21,30 @@ def calls_layout(report: Report, by: str | None, noun: str) -> Layout:
     rows: Sequence[CallRow] = report.answers["calls"]
     totals: CallTotals = report.answers["totals"]
     table = groups_table(report.answers["groups"], by) if by else _table(rows)
-    lead = f"{count(len(rows), noun)} in {count(totals['runs'], 'run')}" if rows else f"no {noun}s"
-    headline = "; ".join(filter(None, (lead, basis(report, totals["incomplete"]))))
+    possible = sum(row.get("match") == "possible" for row in rows)
+    certain = [row for row in rows if row.get("match") != "possible"]
+    runs = len({row["run_id"] or row["path"] for row in certain}) if possible else totals["runs"]
+    parts = [
+        f"{count(len(certain), noun)} in {count(runs, 'run')}"
+        if certain
+        else f"no {'certain ' * bool(possible)}{noun}s"
+    ]
+    if possible:
+        parts.append(f"{possible:,} {'more ' * bool(certain)}cannot be ruled out")
+    parts.append(basis(report, totals["incomplete"], totals["unseen"]["sub_agents"]))
+    headline = "; ".join(filter(None, parts))
     words = {"write": "wrote", "unknown": "could have done anything", "read": "only read", None: "denied"}
     access = Counter(words[row["access"]] for row in rows)
-    fields = Fields([("Calls", tally({text: access[text] for text in words.values()}) or "none fits")])
+    calls = tally({text: access[text] for text in words.values()}) or "none fits"
+    fields = Fields([("Calls", calls), ("Not seen", unseen_words(totals["unseen"]))])
     return Layout([table, fields], headline, causes_only=True, sheet=sheet(report, "calls", CallRow))
 
 
 def _table(rows: Sequence[CallRow]) -> Table:
     """What all the rows have in common, their day or their run, stands once in the title."""
     heading, names = who(rows)
-    runs = [f"{name} {short_id(row['run_id'])}".strip() for row, name in zip(rows, names, strict=True)]
+    ids = ShortIds(row["run_id"] for row in rows)
+    runs = [f"{name} {ids.shown(row['run_id'])}".strip() for row, name in zip(rows, names, strict=True)]
     moments = [minute(row["time"]) for row in rows]
     common = []
     if len(set(runs)) == 1:
@@ -43,13 +57,13 @@ def _table(rows: Sequence[CallRow]) -> Table:
         (
             moment,
             run,
-            call_label(row),
+            call_label(row) + (" (cannot be ruled out)" if row.get("match") == "possible" else ""),
             approver_words(row),
             call_result(row) + (f" ({row['verdict'].upper()} file)" if row["verdict"] in UNSOUND else ""),
         )
         for row, moment, run in zip(rows, moments, runs, strict=True)
     ]
-    columns = "UTC", f"{heading}, run" if heading else "Run", "Call", "Approved by", "Result"
+    columns = "UTC", f"{heading}, run" if heading else "Run", "What it did", "Approved by", "Result"
     return without_empty_columns(
         Table(f"Calls of {', on '.join(common)}" if common else "", columns, cells, caption="Calls")
     )
@@ -63,5 +77,5 @@ def approver_words(row: CallRow) -> str:
 
 
 def call_label(call: CallMembers) -> str:
-    """Write a call's tool, followed by what it named."""
-    return ": ".join(filter(None, (call_name(call), call_targets(call))))
+    """Write a call's tool, followed by what it did."""
+    return ": ".join(filter(None, (call_name(call), call_deeds(call))))

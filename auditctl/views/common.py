@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 
+from auditctl.kinds.registry import KINDS
 from auditctl.model.report import UNSOUND, Authenticity, Report, Verdict
 from auditctl.runs.projects import project_names
 from auditctl.runs.rows import Origin
@@ -23,8 +24,14 @@ def who(rows: Sequence[Origin]) -> tuple[str, list[str]]:
     return "/".join(named).capitalize(), cells
 
 
-def basis(report: Report, unfinished: int = 0) -> str:
-    """Say what a list rests on: whether its files are sound, and who vouches for them."""
+def runtime_title(name: str) -> str:
+    """Return a runtime's name as its makers write it."""
+    titles = (detector.runtime_title(name) for detector in KINDS.values() if name in detector.runtimes)
+    return next(titles, name)
+
+
+def basis(report: Report, unfinished: int = 0, unread: int = 0, *, only_gaps: bool = False) -> str:
+    """Say what a list rests on: whether its files are sound and whole, and who vouches for them."""
     files = [result for result in report.results if not result.about_run]
     verdicts = Counter(result.verdict for result in files)
     gaps = [
@@ -35,6 +42,8 @@ def basis(report: Report, unfinished: int = 0) -> str:
     are_sound = bool(files) and not gaps
     if unfinished:
         gaps.append(f"{count(unfinished, 'run is', 'runs are')} not recorded whole")
+    if unread:
+        gaps.append(f"{count(unread, 'sub-agent was', 'sub-agents were')} not read")
     parts = [f"may be incomplete: {', '.join(gaps)}"] if gaps else []
     vouched = Counter(result.authenticity for result in files)
     is_sealed = (
@@ -42,6 +51,8 @@ def basis(report: Report, unfinished: int = 0) -> str:
     )
     if verdicts[Verdict.UNPROVEN]:
         parts.append(f"{count(verdicts[Verdict.UNPROVEN], 'file is', 'files are')} not authenticated")
+    elif only_gaps:
+        return "; ".join(parts)
     elif are_sound and vouched[Authenticity.VERIFIED] == len(files):
         parts.append("all authentic and sealed" if is_sealed else "all authentic")
     elif are_sound and is_sealed:
@@ -72,6 +83,8 @@ def sheet_of(rows: Sequence[Mapping[str, Any]], row_type: type) -> Sheet:
     columns: list[tuple[str, ...]] = []
     for member, declared in get_type_hints(row_type).items():
         parts = [part for one in (declared, *get_args(declared)) if is_typeddict(one) for part in one.__annotations__]
+        if member == "story":  # it has lists and objects of its own
+            continue
         if parts and get_origin(declared) is not list:
             columns += [(member, part) for part in parts]
         elif member in row_type.__required_keys__ or (rows and member in rows[0]):  # type: ignore[attr-defined]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from auditctl.model.report import UNSOUND, Report, Verdict
 from auditctl.model.views import MOST_IN_FULL, Fields, Number, Table, Tone
+from auditctl.runs.ids import short_id
 from auditctl.runs.model import grouped
 from auditctl.runs.rows import CallMembers, CallRow, Origin, RunRow
-from auditctl.runs.wording import call_name, call_result, call_targets, short_id, token_parts
+from auditctl.runs.wording import call_deeds, call_name, call_result, token_parts
 from auditctl.text.wording import listing, tally
 from auditctl.validators.times import minute, second
 from auditctl.views.calls import approver_words
@@ -137,7 +138,7 @@ def calls_listing(report: Report, layout: Layout) -> Listing:
             name,
             short_id(row["run_id"]),
             call_name(row),
-            call_targets(row, in_full=True),
+            call_deeds(row, in_full=True),
             approver_words(row),
             call_result(row),
             (row["verdict"].upper() if row["verdict"] in UNSOUND else row["verdict"]) if has_doubts else "",

@@ -64,7 +64,8 @@ def make_page(report: Report, layout: Layout | None = None) -> Page:
             view = view._replace(summary=_NO_SUMMARY)
         sections.append(Section(result, view))
     sections = _with_project_names(sections)
-    return Page(report, sections, known, _cause_views(sections, known), layout)
+    causes = [view for view in _cause_views(sections, known) if view.cause.code not in layout.told_codes]
+    return Page(report, sections, known, causes, layout)
 
 
 def _interest(result: Result) -> tuple[int, bool]:

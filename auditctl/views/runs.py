@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from auditctl.model.report import MATCH, UNSOUND, Report, Verdict
 from auditctl.model.views import Fields, Number, Table, without_empty_columns
+from auditctl.runs.ids import ShortIds
 from auditctl.runs.model import grouped, seconds_since
 from auditctl.runs.rows import RunRow, RunTotals
-from auditctl.runs.wording import short_id
 from auditctl.text.wording import count, duration, listing, tally
 from auditctl.validators.times import minute
 from auditctl.views.charts import groups_table, money
@@ -67,11 +67,12 @@ def _nested(rows: Sequence[RunRow]) -> tuple[list[RunRow], list[int]]:
 def _table(rows: Sequence[RunRow], now_ms: float) -> Table:
     rows, depths = _nested(rows)
     heading, names = who(rows)
+    ids = ShortIds(row["run_id"] for row in rows)
     cells: list[Sequence[str | int]] = [
         (
             minute(row["started"]),
             name,
-            f"{'+' * depth} {short_id((row['run_id'] or '').rpartition('/')[2])}" if depth else short_id(row["run_id"]),
+            f"{'+' * depth} {ids.shown(row['run_id']).rpartition('/')[2]}" if depth else ids.shown(row["run_id"]),
             status_words(row, now_ms),
             row["counts"]["writes"],
             tokens_cell(row),

@@ -1,22 +1,24 @@
 """Shows the answer of `status`: each run once, under the cause that explains its other findings."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
+from auditctl.config.policy import REASON_PLACEHOLDER
 from auditctl.model.report import UNSOUND, Level, Report, Result, Verdict
 from auditctl.model.stories import Story
 from auditctl.model.views import Agenda, Block, Entry, Fields, Tone
+from auditctl.runs.ids import ShortIds
 from auditctl.runs.model import grouped
 from auditctl.runs.rows import RunRow
 from auditctl.text.wording import count, listing, shorten, tally
 from auditctl.validators.times import minute
-from auditctl.views.advice import as_argument, next_step
+from auditctl.views.advice import next_step
 from auditctl.views.charts import money
 from auditctl.views.common import sheet_of, who
+from auditctl.views.follow_up import Asked
 from auditctl.views.layout import Layout
 from auditctl.views.listing import Listing, with_own_keys
 from auditctl.views.listings import run_row
@@ -25,7 +27,6 @@ from auditctl.views.runs import silence_of, tokens_cell
 
 _MOST_LINES = 40
 _MOST_ASIDE = 3  # entries of a section that asks nothing of the reader
-_ID_LENGTHS = (8, 13, 18, 23, 45, 53)  # at which the parts of a UUID end, and those of an id that follows one
 Standing = Literal["needs you", "stuck", "running", "failed", "settled", "done"]
 _TONES: dict[Standing, Tone] = {
     "needs you": "bad",
@@ -37,13 +38,12 @@ _TONES: dict[Standing, Tone] = {
 }
 
 
-class Asked(NamedTuple):
-    """How the status was asked for, which the commands that it prints repeat."""
+class Morning(NamedTuple):
+    """How the status was asked for, and how many files were too old for it."""
 
-    since: str
-    flags: Sequence[str]  # those that bear on a verdict, with their values
+    asked: Asked
+    since: str | None
     has_policy: bool
-    folders: Sequence[str]
     not_opened: int
 
 
@@ -57,7 +57,7 @@ class Item(NamedTuple):
     words: str
 
 
-def status_layout(report: Report, asked: Asked) -> Layout:
+def status_layout(report: Report, morning: Morning) -> Layout:
     """Return one screen about the runs of a window."""
     items = list(_items(report))
     by_standing = grouped(reversed(items), lambda item: item.standing)
@@ -65,22 +65,23 @@ def status_layout(report: Report, asked: Asked) -> Layout:
     troubles = [*_unproven(report), *_files_without_a_run(report, listed)]
     urgent = sorted(by_standing["needs you"], key=lambda item: Verdict(item.row["verdict"]).rank)
     days = {minute(item.row["ended"])[:10] for item in items if item.row["ended"]}
+    with_days = len(days) > 2 or report.answers["earlier"]
 
     def entry(item: Item, command: str = "") -> Entry:
-        time = minute(item.row["ended"])[5 if len(days) > 2 else 11 :] if item.row["ended"] else ""
+        time = minute(item.row["ended"])[5 if with_days else 11 :] if item.row["ended"] else ""
         label = "  ".join(filter(None, (time, shorten(item.name, 50), item.short_id or item.row["path"])))
-        return Entry(label, item.words, command and _command(command, item, asked), item.row["run_id"])
+        return Entry(label, item.words, command and _command(command, item, morning), item.row["run_id"])
 
     blocks: list[Block] = [
         Agenda("Needs you", [*troubles, *(entry(item, "calls") for item in urgent)], "bad"),
         Agenda("Stuck", [entry(item, "calls") for item in by_standing["stuck"]], "doubt"),
-        Agenda("Next", _settling([*urgent, *by_standing["stuck"]], asked)),
+        Agenda("Next", _settling([*urgent, *by_standing["stuck"]], morning)),
         Agenda("Failed", _failures(by_standing["failed"]), most=_MOST_ASIDE),
         Agenda("Settled", list(map(entry, by_standing["settled"])), most=_MOST_ASIDE),
         Agenda("Running", list(map(entry, by_standing["running"])), most=_MOST_ASIDE),
-        Fields(_closing_lines(report, by_standing["done"], asked)),
+        Fields(_closing_lines(report, by_standing["done"], morning)),
     ]
-    headline, page = _headline(report, items, asked), partial(_listing, report, items, blocks)
+    headline, page = _headline(report, items, morning), partial(_listing, report, items, blocks)
     return Layout(blocks, headline, causes_only=True, listing=page, most_lines=_MOST_LINES)
 
 
@@ -111,19 +112,11 @@ def _items(report: Report) -> Iterator[Item]:
     rows: Sequence[RunRow] = report.answers["runs"]
     results = {result.path: result for result in report.results if not result.about_run}
     stories = {path: view_of(result).stories for path, result in results.items() if result.findings}
-    ids = [row["run_id"] for row in rows if row["run_id"]]
-    starts = Counter(run_id[:length] for run_id in ids for length in _ID_LENGTHS if length < len(run_id))
-    # The id of a sub-agent starts with its parent's, and that start still picks the parent.
-    starts.subtract(run_id[:length] for run_id in ids for length in _ID_LENGTHS if length < run_id.find("/"))
+    ids = ShortIds(row["run_id"] for row in rows)
     for row, name, tool in zip(rows, who(rows)[1], report.answers["waiting_on"], strict=True):
         own = [one for story in stories.get(row["path"], ()) if (one := _about(row["run_id"], story))]
         standing, words = _standing(row, results[row["path"]], own, tool, report.checked_at_ms or 0)
-        yield Item(row, name, row["run_id"] and _unique_start(row["run_id"], starts), standing, words)
-
-
-def _unique_start(run_id: str, starts: Counter[str]) -> str:
-    lengths = (length for length in _ID_LENGTHS if run_id.find("/") < length < len(run_id))
-    return next((run_id[:length] for length in lengths if starts[run_id[:length]] <= 1), run_id)
+        yield Item(row, name, row["run_id"] and ids.prefix(row["run_id"]), standing, words)
 
 
 def _about(run_id: str | None, story: Story) -> Story | None:
@@ -180,28 +173,20 @@ def _files_without_a_run(report: Report, listed: set[str]) -> Iterator[Entry]:
             yield Entry(result.path, f"{shorten(deciding[0].message, 150)} [{deciding[0].code}]")
 
 
-def _command(name: str, item: Item, asked: Asked) -> str:
-    """Return a command about one run, ready to paste. What came through a pipe cannot be named again."""
-    path = item.row["path"]
-    if item.short_id:
-        path = next((folder for folder in asked.folders if path.startswith(folder.rstrip("/") + "/")), path)
-    argument = as_argument(path)
-    if argument is None:
-        return ""
-    choice = ("--run", item.short_id) if item.short_id else ()
-    return " ".join(("auditctl", name, argument, *map(shlex.quote, (*choice, *asked.flags))))
+def _command(name: str, item: Item, morning: Morning) -> str:
+    return morning.asked.command(name, item.row["path"], item.short_id)
 
 
-def _settling(items: Sequence[Item], asked: Asked) -> list[Entry]:
-    commands = (_command("waive", item, asked) for item in items if item.row["verdict"] == Verdict.ATTENTION)
+def _settling(items: Sequence[Item], morning: Morning) -> list[Entry]:
+    commands = (_command("waive", item, morning) for item in items if item.row["verdict"] == Verdict.ATTENTION)
     command = next(filter(None, commands), None)
     if command is None:
         return []
     text = "When you have looked into a run, say why it is acceptable."
-    if not asked.has_policy:
+    if not morning.has_policy:
         text += " That is kept in a policy, which status then needs too."
         command += " --policy policy.toml"
-    return [Entry("", text, f"{command} --reason TEXT")]
+    return [Entry("", text, f"{command} --reason {REASON_PLACEHOLDER}")]
 
 
 def _failures(items: Sequence[Item]) -> list[Entry]:
@@ -217,7 +202,7 @@ def _failures(items: Sequence[Item]) -> list[Entry]:
     return entries
 
 
-def _closing_lines(report: Report, done: Sequence[Item], asked: Asked) -> list[tuple[str, str | None]]:
+def _closing_lines(report: Report, done: Sequence[Item], morning: Morning) -> list[tuple[str, str | None]]:
     rows = [item.row for item in done]
     amounts = (
         count(len(rows), "run"),
@@ -231,19 +216,20 @@ def _closing_lines(report: Report, done: Sequence[Item], asked: Asked) -> list[t
     said += dict.fromkeys(words_of(Story(one)) for one in about_all if one.level is Level.WARNING)
     totals = report.answers["totals"]
     cost = f"{money(totals['cost'])} in all; {totals['unpriced']:,} with no price" if "cost" in totals else None
-    old = f"{count(asked.not_opened, 'file that was', 'files that were')} last written before the window"
+    old = f"{count(morning.not_opened, 'file that was', 'files that were')} last written before the window"
     return [
         ("Done", ", ".join(amounts) if rows else None),
         ("Warnings", "; ".join(said[:3])),
         ("Cost", cost),
-        ("Not opened", old if asked.not_opened else None),
+        ("Not opened", old if morning.not_opened else None),
         ("Times", "in UTC, of each run's last record" if totals["runs"] > len(rows) else None),
     ]
 
 
-def _headline(report: Report, items: Sequence[Item], asked: Asked) -> str:
-    unit = {"m": "minute", "h": "hour", "d": "day"}.get(asked.since[-1])
-    window = f"last {count(int(asked.since[:-1]), unit)}" if unit else f"since {asked.since}"
+def _headline(report: Report, items: Sequence[Item], morning: Morning) -> str:
+    since, earlier = morning.since or "24h", report.answers["earlier"]
+    unit = {"m": "minute", "h": "hour", "d": "day"}.get(since[-1])
+    window = f"last {count(int(since[:-1]), unit)}" if unit else f"since {since}"
     standings = Counter(item.standing for item in items)
     listed = {item.row["path"] for item in items}
     counts = {
@@ -251,7 +237,8 @@ def _headline(report: Report, items: Sequence[Item], asked: Asked) -> str:
         **{name: standings[name] for name in ("stuck", "running", "failed", "settled")},
         "not authenticated": sum(item.row["verdict"] == Verdict.UNPROVEN for item in items),
     }
-    parts = [count(len(items), "run") if items else "no runs", tally(counts)]
+    runs = count(len(items) - earlier, "run") if len(items) > earlier else "no runs"
+    parts = [f"{runs}, and {earlier:,} unsettled from before" if earlier else runs, tally(counts)]
     if others := len(list(_files_without_a_run(report, listed))):
         parts.append(count(others, "other file needs you", "other files need you"))
     return f"{window}: {'; '.join(filter(None, parts))}"

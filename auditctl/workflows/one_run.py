@@ -19,7 +19,8 @@ from auditctl.kinds.journal.detect import JOURNAL, name_identity
 from auditctl.model.amendments import Amendments
 from auditctl.model.errors import UsageError
 from auditctl.model.report import UNSOUND, Result, Verdict
-from auditctl.queries.select_run import Choice, select_run, with_descendants
+from auditctl.queries.select_run import Choice, select_run
+from auditctl.runs.families import Families
 from auditctl.runs.model import Recorded, Run
 
 
@@ -85,7 +86,7 @@ def _survey(work: Plan, choice: Choice, context: Context, as_family: bool = Fals
     else:
         beside = journals
     if key and context.policy.sections:  # the policy holds for what a run delegated too
-        below = with_descendants(key, [one.run for one in recorded])
+        below = Families(one.run for one in recorded).with_descendants(key)
         beside += [result for run, result in recorded if run.key in below and result.verdict is not Verdict.PASS]
     return _Survey(gathered, chosen, [*chosen, *beside, *(one for one in journals if one.has(rules.ROLLBACK.code))])
 
@@ -123,4 +124,4 @@ def _conclude(
     paths = {result.path for result in shown}
     others = [result for result in survey.gathered.results if result.path not in paths and result.kind == JOURNAL.name]
     whole = complete([*shown, *others], context, survey.gathered.coverage, amendments=amendments)
-    return whole._replace(results=[*whole.results[: len(shown)], *whole.results[len(shown) + len(others) :]])
+    return whole.narrowed_to([*whole.results[: len(shown)], *whole.results[len(shown) + len(others) :]])

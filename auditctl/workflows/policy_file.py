@@ -31,5 +31,7 @@ def save(data: bytes, path: str) -> None:
     """Replace the policy, unless the new one could not be loaded. The caller holds its lock."""
     if len(data) > SETTINGS_BYTES:
         raise UsageError(f"the policy {path} would be larger than {size(SETTINGS_BYTES)}; take out unused waivers")
+    if os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
+        raise UsageError(f"the policy {path} is read-only, so it was not changed")
     checked_policy(data, path)
     write_atomically([data], path)

@@ -14,13 +14,14 @@ from auditctl.evidence.settings import read_setting
 from auditctl.inspection.run import Observer
 from auditctl.inspection.settings import load_settings
 from auditctl.inspection.whole_run import Inspection
+from auditctl.kinds.base import HasRuns
 from auditctl.kinds.registry import KINDS
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Location
 from auditctl.model.rules import Rule
 from auditctl.queries.inspect import inspect_paths
+from auditctl.runs.learning import widen
 from auditctl.runs.model import Recorded
-from auditctl.runs.widening import widen
 from auditctl.text.masking import mask
 from auditctl.workflows import policy_file
 
@@ -40,7 +41,7 @@ def update_policy(paths: Sequence[str], options: Options, observer: Observer, wr
         raise UsageError("policy update reads its inputs twice, so it cannot take one from a pipe; save it first")
     old = read_setting(path, "the policy")
     options = options._replace(policy=path)
-    before = inspect_paths(paths, load_settings(options, policy_data=old).needing(keep=Keep.CALLS), observer)
+    before = inspect_paths(paths, load_settings(options, policy_data=old).needing(keep=Keep.WORDS), observer)
     if not before.is_sound:
         return Update(before)
     wanted = _widenings(before)
@@ -77,7 +78,8 @@ def _widenings(inspection: Inspection) -> list[Widening]:
     widenings = []
     for name, section in context.policy.sections.items():
         own = [one for one in recorded if KINDS[one.result.kind or ""].section_name == name]
-        widenings += widen(name, section, own, is_waived)
+        if isinstance(kind := KINDS[name].kind, HasRuns):
+            widenings += widen(name, section, own, kind.counts_descendants, is_waived)
     return widenings
 
 

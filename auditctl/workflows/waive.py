@@ -1,5 +1,6 @@
 """Records in the policy that a person has looked into one file or run."""
 
+import getpass
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -9,7 +10,7 @@ from auditctl.config.drafting import toml_string
 from auditctl.config.files import locked
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
-from auditctl.config.policy import Waiver
+from auditctl.config.policy import REASON_PLACEHOLDER, Waiver
 from auditctl.config.tomledit import Document
 from auditctl.inspection.run import Observer
 from auditctl.inspection.settings import checked_policy, load_settings
@@ -17,7 +18,7 @@ from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import check_waivable
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Finding, Result, Verdict
-from auditctl.queries.inspect import inspect_paths
+from auditctl.queries.inspect import inspect_paths, paths_for_runs
 from auditctl.queries.select_run import Choice, select_run
 from auditctl.text.masking import mask
 from auditctl.text.wording import count, listing
@@ -33,6 +34,7 @@ class Request(NamedTuple):
     prefix: str | None = None
     codes: Sequence[str] = ()
     expires: str | None = None
+    by: str | None = None
 
 
 class Waived(NamedTuple):
@@ -48,15 +50,15 @@ class _Chosen(NamedTuple):
     run_id: str | None = None  # if the file has other runs too
 
 
-def waive(path: str, request: Request, options: Options, observer: Observer) -> Waived:
+def waive(paths: Sequence[str], request: Request, options: Options, observer: Observer) -> Waived:
     """Add a waiver for each code and subject that needs attention, or raise UsageError and add none."""
     policy = policy_file.path_to_edit(options)
     choice = Choice.of(request.prefix, False)
     options = options._replace(policy=policy, transcripts=True)
     context = load_settings(options, policy_data=policy_file.content_or_new(policy))
-    context = context.needing(keep=Keep.COUNTS, only_runs=choice.prefix is not None)
+    context = context.needing(keep=Keep.COUNTS, only_runs=choice.prefix is not None, flags_high_risks=True)
     template = _template(request, context.now_ms)
-    chosen = _choose(inspect_paths([path], context, observer), choice)
+    chosen = _choose(inspect_paths(paths_for_runs(paths, options), context, observer), choice)
     _require_attention([one.result for one in chosen], request.codes)
     wanted = {waiver: one.result for one in chosen for waiver in _waivers(one, template, request.codes)}
     added = []
@@ -75,8 +77,10 @@ def waive(path: str, request: Request, options: Options, observer: Observer) -> 
 
 def _template(request: Request, now_ms: float) -> Waiver:
     """Return what all the new waivers have in common."""
-    if not request.reason.strip():
-        raise UsageError("--reason must say why the findings are acceptable")
+    if request.reason.strip() in ("", REASON_PLACEHOLDER):
+        raise UsageError("--reason must say, in your own words, why the findings are acceptable")
+    if request.by is not None and not request.by.strip():
+        raise UsageError("--by must name the person who looked into the findings")
     for code in request.codes:
         check_waivable(code)
     expires: date | None = None
@@ -85,10 +89,22 @@ def _template(request: Request, now_ms: float) -> Waiver:
             expires = times.parse_moment(request.expires)
         except ValueError:
             raise UsageError("--expires takes a date or a time, such as 2027-01-31 or 2027-01-31T09:00:00Z") from None
-    template = Waiver("", "*", mask(request.reason).encode(errors="replace").decode(), expires)
+    by = request.by or _login_name()
+    template = Waiver("", "*", _storable(request.reason), expires, by=by and _storable(by), day=times.date_of(now_ms))
     if template.expired(now_ms):
         raise UsageError(f"--expires {request.expires} has passed, so the waiver would waive nothing")
     return template
+
+
+def _login_name() -> str | None:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):  # a container's user may have no name
+        return None
+
+
+def _storable(text: str) -> str:
+    return mask(text).encode(errors="replace").decode()
 
 
 def _choose(inspection: Inspection, choice: Choice) -> list[_Chosen]:
@@ -190,6 +206,8 @@ def _entry(waiver: Waiver) -> dict[str, object]:
         "path": None if waiver.path == "*" else waiver.path,
         "sha256": waiver.sha256,
         "reason": waiver.reason,
+        "by": waiver.by,
+        "date": waiver.day,
         "expires": waiver.expires,
     }
     return {name: value for name, value in members.items() if value is not None}

@@ -117,7 +117,7 @@ def test_a_lamport_key_may_sign_once(auditctl):
     assert auditctl.json("inspect", ".", *trusted).codes == ["capsule/key-reuse"] * 3
 
 
-def test_identity_flags(auditctl, key):
+def test_answers_flags(auditctl, key):
     path = save("capsule.json", SOUND)
     assert auditctl("inspect", path, *key, "--tenant", "ten_demo", "--project", "prj_ledger").code == 0
     assert auditctl.json("inspect", path, *key, "--tenant", "x", "--project", "y").codes == [

@@ -7,6 +7,7 @@ from auditctl.cli.flags import (
     GATE,
     JOURNALS,
     KEYS,
+    ON_RUNS,
     REPORT,
     SEARCH,
     Paths,
@@ -24,7 +25,7 @@ from auditctl.text.wording import count, listing
 
 
 def init_command(
-    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS))], output: ReportOutput, paths: Paths = ()
+    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, "local"))], output: ReportOutput, paths: Paths = ()
 ) -> int:
     """Print a commented policy that allows what this evidence did, and no more.
 
@@ -32,19 +33,21 @@ def init_command(
     """
     require_new(output.path)
     with watching(output) as observer:
-        inspection, text, left_out = learn_policy(paths, options, observer)
+        inspection, text, left_out, unmet = learn_policy(paths, options, observer)
     if text is None:
         complain(f"the verdict is {inspection.verdict}, so no policy was learned")
         return print_report(inspection, output._replace(path=None))
     write(text.encode(), output.path, replace=False)
     _note_left_out(left_out)
+    if unmet:
+        complain(f"no policy is learned that allows a high risk, so this is still unmet: {listing(unmet)}")
     if inspection.verdict is Verdict.ATTENTION:
         complain("the policy is made, but the verdict is attention; `auditctl inspect` with these paths says why")
     return write_further_reports(inspection, output)
 
 
 def update_command(
-    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS))],
+    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, "local"))],
     output: ReportOutput,
     paths: Paths = (),
     apply: Annotated[bool, Flag("--write", None, "Make the change in the policy, keeping its comments.")] = False,
@@ -85,14 +88,17 @@ def _note_left_out(number: int) -> None:
 
 
 def waive_command(
-    path: Annotated[str, Argument("PATH", "One file, or a directory to pick a run from.")],
     reason: Annotated[str, Flag("--reason", "TEXT", "Why the findings are acceptable. Reports show it.")],
-    options: Annotated[Options, Uses((*KEYS, *GATE, "storage"))],
+    options: Annotated[Options, Uses((*KEYS, *GATE, *ON_RUNS, "storage"))],
+    path: Annotated[
+        Text, Argument("[PATH]", "One file, or a directory to pick a run from. The default is $AUDITCTL_PATH.")
+    ] = None,
     run: Annotated[
         Text, Flag("--run", "PREFIX", "Pick the run whose id starts with these four or more digits.")
     ] = None,
     codes: Annotated[Texts, Flag("--code", "CODE", "Waive only the findings with this code.")] = (),
     expires: Annotated[Text, Flag("--expires", "DATE", "Let the waivers run out after this day, in UTC.")] = None,
+    by: Annotated[Text, Flag("--by", "NAME", "Who looked into it. The default is your login name.")] = None,
 ) -> None:
     """Record in the policy that a person has looked into a file or a run.
 
@@ -101,8 +107,9 @@ def waive_command(
     """
     from auditctl.workflows.waive import Request, waive
 
+    request = Request(reason, run, codes, expires, by)
     with watching() as observer:
-        policy, added, remaining = waive(path, Request(reason, run, codes, expires), options, observer)
+        policy, added, remaining = waive([path] if path else [], request, options, observer)
     with drawing() as canvas:
         if added:
             canvas.paragraph(mask(f"Added {count(len(added), 'waiver')} to {policy}:"))

@@ -8,6 +8,7 @@ from auditctl.cli.flags import (
     GATE,
     JOURNALS,
     KEYS,
+    ON_RUNS,
     REPORT,
     SEAL,
     SEARCH,
@@ -24,7 +25,7 @@ from auditctl.views.layout import Layout
 
 
 def inspect_command(
-    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, *SEAL, "details", "backend", "shard"))],
+    options: Annotated[Options, Uses((*REPORT, *SEARCH, *JOURNALS, *SEAL, *ON_RUNS, "details", "backend", "shard"))],
     output: ReportOutput,
     paths: Paths = (),
 ) -> int:
@@ -57,17 +58,23 @@ def diff_command(
 
 
 def merge_command(
-    options: Annotated[Options, Uses((*KEYS, *GATE, "checkpoint", "seal_keys"))],
+    options: Annotated[Options, Uses((*KEYS, *GATE, "max_risk", "checkpoint", "seal_keys"))],
     output: ReportOutput,
     reports: Annotated[Sequence[str], Argument("REPORT...", "Reports that were written with --format json.")],
 ) -> int:
     """Join the JSON reports of several runs into one.
 
     The checks that span files are made again, and each share of a --shard run must be there exactly once. Give the
-    same --policy, --checkpoint and --baseline as the runs had. Keys, waivers and ages are judged anew.
+    same --policy, --checkpoint and --baseline as the runs had. Keys, waivers and ages are judged anew. The runs'
+    --strict and --max-risk still hold, and the answers of `risks` are joined.
     """
     from auditctl.inspection.merge import merge
+    from auditctl.views.follow_up import Asked
+    from auditctl.views.risks import risks_layout
 
     context = load_settings(options, for_reports=True)
     protect(output, (*reports, *context.settings_paths))
-    return print_report(merge(reports, context), output)
+    inspection = merge(reports, context)
+    if "risks" not in inspection.answers:
+        return print_report(inspection, output)
+    return print_report(inspection, output, lambda report: risks_layout(report, Asked(), lists_all=False))

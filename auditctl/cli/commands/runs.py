@@ -1,69 +1,103 @@
-"""The commands that list runs and calls: `status`, `runs`, `calls` and `journal list`."""
+"""The commands that ask about runs: `risks`, `show`, `status`, `runs`, `calls` and `journal list`."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated, Literal
 
 from auditctl.cli.command import Argument, Uses
-from auditctl.cli.flags import (
-    JOURNALS,
-    REPORT,
-    SEARCH,
-    ListOutput,
-    Paths,
-    ReportOutput,
-)
+from auditctl.cli.flags import JOURNALS, REPORT, SEARCH, ListOutput, Paths, ReportOutput
 from auditctl.cli.printing import print_report
 from auditctl.cli.watching import watching
-from auditctl.config.flags import Flag, spelt_out
-from auditctl.config.options import Options
+from auditctl.config.flags import Flag
+from auditctl.config.options import Options, Text
 from auditctl.inspection.settings import load_settings
 from auditctl.model.report import Report
-from auditctl.queries.calls import CallFilters, CallKey, list_calls
-from auditctl.queries.inspect import OPTIONS_FOR_RUNS
-from auditctl.queries.runs import RunFilters, RunsQuestion, answer_runs, list_runs
+from auditctl.queries.calls import CallKey, list_calls
+from auditctl.queries.filters import CallFilters, RunFilters
+from auditctl.queries.inspect import OPTIONS_FOR_RUNS, paths_for_runs
+from auditctl.queries.risks import list_risks
+from auditctl.queries.runs import RunsQuestion, answer_runs, list_runs
 from auditctl.queries.status import recent_runs
 from auditctl.runs.grouping import RunKey
-from auditctl.text.masking import mask
 from auditctl.views.calls import calls_layout
+from auditctl.views.follow_up import Asked
 from auditctl.views.layout import Layout
 from auditctl.views.listing import Listing
 from auditctl.views.listings import calls_listing, runs_listing
+from auditctl.views.risks import risks_layout
 from auditctl.views.runs import runs_layout
+from auditctl.views.stories import stories_layout
 
 _STATUS_OPTIONS = [name for name in OPTIONS_FOR_RUNS if name not in ("seal", "seal_keys", "checkpoint", "shard")]
 _LIST_FILTERS = ("since", "until", "agents", "tools", "hosts", "statuses", "invocations")
-_BEAR_ON_A_VERDICT = ("public_keys", "trust", "signers", "policy", "baseline", "allow", "strict", "storage", "now")
 Folders = Annotated[
     Sequence[str],
     Argument("[PATH...]", "Files, directories or archives. The default is the list of folders in $AUDITCTL_PATH."),
 ]
 
 
+def risks_command(
+    filters: Annotated[CallFilters, Uses(CallFilters._fields)],
+    options: Annotated[Options, Uses((*OPTIONS_FOR_RUNS, "show_arguments"))],
+    output: ListOutput,
+    paths: Folders = (),
+) -> int:
+    """List the calls that a person should look at, the gravest first.
+
+    It needs no policy. A risk goes by what a call did and where, so work in a temporary folder is none. A high risk
+    gives the verdict attention, unless --max-risk or the policy sets another limit. --details lists every risk.
+    """
+    output = output.for_a_list()
+    with watching(output) as observer:
+        inspection = list_risks(paths, options._replace(details=False), observer, filters)
+    asked = Asked.of(options, paths_for_runs(paths, options))
+    lists_all = options.details or options.show_arguments or bool(filters.risks)
+    return print_report(inspection, output, lambda report: risks_layout(report, asked, lists_all))
+
+
+def show_command(
+    filters: Annotated[RunFilters, Uses(RunFilters._fields)],
+    options: Annotated[Options, Uses((*OPTIONS_FOR_RUNS, "prices"))],
+    output: ReportOutput,
+    paths: Folders = (),
+) -> int:
+    """Tell what a run changed, tested, pushed and fetched.
+
+    A run's story covers its sub-agents, so give the folder that holds them. Of several runs, the latest ten are told,
+    or all with --details. --format markdown makes a comment for a pull request. Prompts and answers are never printed.
+    """
+    question = RunsQuestion(filters, with_calls=output.has_page, with_stories=True)
+    with watching(output) as observer:
+        inspection = list_runs(paths, options._replace(details=False), observer, question)
+
+    def lay_out(report: Report) -> Layout:
+        return _with_page(stories_layout(report, options.details), runs_listing, report, Options())
+
+    return print_report(inspection, output, lay_out, only_drawn=["timelines"])
+
+
 def status_command(
     options: Annotated[Options, Uses((*_STATUS_OPTIONS, "prices"))],
     output: ReportOutput,
     paths: Folders = (),
-    since: Annotated[
-        str, Flag("--since", "TIME", "Start the window at this date, time or age, such as 3d. The default is 24h.")
-    ] = "24h",
+    since: Annotated[Text, Flag("--since", "TIME", "Start the window at this date, time or age, such as 3d.")] = None,
 ) -> int:
     """Say on one screen which recent runs need a person.
 
-    It lists the runs that had a record in the window, and any that their runtime still holds. Older files are not
-    opened, so this is a view and no gate: it takes no --seal, --checkpoint or --shard.
+    It lists the runs that had a record in the window, and any that their runtime still holds. Without --since, the
+    window is 24 hours, and a run that needs a person stays listed for seven days. Older files are not opened, so this
+    is a view and no gate: it takes no --seal, --checkpoint or --shard.
     """
-    from auditctl.views.status import Asked, status_layout
+    from auditctl.views.status import Morning, status_layout
 
     with watching(output) as observer:
         inspection, not_opened, folders = recent_runs(paths, options, observer, since, output.has_page)
-    flags = [mask(word) for word in spelt_out(options, _BEAR_ON_A_VERDICT)]
-    asked = Asked(since, flags, bool(inspection.context.policy.sha256), list(map(mask, folders)), not_opened)
+    morning = Morning(Asked.of(options, folders), since, bool(inspection.context.policy.sha256), not_opened)
 
     def lay_out(report: Report) -> Layout:
-        return status_layout(report, asked)._replace(expanded=options.details)
+        return status_layout(report, morning)._replace(expanded=options.details)
 
-    return print_report(inspection, output, lay_out, only_drawn=("waiting_on", "timelines"))
+    return print_report(inspection, output, lay_out, only_drawn=("waiting_on", "earlier", "timelines"))
 
 
 def runs_command(
@@ -79,7 +113,7 @@ def runs_command(
     """List runs in order of time, with their cost.
 
     A run is listed if it fits every filter. Damaged and missing records are always listed, because they might fit. So
-    are unfinished ones when you filter by --tool, --host or --model. Tokens count on the day when they were spent.
+    are unfinished ones when you filter by what a run did. Tokens count on the day when they were spent.
     """
     output = output.for_a_list()
     with watching(output) as observer:
@@ -97,13 +131,14 @@ def calls_command(
     output: ListOutput,
     paths: Folders = (),
     by: Annotated[
-        CallKey | None, Flag("--by", "KEY", "Count the calls by tool, host, program, approver, agent, project or day.")
+        CallKey | None,
+        Flag("--by", "KEY", "Count the calls by does, file, tool, host, program, approver, agent, project or day."),
     ] = None,
 ) -> int:
     """List what agents did, and who allowed it.
 
-    Every call of every run is listed once, in order of time, if it fits every filter. The verdict is that of the files
-    that may hold such a call: those that have one, and those that are damaged, unproven or unfinished.
+    Every call is listed once, in order of time, if it fits every filter or if its record cannot rule that out. The
+    verdict is that of the files that have such a call, and of those that are damaged, unproven or unfinished.
     """
     output = output.for_a_list()
     with watching(output) as observer:

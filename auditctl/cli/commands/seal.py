@@ -23,14 +23,13 @@ from auditctl.text.wording import count
 from auditctl.views.layout import Layout
 
 PASSPHRASE_VARIABLE = "AUDITCTL_PASSPHRASE"
+_SELECTION = ("kinds", "transcripts", "exclude", "jobs", "backend")
 
 
 def seal_command(
     path: Annotated[str, Argument("PATH", "The file or directory to seal.")],
     destination: Annotated[str, Flag("--output", "SEAL", "Write the seal to this file, which must not exist yet.")],
-    options: Annotated[
-        Options, Uses((*REPORT, *JOURNALS, *SEAL, "kinds", "transcripts", "exclude", "jobs", "details", "backend"))
-    ],
+    options: Annotated[Options, Uses((*REPORT, *JOURNALS, *SEAL, *_SELECTION, "max_risk", "details"))],
     output: Annotated[Output, Uses(("format", "reports"))],
     signing_key: Annotated[
         Text,

@@ -2,15 +2,12 @@
 
 from typing import Any
 
-from auditctl.config.globs import host_of
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.read.events import TIME
-from auditctl.kinds.journal.replay.calls import Attempt
-from auditctl.kinds.journal.replay.decisions import DENIED_BY_A_PERSON
 from auditctl.kinds.journal.replay.effects import INFERENCES
 from auditctl.kinds.journal.replay.history import History
 from auditctl.model.report import Result
-from auditctl.runs.model import STATUSES, Call, Child, Outline, Request, Run, Tokens, Usage
+from auditctl.runs.model import STATUSES, Aspect, Call, Child, Outline, Run, Tokens, Usage
 from auditctl.validators import times
 from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
 from auditctl.validators.shapes import STRING, Array, Nullable, each, integer, record
@@ -55,39 +52,19 @@ def run_of(journal: Journal) -> Run | None:
         total=tokens_of(history),
         usage=history.ledger.usage() if history.ledger.root_id else None,
         usage_kept_by=history.budget_root.run_id if history.budget_root else None,
-        calls=[call_of(attempt, history) for attempt in history.calls.all],
-        records_approvers=True,
+        calls=calls_of(history),
+        recorded=(Aspect.APPROVERS, Aspect.MODELS),
         unlisted=history.calls.unlisted,
         denials=history.calls.denied_at,
     )
 
 
-def call_of(attempt: Attempt, history: History) -> Call:
-    """Return a call as it stands at the end of the journal."""
-    named = history.numbers[attempt.sequence], history.timestamps[attempt.sequence], attempt.id, attempt.tool
-    if not attempt.is_allowed:
-        is_by_a_person = attempt.reason in DENIED_BY_A_PERSON
-        return Call(
-            *named, denied_by="user" if is_by_a_person else "policy", role=attempt.role, arguments=attempt.arguments
-        )
-    start = attempt.start
-    return Call(
-        *named,
-        access=attempt.access,
-        outcome="recorded" if attempt.is_recorded else "unknown",
-        approver=attempt.approver,
-        error=start is not None and start.finish is not None and not start.recorded,
-        role=attempt.role,
-        is_decided=attempt.is_decided,
-        ran_as=start.label if start else None,
-        requests=[
-            Request(history.numbers[effect.start], effect.url, host_of(effect.url), effect.method, effect.http_status)
-            for effect in attempt.effects
-            if effect.url is not None
-        ],
-        writes=[effect.label or "" for effect in attempt.effects if effect.url is None],
-        arguments=attempt.arguments,
-    )
+def calls_of(history: History) -> list[Call]:
+    """Return the calls as they stand at the end of the journal."""
+    from auditctl.kinds.journal.calls import call_of
+    from auditctl.runs.risks import with_run_risks
+
+    return with_run_risks([call_of(attempt, history) for attempt in history.calls.all])
 
 
 def tokens_of(history: History) -> Tokens | None:

@@ -137,7 +137,7 @@ JOURNAL = Detector(
     ),
     signed=True,
     runtimes=("symbiont",),
-    identity_flags=("--run-id",),
+    answers_flags=("--run-id", "--max-risk"),
     is_checkpointed=True,
     check_settings=_check_settings,
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from auditctl.config.context import Context
 from auditctl.config.globs import host_of
-from auditctl.kinds.journal.as_run import call_of, tokens_of
+from auditctl.kinds.journal.as_run import calls_of, tokens_of
 from auditctl.kinds.journal.check import Journal
 from auditctl.kinds.journal.read.events import name_of, reason_detail, seconds
 from auditctl.kinds.journal.replay.calls import Attempt
@@ -164,8 +164,14 @@ def _tools(calls: list[Attempt]) -> dict[str, ToolCounts]:
 def _calls(run: History, context: Context, *, are_decided: bool) -> list[CallFacts]:
     from auditctl.runs.rows import call_members
 
-    calls = (call_of(attempt, run) for attempt in run.calls.all if attempt.is_decided is are_decided)
-    return [{**call_members(call, context.options.show_arguments), "files": list(call.writes)} for call in calls]
+    return [
+        {
+            **call_members(call, context.options.show_arguments),
+            "files": [effect.label or "" for effect in attempt.effects if effect.url is None],
+        }
+        for attempt, call in zip(run.calls.all, calls_of(run), strict=True)
+        if attempt.is_decided is are_decided
+    ]
 
 
 def _effect(effect: Effect, line: int) -> EffectFacts:

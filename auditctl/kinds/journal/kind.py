@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from auditctl.config.context import Context
@@ -19,18 +20,16 @@ from auditctl.model.amendments import Amendments
 from auditctl.model.findings import Findings
 from auditctl.model.report import Excuse, Result
 from auditctl.runs import rules as policy_rules
-from auditctl.runs.demands import COMMON_KEYS, NAMES, demands_for
 from auditctl.runs.model import Outline, Run
 from auditctl.text.wording import count
 from auditctl.validators.digests import short_digest
 from auditctl.validators.pointers import dig_objects, dig_text
-from auditctl.validators.shapes import BOOLEAN, MapOf, Omissible, closed
+from auditctl.validators.shapes import BOOLEAN, MapOf, Omissible, Record, closed
 
 if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts
     from auditctl.model.views import Block, View
 
-_KEYS = {**COMMON_KEYS, "allow_methods": NAMES, "require_approval": NAMES, "accept_reconciled": Omissible(BOOLEAN)}
 _MOST_IN_A_TREE = 50
 
 
@@ -38,9 +37,15 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed, C
     """A signed, hash-chained record of one run of the Symbiont runtime."""
 
     name = "journal"
-    section = closed(**_KEYS, agents=Omissible(MapOf(closed(**_KEYS))))
-    unlearned = frozenset(["allow_models"])
-    whole_set_rules = (policy_rules.CHILDREN, rules.MIXED_KEYS)
+    counts_descendants = True
+    whole_set_rules = (*RecordsRuns.whole_set_rules, rules.MIXED_KEYS)
+
+    @cached_property
+    def section(self) -> Record:  # type: ignore[override]
+        from auditctl.runs.demands.table import keys_without
+
+        keys = {**keys_without(("allow_modes", "deny_modes")), "accept_reconciled": Omissible(BOOLEAN)}
+        return closed(**keys, agents=Omissible(MapOf(closed(**keys))))
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Journal]:
         return check_journal(source, context, out)
@@ -53,11 +58,13 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed, C
         outline = outline_of(result)
         return [outline] if outline else []
 
-    def gate(self, model: Journal, demands: Demands, context: Context, out: Findings) -> None:
-        super().gate(model, demands, context, out)
+    def gate(self, model: Journal, demands: Demands, context: Context, out: Findings) -> object:
+        from auditctl.runs.demands.table import demands_for
+
+        facts = super().gate(model, demands, context, out)
         resolution = model.invocation.resolution
         if resolution is None or not demands_for(demands, model.run.agent_name).get("accept_reconciled"):
-            return
+            return facts
         codes = {rule.code for rule in rules.SETTLED_BY_RESOLUTION}
         advice = "The policy accepts a resolution only if its signature is verified, so give the project's key."
         if model.invocation.settled:
@@ -65,6 +72,7 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed, C
             out.waive({*codes, policy_rules.STATUS.code}, excuse)
             advice = "Nothing is left to do. The policy accepts this resolution."
         out.advise({*codes, rules.RECONCILED.code}, advice)
+        return facts
 
     def facts(self, model: Journal, context: Context) -> JournalFacts:
         return journal_facts(model, context)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from auditctl.runs.rows import CallMembers
+from auditctl.runs.rows import CallMembers, GateFacts
 
 
 class Usage(TypedDict):
@@ -257,6 +257,7 @@ class JournalFacts(TypedDict):
     undecided_calls: NotRequired[
         Annotated[list[CallFacts], "Beside `calls`: the answer's delivery, and whatever ran with no recorded decision."]
     ]
+    gate: NotRequired[Annotated[GateFacts, "Present under a policy with a [journal] section."]]
     match: NotRequired[
         Annotated[Literal["certain", "possible"], "Whether it is known to fit the filters of `journal list`."]
     ]

@@ -276,7 +276,7 @@ def _records(facts: JournalFacts) -> Table:
 
 def calls_table(runs: Sequence[JournalFacts]) -> Table:
     """Return a row for each call. With several runs, each row says whose call it is."""
-    from auditctl.runs.wording import call_name, call_result, call_targets
+    from auditctl.runs.wording import call_deeds, call_name, call_result
 
     rows: list[Sequence[str | int]] = []
     for run in runs:
@@ -290,10 +290,10 @@ def calls_table(runs: Sequence[JournalFacts]) -> Table:
                     call["line"] or 0,
                     call_name(call),
                     call["approver"] or "",
-                    call_targets(call),
+                    call_deeds(call),
                     call_result(call),
                 )
             )
     return without_empty_columns(
-        Table("", ("Agent", "Line", "Call", "Approved by", "Request", "Result"), rows, caption="Calls")
+        Table("", ("Agent", "Line", "Call", "Approved by", "What it did", "Result"), rows, caption="Calls")
     )

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from auditctl.config.context import Context
 from auditctl.config.globs import plain_host
+from auditctl.config.needs import Keep
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Kind, Outcome
@@ -16,9 +18,9 @@ from auditctl.kinds.transcript import rules
 from auditctl.kinds.transcript.check import Transcript, check_transcript
 from auditctl.model.findings import Findings
 from auditctl.model.report import Result
-from auditctl.runs.demands import COMMON_KEYS, NAMES
 from auditctl.runs.model import STATUSES, Child, Outline, Run, Tokens, Usage, grouped
 from auditctl.runs.rows import TokenParts, call_members, count_calls
+from auditctl.runs.story import story_of
 from auditctl.validators import times
 from auditctl.validators.shapes import (
     BOOLEAN,
@@ -29,6 +31,7 @@ from auditctl.validators.shapes import (
     Nullable,
     Omissible,
     OneOf,
+    Record,
     closed,
     each,
     integer,
@@ -37,7 +40,7 @@ from auditctl.validators.shapes import (
 )
 
 if TYPE_CHECKING:
-    from auditctl.kinds.transcript.schema import ToolUse, Touched, TranscriptFacts, TranscriptRun
+    from auditctl.kinds.transcript.schema import SubAgent, ToolUse, Touched, TranscriptFacts, TranscriptRun
     from auditctl.model.views import View
 
 # What an outline needs of a run in a stored report.
@@ -48,7 +51,9 @@ _STORED_RUN = record(
     modes=Array(STRING),
     tokens=Nullable(record(used=integer(0))),
     tools=OBJECT,
-    children=Array(record(**each(Nullable(STRING), "run_id agent"), line=Nullable(integer(1)))),
+    children=Array(record(**each(Nullable(STRING), "run_id agent"), line=Nullable(integer(1)), alias=Maybe(STRING))),
+    runtime=Maybe(STRING),
+    aliases=Maybe(Array(STRING)),
     touched=Maybe(record(hosts=OBJECT)),
 )
 
@@ -57,11 +62,13 @@ class TranscriptKind(Kind[Transcript, "TranscriptFacts"], RecordsRuns[Transcript
     """The unsigned record that a coding agent or a traced service keeps of its own runs."""
 
     name = "transcript"
-    section = closed(
-        **COMMON_KEYS,
-        **each(NAMES, "allow_commands deny_commands deny_paths allow_writes allow_modes deny_modes"),
-        deny_secrets=Omissible(BOOLEAN),
-    )
+    unlearned = frozenset(["allow_tools"])
+
+    @cached_property
+    def section(self) -> Record:  # type: ignore[override]
+        from auditctl.runs.demands.table import keys_without
+
+        return closed(**keys_without(("allow_methods", "require_approval")), deny_secrets=Omissible(BOOLEAN))
 
     def check(self, source: Source, context: Context, out: Findings) -> Outcome[Transcript]:
         return Outcome(check_transcript(source, context, out))
@@ -74,21 +81,17 @@ class TranscriptKind(Kind[Transcript, "TranscriptFacts"], RecordsRuns[Transcript
         runs = filter(_STORED_RUN.holds, stored) if type(stored) is list else ()
         return [_outline(run, str(result.facts.get("runtime")), result.sha256 or result.path) for run in runs]
 
-    def gate(self, model: Transcript, demands: Demands, context: Context, out: Findings) -> None:
-        super().gate(model, demands, context, out)
+    def gate(self, model: Transcript, demands: Demands, context: Context, out: Findings) -> object:
         for line, shape in model.secrets if demands.get("deny_secrets") else ():
-            out.add(
-                rules.POLICY_SECRET,
-                f"this line holds {shape}, and the policy has deny_secrets",
-                line=line,
-                subject=shape,
-            )
+            message = f"{'this line' if line else 'it'} holds {shape}, and the policy has deny_secrets"
+            out.add(rules.POLICY_SECRET, message, line=line, subject=shape)
+        return super().gate(model, demands, context, out)
 
     def facts(self, model: Transcript, context: Context) -> TranscriptFacts:
         facts: TranscriptFacts = {
             "runtime": model.runs[0].runtime if model.runs else None,
             "producer_version": model.version,
-            "runs": [_run_facts(run, model.counts_only) for run in model.runs],
+            "runs": [_run_facts(run, context) for run in model.runs],
         }
         if context.options.details:
             facts["calls"] = [
@@ -112,8 +115,9 @@ class TranscriptKind(Kind[Transcript, "TranscriptFacts"], RecordsRuns[Transcript
         return view_transcript(facts, result)
 
 
-def _run_facts(run: Run, counts_only: bool) -> TranscriptRun:
+def _run_facts(run: Run, context: Context) -> TranscriptRun:
     facts: TranscriptRun = {
+        "runtime": run.runtime,
         "run_id": run.id,
         "parent": run.parent,
         "agent": run.agent,
@@ -127,10 +131,22 @@ def _run_facts(run: Run, counts_only: bool) -> TranscriptRun:
         "tokens": cast(TokenParts, run.total._asdict()) if run.total else None,
         "counts": count_calls(run.calls),
         "tools": _tools(run),
-        "children": [{"run_id": child.id, "agent": child.agent, "line": child.line} for child in run.children],
+        "children": list(map(_sub_agent, run.children)),
     }
-    if not counts_only:
+    if run.aliases:
+        facts["aliases"] = list(run.aliases)
+    is_described = not context.needs.only_runs or context.options.details
+    if is_described or context.policy.sections or context.needs.keep is not Keep.COUNTS:
         facts["touched"] = _touched(run)
+    if is_described:
+        facts["story"] = story_of([run], len(run.children))
+    return facts
+
+
+def _sub_agent(child: Child) -> SubAgent:
+    facts: SubAgent = {"run_id": child.id, "agent": child.agent, "line": child.line}
+    if child.alias:
+        facts["alias"] = child.alias
     return facts
 
 
@@ -149,16 +165,16 @@ def _tools(run: Run) -> dict[str, ToolUse]:
 def _touched(run: Run) -> Touched:
     calls = [call for call in run.calls if call.is_gated]
     return {
-        "programs": dict(Counter(program for call in calls for program in call.programs).most_common()),
-        "written": dict(Counter(path for call in calls for path in call.writes)),
+        "programs": dict(Counter(program for call in calls for program in call.action.programs).most_common()),
+        "written": dict(Counter(path for call in calls if call.took_effect for path in call.written)),
         "hosts": dict(Counter(plain_host(request.host) for request in run.requests if request.host).most_common()),
-        "unreadable_commands": sum(bool(call.script and call.script.obstacle) for call in calls),
+        "unreadable_commands": sum(call.action.obstacle is not None for call in calls),
     }
 
 
 def _outline(facts: TranscriptRun, runtime: str, fallback_key: str) -> Outline:
     run = Run(
-        runtime,
+        facts.get("runtime") or runtime,
         facts["run_id"],
         key=facts["run_id"] or fallback_key,
         status=facts["status"],
@@ -172,7 +188,10 @@ def _outline(facts: TranscriptRun, runtime: str, fallback_key: str) -> Outline:
         # A transcript's tokens leave out its sub-agents', so they are its own as they stand.
         usage=[Usage(Tokens(facts["tokens"]["used"]))] if facts["tokens"] else None,
         total=Tokens(facts["tokens"]["used"]) if facts["tokens"] else None,
-        children=[Child(child["run_id"], child["agent"], child["line"]) for child in facts["children"]],
+        children=[
+            Child(child["run_id"], child["agent"], child["line"], child.get("alias")) for child in facts["children"]
+        ],
+        aliases=facts.get("aliases") or (),
     )
     touched = facts.get("touched")
     return Outline(run, facts["tools"], touched["hosts"] if touched else ())

@@ -2,7 +2,7 @@
 
 from typing import Annotated, NotRequired, TypedDict
 
-from auditctl.runs.rows import CallMembers, RunCounts, TokenParts
+from auditctl.runs.rows import CallMembers, GateFacts, RunCounts, RunStory, TokenParts
 
 
 class SubAgent(TypedDict):
@@ -11,6 +11,7 @@ class SubAgent(TypedDict):
     run_id: Annotated[str | None, "Null if the call that started it has no result."]
     agent: str | None
     line: int | None
+    alias: NotRequired[Annotated[str, "The name by which its records are known, if the run does not have its id."]]
 
 
 class ToolUse(TypedDict):
@@ -33,8 +34,10 @@ class Touched(TypedDict):
 class TranscriptRun(TypedDict):
     """One run, as this file alone records it."""
 
+    runtime: NotRequired[Annotated[str, "Reports of 0.3.0 give it only for the whole file."]]
     run_id: str | None
     parent: str | None
+    aliases: NotRequired[Annotated[list[str], "The names by which a parent may know it."]]
     agent: Annotated[str | None, "The type of a sub-agent, or the name in an agent's span."]
     project: Annotated[str | None, "The working directory, or the name of the traced service."]
     branch: str | None
@@ -47,15 +50,17 @@ class TranscriptRun(TypedDict):
     counts: RunCounts
     tools: dict[str, ToolUse]
     children: list[SubAgent]
-    touched: NotRequired[Annotated[Touched, "Left out where `runs` had no need to parse the commands."]]
+    touched: NotRequired[Annotated[Touched, "Left out where `runs` and `status` have no need of it."]]
+    story: NotRequired[Annotated[RunStory, "Of this file alone. Left out by the commands about runs."]]
 
 
 class TranscriptFacts(TypedDict):
     """The facts of a transcript. They are what the file says, and nothing vouches for them but a seal."""
 
-    runtime: Annotated[str | None, "One of claude-code, codex and otlp."]
+    runtime: Annotated[str | None, "That of its first run, such as claude-code or otlp."]
     producer_version: str | None
     runs: list[TranscriptRun]
     asked_for: NotRequired[Annotated[bool, "Whether the command, a flag, the policy or a seal asked for transcripts."]]
     calls: NotRequired[Annotated[list[CallMembers], "Every call. Present with --details."]]
+    gate: NotRequired[Annotated[GateFacts, "Present under a policy with a [transcript] section."]]
     match: NotRequired[Annotated[str, "Whether it is known to fit the filters of `runs`."]]

@@ -4,18 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from auditctl.kinds.transcript import rules
+from auditctl.kinds.transcript.runtimes import all_runtimes
 from auditctl.kinds.transcript.schema import TranscriptFacts, TranscriptRun
 from auditctl.model.report import Result
 from auditctl.model.stories import story_of_ending
 from auditctl.model.views import PROJECT, Block, Fields, Node, Summary, Table, Tree, View
+from auditctl.runs.ids import short_id
 from auditctl.runs.rows import TokenParts
 from auditctl.runs.rules import STATUS
-from auditctl.runs.wording import call_name, call_result, call_targets, short_id, token_parts
+from auditctl.runs.story_view import story_rows
+from auditctl.runs.wording import call_deeds, call_name, call_result, token_parts
 from auditctl.text.wording import count, duration, listing, tally
 from auditctl.validators import times
 from auditctl.validators.times import minute
 
-_RUNTIMES = {"claude-code": "Claude Code", "codex": "Codex", "otlp": "OpenTelemetry"}
 _ENDINGS = {
     "completed": "completed",
     "stopped": "was stopped",
@@ -31,11 +33,15 @@ def view_transcript(facts: TranscriptFacts, result: Result) -> View:
     runs = facts["runs"]
     if not runs:
         return View("no run can be read", troubled=True)
-    runtime = _RUNTIMES[facts["runtime"] or ""]
+    runtime = all_runtimes()[facts["runtime"] or ""].title
     blocks: list[Block] = []
     for run in runs[:_MOST_IN_FULL]:
+        title = all_runtimes()[run.get("runtime") or facts["runtime"] or ""].title
+        version = facts["producer_version"] if title == runtime else None
+        story = story_rows(run["story"]) if "story" in run else []
         blocks += [
-            Fields([("Runtime", f"{runtime} {facts['producer_version'] or ''}".strip()), *_fields(run)]),
+            Fields(story),
+            Fields([("Runtime", f"{title} {version or ''}".strip()), *_fields(run)]),
             _family(run),
         ]
     if len(runs) > _MOST_IN_FULL:
@@ -43,15 +49,11 @@ def view_transcript(facts: TranscriptFacts, result: Result) -> View:
             Fields([("More", f"{count(len(runs) - _MOST_IN_FULL, 'further run')}; `auditctl runs` lists all")])
         )
     rows = [
-        (call["line"] or "-", call_name(call), call_targets(call), call_result(call)) for call in facts.get("calls", ())
+        (call["line"] or "-", call_name(call), call_deeds(call), call_result(call)) for call in facts.get("calls", ())
     ]
-    blocks.append(Table("", ("Line", "Call", "What it named", "Result"), rows, caption="Calls"))
+    blocks.append(Table("", ("Line", "Call", "What it did", "Result"), rows, caption="Calls"))
     first = runs[0]
-    what = f"a {runtime} {'sub-agent' if first['parent'] else 'run'} that {_ENDINGS[first['status'] or '']}"
-    if runtime == "OpenTelemetry":
-        what = f"a traced run that {_ENDINGS[first['status'] or '']}"
-    if len(runs) > 1:
-        what = f"{len(runs):,} runs"
+    what = f"{len(runs):,} runs" if len(runs) > 1 else _what_it_is(first, runtime)
     calls, writes, denied = (sum(run["counts"][name] for run in runs) for name in _COUNTED)
     did = f"{count(calls, 'call')}, {count(writes, 'write')}, {denied:,} denied"
     identity = (
@@ -62,6 +64,14 @@ def view_transcript(facts: TranscriptFacts, result: Result) -> View:
     stories = story_of_ending(result, (rules.FRAGMENT, rules.NO_END, rules.STOPPED, rules.UNKNOWN_EFFECT, STATUS))
     is_troubled = any(run["status"] != "completed" for run in runs)
     return View(f"{what}; {did}", blocks, is_troubled, identity, stories=stories, summary=_summary(runs))
+
+
+def _what_it_is(run: TranscriptRun, runtime: str) -> str:
+    ending = _ENDINGS[run["status"] or ""]
+    if runtime == "OpenTelemetry":
+        return f"a traced run that {ending}"
+    article = "an" if runtime[0] in "AEIOU" else "a"
+    return f"{article} {runtime} {'sub-agent' if run['parent'] else 'run'} that {ending}"
 
 
 def _summary(runs: Sequence[TranscriptRun]) -> Summary:
@@ -80,7 +90,7 @@ def _summary(runs: Sequence[TranscriptRun]) -> Summary:
 
 def _fields(run: TranscriptRun) -> list[tuple[str, str | None]]:
     project = run["project"] and run["project"] + (f", on the branch {run['branch']}" if run["branch"] else "")
-    rows = [
+    return [
         ("Model", listing(run["models"]) or "not recorded"),
         ("Mode", listing(run["modes"]) or "not recorded"),
         ("Project", project),
@@ -91,20 +101,6 @@ def _fields(run: TranscriptRun) -> list[tuple[str, str | None]]:
         ("Tokens", _tokens(run["tokens"])),
         ("Tools", _counted({name: use["allowed"] for name, use in run["tools"].items() if use["allowed"]})),
     ]
-    if touched := run.get("touched"):
-        programs = [_counted(touched["programs"], 20)]
-        if unread := touched["unreadable_commands"]:
-            programs.append(f"{count(unread, 'command')} cannot be read")
-        rows += [
-            ("Programs", "; ".join(filter(None, programs))),
-            ("Wrote", listing(touched["written"], 12)),
-            ("Hosts", _counted(touched["hosts"])),
-        ]
-    denied = {
-        name: tally({"by a person": use["denied_by_user"], "by a rule": use["denied_by_policy"]})
-        for name, use in run["tools"].items()
-    }
-    return [*rows, ("Denied", "; ".join(f"{name} ({who})" for name, who in denied.items() if who))]
 
 
 def _counted(counts: Mapping[str, int], most: int = 12) -> str:
@@ -131,5 +127,5 @@ def _family(run: TranscriptRun) -> Tree:
         )
         for child in run["children"]
     ]
-    title = "Sub-agents (their calls are in their own files, so inspect the folder with --transcripts)"
+    title = "Sub-agents (their calls are in their own files, so give `auditctl show` the folder)"
     return Tree(title, [Node(0, short_id(run["run_id"])), *children] if children else [])

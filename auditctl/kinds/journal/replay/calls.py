@@ -39,6 +39,10 @@ class Attempt:
     approver: str | None = None
     arguments: Any = None
     is_http: bool = False  # it can do nothing but send requests
+    # What the runtime resolved it to: a command's words, a request's method and URL, or a source file to read.
+    argv: Any = None
+    request: tuple[str, str] | None = None
+    source_path: str | None = None
     writes: bool = False
     start: Effect | None = None  # its dispatch, its delegation or its delivery
     effects: list[Effect] = field(default_factory=list)
@@ -56,6 +60,17 @@ class Attempt:
     def is_recorded(self) -> bool:
         """Whether it was started, and it and all its effects have a recorded result."""
         return self.start is not None and self.start.recorded and all(effect.recorded for effect in self.effects)
+
+
+def _note_resolution(call: Attempt, record: Json) -> None:
+    resolved = record.get("resolved")
+    if type(resolved) is not dict or call.role is not Role.TOOL:
+        return
+    call.argv = resolved.get("argv")
+    if type(url := resolved.get("http_url")) is str:
+        call.request = str(resolved.get("http_method") or "GET"), url
+    if resolved.get("execution_transport") == "fixed_source_broker":
+        call.source_path = dig_text(record, "arguments", "path") or "."
 
 
 class Calls:
@@ -113,6 +128,7 @@ class Calls:
             method = resolved.get("http_method")
             call.writes = method is not None and str(method).upper() not in READING_METHODS
             call.is_http = action == "ToolCall" and resolved.get("execution_transport") == "native_http_broker"
+        _note_resolution(call, record)
         if self._keeps_arguments:
             call.arguments = decisions.arguments_of(record, is_allowed)
         return call

@@ -148,7 +148,8 @@ class Ledger:
     def shares(self) -> list[Share]:
         """Return what each run spent on each model."""
         shares: dict[tuple[str | None, str | None], Share] = {}
-        for tokens, model, _, _, run_id, _ in self.usage():
+        for usage in self.usage():
+            tokens, model, run_id = usage.tokens, usage.model, usage.spender
             empty: Share = {"run_id": run_id, "model": model or "", "used": 0, "uncertain": 0}
             share = shares.setdefault((run_id, model), empty)
             share["used"] += tokens.used

@@ -34,5 +34,5 @@ engine_detector = partial(
     producer="causal-continuity-engine",
     files=FileRules(is_never_sealed=_is_project_secret),
     signed=True,
-    identity_flags=("--tenant", "--project"),
+    answers_flags=("--tenant", "--project"),
 )
