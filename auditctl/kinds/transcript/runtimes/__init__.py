@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 NAMES = (
     "claude-code",
     "codex",
+    "gemini",
     "otlp",
 )
 
