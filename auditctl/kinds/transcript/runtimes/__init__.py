@@ -15,6 +15,7 @@ NAMES = (
     "codex",
     "gemini",
     "copilot",
+    "pi",
     "otlp",
 )
 
