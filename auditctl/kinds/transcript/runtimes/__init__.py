@@ -16,6 +16,7 @@ NAMES = (
     "gemini",
     "copilot",
     "pi",
+    "opencode",
     "otlp",
 )
 
