@@ -1,10 +1,11 @@
-"""Reads gzip, bzip2 and xz as their content.
+"""Reads gzip, bzip2, xz and zstd as their content.
 
 The standard library's file classes pass over whatever follows a stream, and bound neither the input that they consume
 nor their memory. This reader drives the same decompressors, and does both.
 """
 
 import io
+import sys
 import zlib
 from typing import IO, Protocol
 
@@ -13,9 +14,14 @@ from auditctl.model import rules
 from auditctl.model.errors import Unreadable
 from auditctl.text.wording import size
 
-_READ = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
-_UNREAD = {
+_READ = {
+    b"\x1f\x8b": "gzip",
+    b"BZh": "bzip2",
+    b"\xfd7zXZ\0": "xz",
     b"\x28\xb5\x2f\xfd": "zstd",
+    b"\x50\x2a\x4d\x18": "zstd",  # the frame of metadata with which pzstd starts
+}
+_UNREAD = {
     b"\x04\x22\x4d\x18": "LZ4",
     b"LZIP": "lzip",
     b"\x1f\x9d": "Unix compress",
@@ -67,6 +73,13 @@ def _new_decompressor(wrapping: str) -> tuple[_Decompressor, type[Exception]]:
         import bz2
 
         return bz2.BZ2Decompressor(), OSError
+    if wrapping == "zstd":
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+
+        return zstd.ZstdDecompressor(), zstd.ZstdError
     import lzma
 
     return lzma.LZMADecompressor(lzma.FORMAT_XZ, memlimit=256 * limits.MIB), lzma.LZMAError
@@ -91,7 +104,7 @@ class _Inflater(io.RawIOBase):
                 data = self._decompressor.decompress(self._pending, len(buffer))
             except self._damage:
                 raise Unreadable(rules.SYNTAX, f"the {self._wrapping} stream is damaged") from None
-            # zlib hands back the input that it has not used. The other two keep it themselves.
+            # zlib hands back the input that it has not used. The others keep it themselves.
             self._pending = getattr(self._decompressor, "unconsumed_tail", b"")
             if data:
                 self._produced += len(data)
@@ -110,7 +123,7 @@ class _Inflater(io.RawIOBase):
             raise Unreadable(rules.LIMIT, f"the {self._wrapping} file has over {size(_SLACK)} that unpack to nothing")
         # The start of a file that is too large is still read, because that says whether it is evidence.
         is_too_large = max(self._length, self._consumed) > limits.SLOW_COMPRESSED_BYTES
-        if self._wrapping != "gzip" and is_too_large and self._consumed > 2 * limits.HEAD_BYTES:
+        if self._wrapping in ("bzip2", "xz") and is_too_large and self._consumed > 2 * limits.HEAD_BYTES:
             most = size(limits.SLOW_COMPRESSED_BYTES)
             raise Unreadable(rules.LIMIT, f"the {self._wrapping} file is larger than the limit of {most}")
         return data

@@ -6,9 +6,6 @@ from typing import NamedTuple
 
 # The endings of compressed files and archives that are not read, with the name of each format.
 UNREAD_ENDINGS = {
-    ".zst": "zstd",
-    ".zstd": "zstd",
-    ".tzst": "zstd",
     ".lz4": "LZ4",
     ".lz": "lzip",
     ".lzma": "LZMA",
@@ -17,9 +14,11 @@ UNREAD_ENDINGS = {
     ".7z": "7z",
     ".rar": "RAR",
 }
-_TAR_ENDINGS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz")
-_ARCHIVE_ENDINGS = (".zip", ".7z", ".rar", ".tzst", *_TAR_ENDINGS)
-_ENDINGS = (".jsonl", ".json", *_ARCHIVE_ENDINGS)
+_TAR_ENDINGS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
+_ARCHIVE_ENDINGS = (".zip", ".7z", ".rar", *_TAR_ENDINGS)
+_ENDINGS = (".jsonl", ".json", ".ndjson", *_ARCHIVE_ENDINGS)
+# A project can hold many databases, so only those with the name of a runtime's own are looked into.
+_DATABASE = re.compile(r"(?:.*/)?opencode[^/]*\.db")
 # One suffix that rotation or compression adds, such as .1, -20270116 or .gz.
 _SUFFIX = re.compile(r"(?:[._-][0-9][0-9tz:]*|\.(?:gz|bz2|xz|zstd?|lz4?|lzma|br|z))\Z")
 _MOST_SUFFIXES = 12
@@ -35,7 +34,12 @@ class Name(NamedTuple):
     @property
     def is_searched(self) -> bool:
         """Whether a search takes notice of a file with this name."""
-        return self.bare.endswith(_ENDINGS)
+        return self.bare.endswith(_ENDINGS) or self.is_database
+
+    @property
+    def is_database(self) -> bool:
+        """Whether it is the name of a database in which a runtime keeps its records."""
+        return self.bare.endswith(".db") and _DATABASE.fullmatch(self.bare) is not None
 
     @property
     def is_archive(self) -> bool:
@@ -49,8 +53,9 @@ class Name(NamedTuple):
 
     @property
     def is_usual(self) -> bool:
-        """Whether producers and their users commonly keep evidence under such a name, with at most a `.gz`."""
-        return self.suffixes in ((), (".gz",)) and self.bare.endswith((".json", ".jsonl", ".zip", ".tar", ".tgz"))
+        """Whether producers and their users commonly keep evidence under such a name, with at most one compression."""
+        is_usual = self.bare.endswith((".json", ".jsonl", ".ndjson", ".zip", ".tar", ".tgz")) or self.is_database
+        return is_usual and self.suffixes in ((), (".gz",), (".zst",))
 
     @property
     def unread_wrapping(self) -> str | None:
