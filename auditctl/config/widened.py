@@ -1,5 +1,6 @@
 """Writes further entries and higher bounds into the text of a policy, keeping its comments."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +8,9 @@ import tomlkit
 
 from auditctl.config.drafting import Value, Widening, toml_key, toml_string, toml_value
 from auditctl.config.tomledit import Document
+
+# The parts of a list of strings: a string in any of TOML's four forms, a comment, or a mark.
+_TOKEN = re.compile(r'''"""(?:\\.|.)*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"])*"|'[^']*'|\#[^\n]*|[\[,]''', re.DOTALL)
 
 
 def widened(data: bytes, widenings: Iterable[Widening]) -> bytes:
@@ -42,9 +46,27 @@ def _whole_value(additions: list[Widening]) -> Value:
     return max(int(one.value) for one in additions)
 
 
+def _extended(array: tomlkit.items.Array, entries: list[str]) -> tomlkit.items.Item:
+    """Return a list with more entries after its last, with each comment left beside what it was about.
+
+    This is done in the text, because tomlkit's own `append` misplaces the comma in a list that has comments.
+    """
+    text = array.as_string()
+    tokens = [token for token in _TOKEN.finditer(text[:-1]) if not token[0].startswith("#")]
+    last, comma = tokens[-1], "" if tokens[-1][0] in ("[", ",") else ","
+    head, tail = text[: last.end()] + comma, text[last.end() :]
+    if "\n" in tail:
+        line = text[text.rfind("\n", 0, last.start()) + 1 :]
+        indent = re.split(r"\S", line)[0] or "    "
+        rest_of_line, _, tail = tail.partition("\n")
+        added = rest_of_line + "\n" + "".join(f"{indent}{entry},\n" for entry in entries)
+    else:
+        added = ("" if last[0] == "[" else " ") + ", ".join(entries)
+    return tomlkit.value(head + added + tail)
+
+
 def _add(table: Any, key: str, additions: list[Widening]) -> None:
     if key in table and isinstance(additions[0].value, str):
-        for entry in _entries(additions):
-            table[key].append(tomlkit.value(toml_string(entry)))
+        table[key] = _extended(table[key], [toml_string(entry) for entry in _entries(additions)])
     else:
         table[key] = tomlkit.value(toml_value(_whole_value(additions)))
