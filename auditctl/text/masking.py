@@ -30,7 +30,7 @@ _harmless: set[str] = set()  # strings that were seen to hold no secret, and to 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     if "://" in text:
         yield from url_spans(text)
-    if ":" in text or "=" in text or "-" in text:
+    if ":" in text or "=" in text or "-" in text or " " in text:
         yield from ((start, end) for start, end in named_spans(text) if not _is_masked(text[start:end]))
     if len(text) < _SHORTEST_TOKEN:
         return

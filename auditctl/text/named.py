@@ -37,6 +37,22 @@ SHAPES = (
         rf"""{_SECRET_WORD}[\w-]{{0,40}}+{_IS}(?:{_QUOTED}|((?u:[^\s"',;]){{8,}}+))""",
     ),
     Shape(
+        "a variable for a key",  # such as STRIPE_KEY=... or DB_PASS=..., but no path and no other variable
+        ("_key", "_pass", "_pwd", "_pat=", "_dsn", "_auth", "_cred"),
+        r"(?-i:[A-Z0-9]_(?:KEY|PASS|PWD|PAT|DSN|AUTH|CREDENTIALS?|CREDS))=(?![\"']?[$/~.])" rf"(?:{_QUOTED}|{_WORD})",
+    ),
+    Shape(
+        "a short assignment to a variable",  # such as PGPASSWORD=...
+        _SECRET_HINTS,
+        rf"""(?-i:(?:PASSWORD|PASSWD|SECRET|TOKEN))=(?!["']?[$/~.]){_WORD}""",
+    ),
+    Shape(
+        "a setting",  # such as `aws configure set aws_secret_access_key ...`
+        _SECRET_HINTS,
+        rf"\b(?:set|setx|setenv|config)(?:[ \t]++-[\w-]{{1,40}}+){{0,4}}[ \t]++[\w./:@-]{{0,100}}?{_SECRET_WORD}"
+        rf"[\w-]{{0,40}}+[ \t]++(?:{_QUOTED}|{_WORD})",
+    ),
+    Shape(
         "a header",  # to the end of the quotes around it or its value, or else of its line
         ("authorization", "cookie"),
         rf"""(["'])[\w-]{{0,10}}?{_HEADER}:[ \t]*+((?:(?!\1)[^\\\n]|\\.)++)"""
@@ -74,18 +90,21 @@ def named_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def names_a_secret(name: str) -> bool:
     """Whether the value of a member or a header of this name is a secret, however short."""
-    return compiled(rf"(?i)(?:{_SECRET_WORD}|{_HEADER}s?)\Z").search(name) is not None
+    return compiled(rf"(?i)(?:{_SECRET_WORD}|{_HEADER}s?|(?-i:_(?:KEY|PASS|PWD)))\Z").search(name) is not None
 
 
 def comes_before_a_secret(item: str, next_item: str) -> bool:
     """Whether, in a list of arguments or a pair, the item after this one is a secret."""
     if compiled(_USER_FLAG).fullmatch(item):
         return ":" in next_item
-    return compiled(rf"(?i){_FLAG}|(?:proxy-|set-)?{_HEADER}").fullmatch(item) is not None and next_item[:1] != "-"
+    name = rf"(?i){_FLAG}|(?:proxy-|set-)?{_HEADER}|[\w.]{{0,60}}aws_(?:secret_access_key|session_token)"
+    return compiled(name).fullmatch(item) is not None and next_item[:1] != "-"
 
 
 def may_name_a_secret(lines: str) -> bool:
     """Whether any of these lines could, as a name or an item, make the value after it a secret."""
-    if not any(map(_hint_test(lines), (*_SECRET_HINTS, "authorization", "cookie", "-pass", "-u", "--proxy-user"))):
+    hints = (*_SECRET_HINTS, "authorization", "cookie", "-pass", "-u", "--proxy-user", "_key", "_pass", "_pwd")
+    if not any(map(_hint_test(lines), hints)):
         return False
-    return compiled(rf"(?im){_SECRET_WORD}|{_HEADER}|-pass$|^{_USER_FLAG}$").search(lines) is not None
+    pattern = rf"(?im){_SECRET_WORD}|{_HEADER}|-pass$|^{_USER_FLAG}$|(?-i:_(?:KEY|PASS|PWD))$"
+    return compiled(pattern).search(lines) is not None
