@@ -83,6 +83,7 @@ class Comparison:
         self._states: dict[str, State] = {}
         self._missing = set(filter(self._is_missing, self._subjects)) if inventory.is_directory else set()
         self.sealed: list[Result] = []  # the results whose files all match
+        self.grown: list[tuple[Basis, Subject]] = []
 
     def _subject_of_the_file(self, statement: Statement) -> dict[str, Subject]:
         """A file may be renamed, but not passed off as another: its name decides first, and only then its digest."""
@@ -155,6 +156,8 @@ class Comparison:
             for result in basis.results:
                 out = self._out.on(result).within(member=None if is_own else name)
                 states.append(self._compare(name, reading, grows, out))
+        if subject and self._states.get(basis.own) == "grown":
+            self.grown.append((basis, subject))
         owner = basis.target.detector
         lacks_member = owner and any(is_member(name, basis.own, owner) for name in self._missing)
         if states and set(states) == {"unchanged"} and not lacks_member and basis.own not in self._missing:

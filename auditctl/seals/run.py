@@ -17,6 +17,7 @@ from auditctl.model.errors import UsageError
 from auditctl.model.report import HeldTo, Result, Verdict, worst
 from auditctl.model.seals import SealOutcome
 from auditctl.seals.comparison import Comparison, Seal, earlier_contents, open_seal
+from auditctl.seals.growth import keep_sealed_breaches
 from auditctl.seals.inventory import Inventory
 from auditctl.seals.statement import Subject
 
@@ -67,6 +68,8 @@ def carry_out_witnessed(
         if seal.statement:
             comparison = Comparison(seal, seal.statement, inventory, out)
             outcome = comparison.check()
+            for basis, subject in comparison.grown:
+                keep_sealed_breaches(basis, subject, context, out)
             for result in comparison.sealed if seal.key else ():
                 if result.kind and not KINDS[result.kind].signed:
                     out.vouch(result, outcome.signer)
