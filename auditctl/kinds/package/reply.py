@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from auditctl.kinds.package import rules
 from auditctl.kinds.package.turns import SUCCESSFUL
+from auditctl.kinds.projection.view import is_unsuccessful
 from auditctl.model.report import Result, Verdict
 from auditctl.model.stories import Story
-from auditctl.text.wording import listing
+from auditctl.text.wording import count, listing
 from auditctl.validators import times
 from auditctl.version import __version__
 
 if TYPE_CHECKING:
     from auditctl.kinds.package.schema import TurnFacts
+    from auditctl.kinds.projection.schema import ProjectionFacts
+
+_MOST_TOLD = 3  # of the Auto Mode runs that went wrong
 
 
 class Explanation(NamedTuple):
@@ -71,20 +75,43 @@ def story_of_turn(turn: TurnFacts | None, result: Result) -> list[Story]:
     return [Story(lead, [finding for finding in (*own, *left_behind) if finding is not lead])] if lead else []
 
 
-def reply(turns: Sequence[TurnFacts], result: Result) -> list[tuple[str, list[str]]]:
+def _auto_mode_troubles(history: ProjectionFacts, turns: Sequence[TurnFacts]) -> Iterator[Explanation]:
+    """A turn can end well although its Auto Mode run was blocked or paused, which is what the user then saw."""
+    numbers = {turn["turn_id"]: f" of turn {turn['index']}" for turn in turns}
+    for run in [run for run in history["runs"] if not run["ended"] or is_unsuccessful(run)][-_MOST_TOLD:]:
+        name = f"The Auto Mode run{numbers.get(run['turn_id'], '')}"
+        if not run["ended"]:
+            yield Explanation(f"{name} had not ended at the export.", "Let it finish, or cancel it and start it again.")
+        else:
+            happened = f"{name} ended as {run['claim'].replace('_', ' ')}, so its result was not verified."
+            yield Explanation(happened, "Read its last review, settle what that names, and start it again.")
+    if unknown := history["repair_outcomes"].get("outcome_unknown"):
+        yield Explanation(
+            f"Auto Mode began {count(unknown, 'repair')} whose outcome is unknown.",
+            "Check what that repair changed before you run it again, because it may have been applied.",
+        )
+    if unresolved := history["open_material_findings"]:
+        happened = f"Auto Mode's review left {count(unresolved, 'serious finding')} unresolved."
+        yield Explanation(happened, "Read the open findings before you rely on the result.")
+
+
+def reply(turns: Sequence[TurnFacts], history: ProjectionFacts | None, result: Result) -> list[tuple[str, list[str]]]:
     """Return what to tell the customer: what happened, what to try and what to send next."""
     happened, to_try, to_send = [], [], []
     if result.verdict is Verdict.INVALID or result.has(rules.STALE_DIAGNOSIS.code):
         happened.append("The package is not as it was exported, so what follows is unverified.")
         to_send.append("A new export, exactly as it is downloaded: not unpacked, edited or zipped again.")
+    of_auto_mode = list(_auto_mode_troubles(history, turns)) if history else []
     if turn := last_failed(turns):
         words = explanation(turn)
         when = "" if turn["started_at"] is None else f", which began at {times.format_milliseconds(turn['started_at'])}"
         happened.append(f"In turn {turn['index']} of {len(turns)}{when}, {words.happened}.")
         to_try.append(words.to_try)
         to_send.append(words.to_send)
-    elif turns:
+    elif turns and not of_auto_mode:
         happened.append(f"No turn failed, out of {len(turns):,}.")
+    happened += [words.happened for words in of_auto_mode]
+    to_try += dict.fromkeys(words.to_try for words in of_auto_mode)
     sections = [
         ("What happened", happened or ["The session has no turn."]),
         ("What to try", to_try or ["Nothing in the package points to a setting to change."]),

@@ -40,7 +40,7 @@ def view_package(facts: PackageFacts, result: Result) -> View:
         troubled=bool(troubles),
         trouble=_trouble(turns),
         stories=stories,
-        reply=reply(turns, result),
+        reply=reply(turns, history, result),
         hand_off=[("Producer", _producer(facts)), ("Model", _model(facts)), *hand_off(failed, stories, result)],
         summary=_summary(turns, [_model(facts) or "", facts["producer_version"] or ""]),
     )
@@ -55,7 +55,11 @@ def view_damaged(facts: DamagedPackageFacts, result: Result) -> View:
     table = _turns(turns)
     blocks = [table._replace(title=f"UNVERIFIED, because the package is not intact. {table.title}")]
     return View(
-        headline, blocks, reply=reply(turns, result), hand_off=hand_off(failed, [], result), summary=_summary(turns, [])
+        headline,
+        blocks,
+        reply=reply(turns, None, result),
+        hand_off=hand_off(failed, [], result),
+        summary=_summary(turns, []),
     )
 
 

@@ -32,7 +32,8 @@ def view_projection(facts: ProjectionFacts, result: Result) -> View:
     )
 
 
-def _unsuccessful(run: AutoRun) -> bool:
+def is_unsuccessful(run: AutoRun) -> bool:
+    """Whether a run has ended without its result being accepted."""
     return run["claim"] in UNSUCCESSFUL or run["status"] in UNSUCCESSFUL
 
 
@@ -44,7 +45,7 @@ def history_troubles(facts: ProjectionFacts, result: Result) -> list[str]:
     if stuck := [run for run in runs if not run["ended"]]:
         where = f", in {stuck[0]['phase']}" if len(stuck) == 1 else ""
         troubles.append(f"{len(stuck):,} {of_all} unfinished{where}")
-    if failed := [run for run in runs if _unsuccessful(run)]:
+    if failed := [run for run in runs if is_unsuccessful(run)]:
         how = f" ({failed[0]['claim']})" if len(failed) == 1 else ""
         troubles.append(f"{len(failed):,} {of_all} unsuccessful{how}")
     if unknown := facts["repair_outcomes"].get("outcome_unknown"):
@@ -78,7 +79,7 @@ def history_fields(facts: ProjectionFacts) -> list[tuple[str, str | None]]:
 
 def history_blocks(facts: ProjectionFacts, turns: Mapping[str | None, int]) -> list[Block]:
     """Return the tables of runs, open findings and unsettled repairs. `turns` numbers the turns of a package."""
-    runs = sorted(facts["runs"], key=lambda run: (run["ended"], not _unsuccessful(run)))
+    runs = sorted(facts["runs"], key=lambda run: (run["ended"], not is_unsuccessful(run)))
     run_rows = [
         (
             named(run["run_id"]),
@@ -124,7 +125,7 @@ def _state(run: AutoRun) -> str:
         return f"claims verified{imported}"
     if imported:
         return "imported; its ending is lost"
-    where = f" in {run['ended_in']}" if _unsuccessful(run) else ""
+    where = f" in {run['ended_in']}" if is_unsuccessful(run) else ""
     return f"{run['claim']}{where} ({named(run['reason'])})"
 
 
