@@ -10,7 +10,7 @@ from typing import IO
 
 from auditctl.config.files import write_atomically
 from auditctl.evidence import paths
-from auditctl.model.errors import Failure, UsageError
+from auditctl.model.errors import UsageError
 from auditctl.reporters.inert import inert
 from auditctl.text.masking import mask
 
@@ -68,7 +68,7 @@ def write(data: bytes | Iterable[bytes], path: str | None = None, *, replace: bo
     except OSError as error:
         if paths.IS_WINDOWS and error.errno == errno.EINVAL:  # its word for a pipe that is closed
             return
-        raise Failure(f"cannot write to {path or 'standard output'}: {error.strerror}") from None
+        raise UsageError(f"cannot write to {path or 'standard output'}: {error.strerror}") from None
 
 
 def _send(stream: IO[bytes], pieces: Iterable[bytes]) -> None:
