@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import auditctl as api
 from auditctl.text.masking import mask
 from tests.harness import A_SECRET, NOW, SIGNED, pointers, save
-from tests.producers import journal
+from tests.producers import claude_code, journal
 from tests.producers.common import edited
 from tests.producers.documents import DOCUMENTS
 from tests.tools import manual
@@ -57,6 +57,8 @@ COMMANDS = {
         "runs {} --format csv",
         "calls {} --show-arguments --by tool",
         "calls {} --show-arguments --format csv",
+        "risks {} --show-arguments --max-risk none",
+        "show {}",
         "diff {} sound",
     ],
     "journal": [
@@ -117,6 +119,16 @@ def test_no_command_prints_a_planted_secret(auditctl, kind, data):
     assert (ran.code != 70, shows_a_secret(ran.out + ran.err + written)) == (True, False)
 
 
+@pytest.mark.parametrize("command", ["cat '{}'", "rm -rf '{}'", "cd '{}' && touch a", "'{}'", "pip install '{}'"])
+@pytest.mark.parametrize("secret", PLANTS[:3] + PLANTS[6:])
+def test_a_secret_stays_masked_as_the_target_of_an_effect(auditctl, command, secret):
+    path = save("run.jsonl", claude_code.Session().bash(command.format(secret)).data())
+    policy = "--policy", save("policy.toml", "version = 1\n[transcript]\nallow_writes = []\nallow_commands = []\n")
+    for words in (["calls", *policy], ["risks"], ["show"], ["policy", "init"]):
+        for form in ("table", "json"):
+            assert not shows_a_secret(auditctl(*words, path, "--format", form).out), words
+
+
 def run_naming(tool, other_tool, agent, seed=0):
     run = journal.Journal(agent, seed).think(model=tool).call(tool, "GET https://a.example.com/", approver=other_tool)
     return run.call(other_tool).deny(tool).end()
@@ -131,6 +143,8 @@ def test_the_api_hands_out_no_secret_even_in_what_it_does_not_print(secret):
         api.inspect(path, **keywords),
         api.runs(path, by="agent", **keywords),
         api.calls(path, by="approver", show_arguments=True, **keywords),
+        api.risks(path, show_arguments=True, **keywords),
+        api.show(path, **keywords),
     ]
     assert reports[2].answers["calls"][0]["arguments"]["password"] == "[masked]"
     assert not shows_a_secret(pickle.dumps(reports).decode("latin-1"))

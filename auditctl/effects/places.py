@@ -13,6 +13,7 @@ from auditctl.effects.model import FETCHED, UNKNOWN, Place
 
 TEMPORARY = "$TMPDIR"
 _ROOT = "\ufdd5"  # in a word, the run's directory if that is not recorded
+_SLASH = "\ufdd6"
 _DRIVE = re.compile(r"[A-Za-z]:(?:[/\\]|$)|\\\\")
 _GIT_BASH_DRIVE = re.compile(r"(?:/cygdrive)?/([A-Za-z])(?=/|$)")
 _HOME = re.compile(rf"(?:~[\w.-]*|/root|(?:/home|/Users|(?i:[a-z]:/Users))/[^/{UNKNOWN}]+)(?=/|$)")
@@ -116,6 +117,8 @@ def project_at(directory: str | None) -> Project:
 
 
 def _folded(path: str) -> str:
+    if "://" in path[2:]:  # a URL that was given as a path keeps its two slashes, by which its password is masked
+        return _folded(path[:2] + path[2:].replace("://", f":/{_SLASH}")).replace(_SLASH, "/")
     anchor, _, rest = path.partition("/")
     if anchor == "" or is_windows_path(anchor):
         return anchor.upper() + normpath("/" + rest.lstrip("/"))

@@ -18,6 +18,13 @@ SECRETS = {
         r"{\"api_key\": \"HIDDEN HIDDEN\", \"a\": \"kept\"}",
         'password: "HIDDEN without an end HIDDEN',
     ],
+    "a variable for a key": ["STRIPE_KEY=HIDDEN kept", "export DB_PASS='HIDDEN HIDDEN' kept", "SENTRY_DSN=HIDDEN kept"],
+    "a short assignment to a variable": ["PGPASSWORD=HIDDEN psql kept"],
+    "a setting": [
+        "aws configure set aws_secret_access_key HIDDEN kept",
+        "npm config set //registry.example.com/:_authToken HIDDEN kept",
+        "git config --global github.token 'HIDDEN HIDDEN' kept",
+    ],
     "a header": [
         "Authorization: Basic HIDDEN\nkept",
         'proxy-authorization:Digest username="HIDDEN", response="HIDDEN"',
@@ -45,6 +52,8 @@ LOOK_ALIKES = [
     "deploy --token-file secrets.txt --no-password --verbose",
     "docker run -u 1000:1000 -p 8080:80 image",
     "git push -u origin main",
+    "SSH_KEY=~/.ssh/deploy API_PAT=$PAT make",
+    "aws configure set region eu-west-1",
     "pip install -U https://example.com/a.whl",
     "mysql -P3306 -p shop",
     "max_tokens=123456789 tokenizer: wordpiece-large",

@@ -42,7 +42,8 @@ def test_each_shape_is_found_and_hidden(secret):
 )
 def test_near_misses_are_left(text):
     assert (find_secret(text), list(secrets_in([text]))) == (None, [])
-    assert mask(text) == text or "'" in text  # a value in quotes is masked however short it is
+    # A value in quotes, or that of a variable in capitals, is masked however short it is.
+    assert mask(text) == text or "'" in text or text.startswith("PASSWORD=")
 
 
 def test_a_redacted_match_hides_no_later_one():

@@ -86,6 +86,8 @@ def _entry(program: str) -> Entry:
 
 def base_name(program: str) -> str:
     """Return the name of a program without its folder, and without the ending that Windows gives it."""
+    if "://" in program:  # only as a whole can a URL be masked
+        return program
     name = program.replace("\\", "/").rpartition("/")[2] or program
     return name[:-4].lower() if name.lower().endswith(".exe") else name
 
