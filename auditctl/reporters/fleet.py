@@ -85,7 +85,7 @@ def draw_rows(
     canvas.extend(trial)
     drawn = set(map(id, shown))
     if verdicts := Counter(one.result.verdict.value for one in sections if id(one) not in drawn):
-        canvas.line((f"... and {tally(verdicts)} not shown", ""))
+        canvas.paragraph(f"... and {tally(verdicts)} not shown")
 
 
 def _rows_table(canvas: Canvas, rows: Rows, sections: Sequence[Section], is_brief: bool) -> None:

@@ -20,12 +20,11 @@ _MOST_ROWS = 1000
 
 def render(page: Page) -> str:
     """Return the report as GitHub-flavoured Markdown. What matters most comes first, and the rest is cut to fit."""
+    page = page.beside_overview()
     kept: list[str] = []
     room = _MOST_BYTES
     sections = common.worst_first(page.sections)
-    details = [
-        section for section in sections if _is_whole(page) or (section.result.findings and not page.layout.terse)
-    ]
+    details = [section for section in sections if _is_whole(page) or _is_worth_telling(section, page)]
     pieces = chain(
         [(0, _summary(page, sections))],
         ((number, _section(one, _is_whole(page))) for number, one in enumerate(details)),
@@ -44,6 +43,14 @@ def render(page: Page) -> str:
 
 def _is_whole(page: Page) -> bool:
     return common.is_lone(page) or page.layout.expanded
+
+
+def _is_worth_telling(section: Section, page: Page) -> bool:
+    """Beside the answer to a question, a file's notes are left out, and so is what the answer tells already."""
+    findings, layout = section.result.findings, page.layout
+    if layout.causes_only:
+        findings = tuple(one for one in findings if (one.is_cause or one.waiver) and one.code not in layout.told_codes)
+    return bool(findings) and not layout.terse
 
 
 def _summary(page: Page, sections: Sequence[Section]) -> Iterator[str]:

@@ -81,7 +81,7 @@ def _several(canvas: Canvas, page: Page, footer: Canvas) -> None:
     if page.layout.terse:
         _findings_of_many(canvas, [section for section in sections if section.result.about_run], set())
     elif page.layout.causes_only or (page.layout.overview and len(sections) > fleet.MANY):
-        fleet.draw_causes(canvas, page, rows, most_lines=30)
+        fleet.draw_causes(canvas, page.beside_overview(), rows, most_lines=30)
     elif len(sections) > fleet.MANY:
         fleet.draw_many(canvas, page, rows, sections, footer)
     elif page.layout.overview:

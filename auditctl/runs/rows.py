@@ -131,7 +131,8 @@ class RunStory(TypedDict):
     test_programs: list[str]
     pushed: Annotated[list[str], "The branches."]
     pull_requests: list[int]
-    sends: Annotated[int, "How many calls sent something."]
+    sent_to: Annotated[list[str], "The hosts to which something was sent."]
+    sent_with: Annotated[list[str], "The programs or tools that sent something to a host which the call does not name."]
     gravest: Annotated[list[StoryLine], "The first of its risks, highest first."]
     denials: Annotated[list[StoryLine], "The first of its denied calls."]
     denied: int

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from auditctl.config.globs import plain_host
-from auditctl.effects.model import FILE_CHANGES, Does, Place, Risk, Severity
+from auditctl.effects.model import FILE_CHANGES, Does, Effect, Place, Risk, Severity
 from auditctl.runs.accounts import order_of_time
 from auditctl.runs.model import Call, Run, grouped
 from auditctl.runs.risks import Found, risks_of
@@ -71,13 +71,19 @@ def story_of(family: Sequence[Run], unread_children: int) -> RunStory:
         "test_programs": list(dict.fromkeys(targets(Does.TEST))),
         "pushed": list(dict.fromkeys(targets(Does.PUSH))),
         "pull_requests": list(dict.fromkeys(number for run in family for number in run.pull_requests)),
-        "sends": calls_that(Does.SEND),
+        "sent_to": sorted(set(map(plain_host, targets(Does.SEND)))),
+        "sent_with": sorted({_sender(call) for call in done if Effect(Does.SEND) in call.action.effects}),
         "gravest": _gravest(found),
         "denials": [_denial(call) for call in denied[:_MOST_LINES]],
         "denied": len(denied),
         "unseen": count_unseen(done, unread_children),
         "programs": [name for name, _ in Counter(targets(Does.RUN)).most_common(20)],
     }
+
+
+def _sender(call: Call) -> str:
+    programs = call.action.programs
+    return programs[0] if len(programs) == 1 else "a command" if programs else call.tool or "a tool"
 
 
 def _gravest(found: Sequence[Found]) -> list[StoryLine]:

@@ -1,4 +1,4 @@
-"""Puts the story of a run into words, for `show` and for the view of one transcript."""
+"""Puts the story of a run into words, for `show` and for the view of one file."""
 
 from auditctl.effects.places import with_tilde
 from auditctl.runs.rows import RunStory, StoryLine, Unseen
@@ -75,9 +75,12 @@ def _git(story: RunStory) -> str:
 
 
 def _network(story: RunStory, most: int) -> str:
-    parts = [listing(story["hosts"], most)]
-    if story["sends"]:
-        parts.append(f"{count(story['sends'], 'call')} sent something")
+    reached = [host for host in story["hosts"] if host not in story["sent_to"]]
+    parts = [f"reached {listing(reached, most)}"] if reached else []
+    if story["sent_to"]:
+        parts.append(f"sent to {listing(story['sent_to'], most)}")
+    if story["sent_with"]:
+        parts.append(f"sent with {listing(story['sent_with'], most)}")
     if story["installed"]:
         parts.append(f"installed {listing(story['installed'], most)}")
     return "; ".join(filter(None, parts))
@@ -102,5 +105,6 @@ def unseen_words(unseen: Unseen, programs: list[str] | None = None) -> str:
         parts.append(f"{count(unseen['unreadable'], 'command')} could not be read")
     if unseen["open_ended"]:
         named = f": {listing(programs, 5)}" if programs else ""
-        parts.append(f"{count(unseen['open_ended'], 'call')} ran programs that may do anything{named}")
+        ran = count(unseen["open_ended"], "call ran a program", "calls ran programs")
+        parts.append(f"{ran} that may do anything{named}")
     return "; ".join(parts)

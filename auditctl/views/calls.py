@@ -15,29 +15,47 @@ from auditctl.views.charts import groups_table
 from auditctl.views.common import basis, sheet, who
 from auditctl.views.layout import Layout
 
+_SORTS = {
+    "write": "wrote",
+    "may write": "could have done anything",
+    "read": "changed nothing",
+    "failed": "failed and did nothing",
+    "denied": "denied",
+}
+
 
 def calls_layout(report: Report, by: str | None, noun: str) -> Layout:
     """Return how to show the answer about calls. `noun` is what the filters make of a call, such as "write"."""
     rows: Sequence[CallRow] = report.answers["calls"]
     totals: CallTotals = report.answers["totals"]
     table = groups_table(report.answers["groups"], by) if by else _table(rows)
-    possible = sum(row.get("match") == "possible" for row in rows)
-    certain = [row for row in rows if row.get("match") != "possible"]
-    runs = len({row["run_id"] or row["path"] for row in certain}) if possible else totals["runs"]
-    parts = [
-        f"{count(len(certain), noun)} in {count(runs, 'run')}"
-        if certain
-        else f"no {'certain ' * bool(possible)}{noun}s"
-    ]
-    if possible:
-        parts.append(f"{possible:,} {'more ' * bool(certain)}cannot be ruled out")
-    parts.append(basis(report, totals["incomplete"], totals["unseen"]["sub_agents"]))
-    headline = "; ".join(filter(None, parts))
-    words = {"write": "wrote", "unknown": "could have done anything", "read": "only read", None: "denied"}
-    access = Counter(words[row["access"]] for row in rows)
-    calls = tally({text: access[text] for text in words.values()}) or "none fits"
+    headline = _headline(rows, totals, noun), basis(report, totals["incomplete"], totals["unseen"]["sub_agents"])
+    sorts = Counter(map(sort_of, rows))
+    calls = tally({words: sorts[sort] for sort, words in _SORTS.items()}) or "none fits"
     fields = Fields([("Calls", calls), ("Not seen", unseen_words(totals["unseen"]))])
-    return Layout([table, fields], headline, causes_only=True, sheet=sheet(report, "calls", CallRow))
+    return Layout(
+        [table, fields], "; ".join(filter(None, headline)), causes_only=True, sheet=sheet(report, "calls", CallRow)
+    )
+
+
+def _headline(rows: Sequence[CallRow], totals: CallTotals, noun: str) -> str:
+    """Count the calls that are known to fit apart from those that cannot be ruled out."""
+    certain = [row for row in rows if row.get("match") != "possible"]
+    possible = len(rows) - len(certain)
+    if not certain:
+        return f"no certain {noun}s; {possible:,} cannot be ruled out" if possible else f"no {noun}s"
+    runs = len({row["run_id"] or row["path"] for row in certain}) if possible else totals["runs"]
+    found = f"{count(len(certain), noun)} in {count(runs, 'run')}"
+    return f"{found}; {possible:,} more cannot be ruled out" if possible else found
+
+
+def sort_of(call: CallMembers) -> str:
+    """Say in a word or two what a call can have changed."""
+    if call["decision"] == "denied":
+        return "denied"
+    if not call["took_effect"]:
+        return "failed"
+    return {"write": "write", "read": "read"}.get(call["access"] or "", "may write")
 
 
 def _table(rows: Sequence[CallRow]) -> Table:

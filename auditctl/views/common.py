@@ -7,21 +7,23 @@ from typing import Any, get_args, get_origin, get_type_hints, is_typeddict
 from auditctl.kinds.registry import KINDS
 from auditctl.model.report import UNSOUND, Authenticity, Report, Verdict
 from auditctl.runs.projects import project_names
-from auditctl.runs.rows import Origin
+from auditctl.runs.rows import Origin, RiskRow
 from auditctl.text.wording import count
 from auditctl.views.listing import Sheet
 
 
+def short_projects(rows: Sequence[Origin | RiskRow]) -> list[str]:
+    """Return as much of each row's project as tells it from the others."""
+    folders = [(row["project"] or "").replace("\\", "/") for row in rows]
+    names = project_names(set(filter(None, folders)))
+    return [names.get(folder, "") for folder in folders]
+
+
 def who(rows: Sequence[Origin]) -> tuple[str, list[str]]:
     """Return the heading and the cells of the one column that names each row's project and agent."""
-    folders = {row["project"]: row["project"].replace("\\", "/") for row in rows if row["project"]}
-    names = project_names(folders.values())
-    projects = {project: names[folder] for project, folder in folders.items()}
-    cells = ["/".join(filter(None, (projects.get(row["project"] or ""), row["agent"]))) for row in rows]
-    named = [
-        name for name, is_there in (("project", projects), ("agent", any(row["agent"] for row in rows))) if is_there
-    ]
-    return "/".join(named).capitalize(), cells
+    projects, agents = short_projects(rows), [row["agent"] for row in rows]
+    named = [name for name, values in (("project", projects), ("agent", agents)) if any(values)]
+    return "/".join(named).capitalize(), ["/".join(filter(None, pair)) for pair in zip(projects, agents, strict=True)]
 
 
 def runtime_title(name: str) -> str:

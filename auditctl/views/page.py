@@ -48,6 +48,10 @@ class Page(NamedTuple):
     causes: Sequence[CauseView]
     layout: Layout
 
+    def beside_overview(self) -> "Page":
+        """Return the page without the causes that its overview tells already."""
+        return self._replace(causes=[view for view in self.causes if view.cause.code not in self.layout.told_codes])
+
 
 def make_page(report: Report, layout: Layout | None = None) -> Page:
     """Return the report with a view of each result, its causes in words, and the rule of each code that occurs."""
@@ -64,8 +68,7 @@ def make_page(report: Report, layout: Layout | None = None) -> Page:
             view = view._replace(summary=_NO_SUMMARY)
         sections.append(Section(result, view))
     sections = _with_project_names(sections)
-    causes = [view for view in _cause_views(sections, known) if view.cause.code not in layout.told_codes]
-    return Page(report, sections, known, causes, layout)
+    return Page(report, sections, known, _cause_views(sections, known), layout)
 
 
 def _interest(result: Result) -> tuple[int, bool]:

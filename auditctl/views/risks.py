@@ -8,13 +8,12 @@ from auditctl.runs import rules
 from auditctl.runs.accounts import order_of_time
 from auditctl.runs.ids import ShortIds
 from auditctl.runs.model import grouped
-from auditctl.runs.projects import project_names
 from auditctl.runs.rows import CallTotals, RiskCounts, RiskRow
 from auditctl.runs.story_view import unseen_words
 from auditctl.runs.wording import with_arguments
 from auditctl.text.wording import count
 from auditctl.validators.times import minute
-from auditctl.views.common import basis, sheet
+from auditctl.views.common import basis, sheet, short_projects
 from auditctl.views.follow_up import Asked
 from auditctl.views.layout import Layout
 
@@ -68,7 +67,7 @@ def _deeds(rows: Sequence[RiskRow]) -> list[list[RiskRow]]:
 
 
 def _one_by_one(severity: str, deeds: Sequence[Sequence[RiskRow]], ids: ShortIds) -> Table:
-    names = _project_names([calls[0] for calls in deeds])
+    names = short_projects([calls[0] for calls in deeds])
     cells = []
     for calls, project in zip(deeds, names, strict=True):
         row = calls[-1]
@@ -80,12 +79,6 @@ def _one_by_one(severity: str, deeds: Sequence[Sequence[RiskRow]], ids: ShortIds
         place = ids.shown(row["run_id"]) + (f":{row['line']}" if row["line"] else "")
         cells.append((minute(row["time"]).removeprefix("-"), project, place, f"{words} [{row['risk']}]"))
     return without_empty_columns(Table(severity.capitalize(), ("UTC", "Project", "Run:line", "What was done"), cells))
-
-
-def _project_names(rows: Sequence[RiskRow]) -> list[str]:
-    folders = [(row["project"] or "").replace("\\", "/") for row in rows]
-    names = project_names(set(filter(None, folders)))
-    return [names.get(folder, "") for folder in folders]
 
 
 def _counted(severity: str, rows: Sequence[RiskRow]) -> Table:

@@ -9,7 +9,7 @@ from auditctl.runs.rows import RunRow
 from auditctl.runs.story_view import story_rows
 from auditctl.text.wording import count, listing
 from auditctl.validators.times import minute
-from auditctl.views.common import basis, runtime_title, sheet_of, who
+from auditctl.views.common import basis, runtime_title, sheet_of, short_projects
 from auditctl.views.layout import Layout
 from auditctl.views.runs import status_words
 
@@ -22,7 +22,7 @@ def stories_layout(report: Report, tells_all: bool) -> Layout:
     dated_last = sorted(rows, key=lambda row: row["started"] is not None)
     told = dated_last if tells_all else dated_last[-_MOST_TOLD:]
     ids, now_ms = ShortIds(row["run_id"] for row in rows), report.checked_at_ms or 0
-    headings = [heading(row, name, now_ms) for row, name in zip(told, who(told)[1], strict=True)]
+    headings = [heading(row, name, now_ms) for row, name in zip(told, short_projects(told), strict=True)]
     blocks: list[Block] = []
     for row, title in zip(told, headings, strict=True):
         lines = [*story_rows(row["story"], 50 if tells_all else 8), ("Run", _which(row, ids))]
@@ -35,13 +35,16 @@ def stories_layout(report: Report, tells_all: bool) -> Layout:
     return Layout(blocks or [Fields([])], headline, causes_only=True, sheet=sheet_of(report.answers["runs"], RunRow))
 
 
-def heading(row: RunRow, name: str, now_ms: float) -> str:
-    """Say in one line who worked where and when, and how much. `name` is that of the project and the agent."""
-    place = runtime_title(row["runtime"]) + (f" in {name}" if name else "")
+def heading(row: RunRow, project: str, now_ms: float) -> str:
+    """Say in one line who worked where and when, and how much."""
+    place = runtime_title(row["runtime"]) + (f", as {row['agent']}" if row["agent"] else "")
+    if row["project"]:
+        place += f"{',' * bool(row['agent'])} in {project}"
     if row["branches"]:
         place += f", on {listing(row['branches'], 3)}"
     first, last = minute(row["started"]), minute(row["ended"])
-    time = f"{first} to {last.removeprefix(first[:11])} UTC" if row["started"] and row["ended"] else ""
+    until = f" to {last.removeprefix(first[:11])}" if row["ended"] and last != first else ""
+    time = f"{first}{until} UTC" if row["started"] else ""
     amounts = [count(row["story"]["calls"], "call")]
     if row["story"]["sub_agents"]:
         amounts.append(count(row["story"]["sub_agents"], "sub-agent"))

@@ -81,7 +81,7 @@ def breaches(run: Run, demands: Demands) -> Iterator[Breach]:
     if any(row.needs_arguments for row in rows):
         checks.append(doings.check_recorded)
     if any(row.needs_arguments and row.check is not names.check_hosts for row in rows):
-        checks.append(doings.check_listed)  # a journal records each request, whichever call sent it
+        checks.append(doings.check_listed)  # requests are recorded whichever call sent them
     if any(row.needs_readable_commands for row in rows):
         checks.append(doings.check_readable)
     for check in checks:
