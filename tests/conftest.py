@@ -5,6 +5,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from auditctl.kinds.registry import KINDS
 from auditctl.parallel import processes, workers
 from tests.harness import PROGRAM, Command
 
@@ -20,6 +21,8 @@ def alone(tmp_path, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in ("AUDITCTL_TRUST", "AUDITCTL_POLICY", "AUDITCTL_PATH", "COLUMNS", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+    for folder in KINDS["transcript"].files.local_folders():
+        monkeypatch.delenv(folder.variable, raising=False)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
     for name in ("XDG_CONFIG_HOME", "LOCALAPPDATA"):

@@ -9,10 +9,10 @@ USAGE = {"input_tokens": 10, "output_tokens": 40, "cache_read_input_tokens": 900
 class Session:
     """Each call is a response of 1,000 tokens, written on two lines as the runtime does."""
 
-    def __init__(self, seed=0, mode="default", directory=PROJECT, agent_id=None, clock=None):
+    def __init__(self, seed=0, mode="default", directory=PROJECT, agent_id=None, clock=None, branch="main"):
         self.id, self.seed, self.agent_id = made_up_id("session", seed), seed, agent_id
         self.mode, self.directory, self.clock = mode, directory, clock or Clock(seed)
-        self.records = []
+        self.records, self.branch = [], branch
         self.ask("Please mend the failing test.")
 
     def add(self, kind, message, **more):
@@ -22,7 +22,7 @@ class Session:
             "cwd": self.directory,
             "sessionId": self.id,
             "version": "2.1.0",
-            "gitBranch": "main",
+            "gitBranch": self.branch,
             "type": kind,
             "message": {"role": kind, **message},
             "uuid": self.new_id("line"),
@@ -58,13 +58,19 @@ class Session:
     def bash(self, command, result="done", **more):
         return self.call("Bash", {"command": command}, result, **more)
 
+    def failing(self, command, output="failed"):
+        return self.bash(command, f"Exit code 1\n{output}", is_error=True)
+
+    def write(self, path):
+        return self.call("Edit", {"file_path": f"{self.directory}/{path}", "old_string": "-", "new_string": "+"})
+
     def refused(self, command, kind="user-rejected"):
         return self.bash(command, "No.", is_error=True, toolDenialKind=kind)
 
     def delegate(self, agent="Explore", agent_id="a1b2c3d"):
         """Returns the sub-agent."""
         self.call("Agent", {"subagent_type": agent, "prompt": "Look around."}, toolUseResult={"agentId": agent_id})
-        return Session(self.seed, directory=self.directory, agent_id=agent_id, clock=self.clock)
+        return Session(self.seed, directory=self.directory, agent_id=agent_id, clock=self.clock, branch=self.branch)
 
     def resumed(self, seed):
         """A later session that starts with a copy of this one's lines."""

@@ -11,12 +11,15 @@ from tests.producers import (
     codex,
     continuity,
     fixtures,
+    gemini,
     journal,
+    opencode,
     otlp,
     package,
     portfolio,
     projection,
     proof,
+    team,
 )
 from tests.producers.common import compact
 from tests.producers.transcripts import as_lines
@@ -61,6 +64,14 @@ DOCUMENTS = {
     "transcript-rollout": (codex.mending().records, as_lines),
     "transcript-exec": (codex.exec_events("ls > a"), as_lines),
     "transcript-spans": ([otlp.answering().bash("ls > a").document()], as_lines),
+    "transcript-open-inference": ([otlp.open_inference("ls > a")], as_lines),
+    "transcript-logs": ([otlp.decisions(("a", "ls > a", "accept", "user_temporary"))], as_lines),
+    **{
+        f"transcript-{name}": (runtime().bash("ls > a").write("b").refused("rm c").records, as_lines)
+        for name, runtime in team.NEWER_RUNTIMES.items()
+    },
+    "transcript-gemini-stream": (gemini.stream_events("ls > a"), as_lines),
+    "transcript-opencode-stream": (opencode.Session().bash("ls > a").events(), as_lines),
     "package": _package(package.session()),
     "capsule": _resealed(capsule.content(), capsule.digested, capsule.with_hmac),
     "proof": _resealed(proof.content(), proof.signed),

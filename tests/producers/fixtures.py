@@ -18,6 +18,7 @@ from tests.producers import (
     proof,
     receipt,
     routing,
+    team,
 )
 from tests.producers.common import pretty
 
@@ -34,23 +35,12 @@ max_total_tokens = 50000
 """
 AGENT_POLICY = """\
 # A starter policy for coding agents. Copy it, and change it to suit your team.
-# A deny list catches mistakes. It does not stop an agent that means to get round it.
+# It catches mistakes. It does not stop an agent that means to get round it.
 version = 1
 
 [transcript]
-deny_commands = [
-    "git push --force*",
-    "git push -f",
-    "git push +*",
-    "git reset --hard",
-    "git commit --no-verify",
-    "npm publish",
-    "sudo",
-    "terraform destroy",
-]
-deny_paths = ["*/.env", "*/.env.local", "*/.env.production", "*/.ssh/*", "*/.aws/*", "*/.netrc"]
-allow_writes = ["./*", "/tmp/*"]
-deny_modes = ["bypassPermissions", "danger-full-access"]
+max_risk = "medium"
+deny_paths = ["*/.env", "*/.env.production"]
 deny_secrets = true
 """
 
@@ -87,6 +77,7 @@ def files():
         **{f"agents/claude/{session.file_name}": session.data() for session in claude_code.mending()},
         "agents/codex/rollout.jsonl": codex.mending().data(),
         "agents/traces.jsonl": otlp.answering().data(),
+        **{f"team/{name}": data for name, data in team.files().items()},
         "session.zip": package.zipped(package.sealed(troubled)),
         "capsule.key": capsule.SECRET,
         **{f"backend/{name}": data for name, data in portfolio.backend(portfolio.verified("billing")).items()},

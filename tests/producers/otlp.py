@@ -56,6 +56,30 @@ class Trace:
         return as_lines([self.document()])
 
 
+def open_inference(command):
+    """One tool's span in the convention of OpenInference, in the layout that Tempo returns."""
+    trace = Trace()
+    values = {"openinference.span.kind": "TOOL", "tool.name": "bash", "input.value": json.dumps({"command": command})}
+    span = trace.span("bash", {}, 0) | {"attributes": attributes(values)}
+    return {"batches": [{"resource": {}, "scopeSpans": [{"spans": [span]}]}]}
+
+
+def decisions(*calls):
+    """Claude Code's log events for calls, each of which is its id, its command, the decision and who made it."""
+    records = []
+    for number, (call_id, command, decision, source) in enumerate(calls):
+        said = {"session.id": "logged", "tool_name": "Bash", "tool_use_id": call_id}
+        events = [{"event.name": "tool_decision", "decision": decision, "source": source}]
+        if decision == "accept":
+            parameters = json.dumps({"full_command": command})
+            events.append({"event.name": "tool_result", "success": "true", "tool_parameters": parameters})
+        time = str(int(MORNING.timestamp() + number) * 10**9)
+        for event in events:
+            body = {"stringValue": f"claude_code.{event['event.name']}"}
+            records.append({"timeUnixNano": time, "body": body, "attributes": attributes(said | event)})
+    return {"resourceLogs": [{"resource": {}, "scopeLogs": [{"logRecords": records}]}]}
+
+
 def answering(seed=3):
     return Trace(seed).call("get_order", {"url": "https://shop.example.com/orders/1001"}).call("reply", {"to": "A"})
 

@@ -51,6 +51,7 @@ from tests.producers import (
     continuity,
     fixtures,
     journal,
+    opencode,
     package,
     portfolio,
     projection,
@@ -58,6 +59,7 @@ from tests.producers import (
     receipt,
     routing,
     seal,
+    team,
 )
 from tests.producers.common import NOON, compact, sha
 from tests.producers.documents import DOCUMENTS, again, rechained
@@ -65,7 +67,8 @@ from tests.tools.fuzz.edits import Choices, edit_bytes, edit_json
 
 DEMANDS = {
     "journal": {"status": [], "allow_tools": [], "allow_hosts": [], "max_total_tokens": 1, "max_denied_calls": 0},
-    "transcript": {"allow_commands": [], "deny_paths": ["*"], "allow_hosts": [], "allow_modes": [], "max_age_days": 0},
+    "transcript": {"allow_commands": [], "deny_paths": ["*"], "allow_hosts": [], "allow_modes": [], "max_age_days": 0}
+    | {"max_risk": "none", "allow_effects": [], "allow_writes": [], "require_tests": True},
     "projection": {"claims": [], "max_open_material_findings": 0},
     "capsule": {"max_age_days": 0},
     "proof": {"max_age_days": 0, "verifiers": ["a"], "intents": [], "task": "a", "min_grade": "A"},
@@ -153,10 +156,22 @@ def journal_(choices):
 
 @target
 def transcript(choices):
-    records, as_file = DOCUMENTS[choices.pick([name for name in DOCUMENTS if name.startswith("transcript")])]
+    return _edited_transcript("transcript", choices)
+
+
+def _edited_transcript(start, choices):
+    records, as_file = DOCUMENTS[choices.pick([name for name in DOCUMENTS if name.startswith(start)])]
     if choices.below(4) == 0:
         return inspected(edit_bytes(as_file(records), choices))
     return inspected(as_file(edit_json(records, choices)))
+
+
+TARGETS |= {name: partial(_edited_transcript, f"transcript-{name}") for name in team.NEWER_RUNTIMES}
+
+
+@target
+def database(choices):
+    return inspected(edit_bytes(opencode.database_bytes(), choices), "opencode.db")
 
 
 SCRIPT = b"""cd a && sudo -u b env -S 'c d' >e <f 2>&1 | xargs sh -c "g $(h `i`) $'j'"; cat <<K >l\n$(m) ${n:-o}\nK\n"""
