@@ -83,15 +83,13 @@ def test_what_the_opentelemetry_sdk_exports_is_read(auditctl):
     provider.shutdown()
     (run,) = auditctl.json("runs", "traces.jsonl").report["runs"]
     assert (run["project"], run["agent"], run["models"], run["tokens"]["used"]) == ("helpdesk", "support", ["m"], 1000)
-    assert (
-        "policy/command" in auditctl.json("inspect", "traces.jsonl", "--policy", FIXTURES / "agent-policy.toml").codes
-    )
+    assert auditctl.json("inspect", "traces.jsonl", "--max-risk", "low").codes == ["policy/risk"]
 
 
 @pytest.mark.parametrize(
     ("data", "status", "found"),
     [
-        (Session().bash("ls").data()[:-9], "incomplete", ["fragment", "unknown-effect"]),
+        (Session().bash("make").data()[:-9], "incomplete", ["fragment", "unknown-effect"]),
         (Session().bash("ls").stream(None), "incomplete", ["no-end"]),
         (as_lines(codex.exec_events("ls", has_end=False)), "incomplete", ["no-end"]),
         (Session().bash("make", None).data(), "unknown_effects", ["unknown-effect"]),
@@ -132,25 +130,25 @@ def test_a_new_sort_of_call_is_listed_and_fails_a_gate(auditctl):
     assert "policy/unrecorded" in auditctl.json("inspect", path, "--policy", FIXTURES / "agent-policy.toml").codes
 
 
-def test_a_search_reads_transcripts_only_when_asked(auditctl):
+def test_under_a_key_a_search_reads_transcripts_only_when_asked(auditctl):
     save("in/run.jsonl", (FIXTURES / "run.jsonl").read_bytes())
     save("in/session.jsonl", Session().bash("ls").data()[:-5])
     ran = auditctl.json("inspect", "in", *SIGNED)
     assert (ran.code, len(ran.report["results"]), ran.report["not_inspected"][0]["kind"]) == (0, 1, "transcript")
-    assert auditctl.json("inspect", FIXTURES / "agents").codes == ["input/nothing"]
+    assert auditctl.json("inspect", FIXTURES / "agents", *SIGNED).codes == ["input/nothing"]
     for asking in (["--transcripts"], ["--kind", "transcript"], ["--policy", save("p", "version = 1\n[transcript]")]):
-        ran = auditctl.json("inspect", FIXTURES / "agents", *asking)
-        assert (ran.code, len(ran.report["results"])) == (0, 4)
+        assert len(auditctl.json("inspect", FIXTURES / "agents", *SIGNED, *asking).report["results"]) == 4
 
 
-def test_a_transcript_does_not_stand_in_for_a_signed_journal(auditctl):
-    assert auditctl.json("inspect", save("run.jsonl", Session().data()), *SIGNED).code == 3
+def test_without_a_key_a_search_reads_transcripts(auditctl):
+    ran = auditctl.json("inspect", FIXTURES / "agents")
+    assert (ran.code, len(ran.report["results"])) == (0, 4)
 
 
 def test_a_stream_is_gated_from_a_pipe():
     policy = "--policy", FIXTURES / "agent-policy.toml"
     ran = spawn("inspect", "-", *policy, "--format", "json", input=claude_code.reckless().stream())
-    assert (ran.code, ran.codes) == (2, ["policy/path", "policy/command"])
+    assert (ran.code, ran.codes) == (2, ["policy/risk", "policy/path"])
 
 
 def test_a_seal_fixes_a_transcript_and_knows_one_that_has_grown(auditctl):
@@ -180,7 +178,7 @@ def test_a_learned_policy_is_met_and_refuses_what_is_new(auditctl):
     save("policy.toml", auditctl("policy", "init", FIXTURES / "agents", "--transcripts").out)
     assert auditctl("inspect", FIXTURES / "agents", "--policy", "policy.toml").code == 0
     ran = auditctl.json("inspect", FIXTURES / "agent-run.jsonl", "--policy", "policy.toml")
-    assert {finding["subject"] for finding in ran.result["findings"]} == {"git", "cat", "grep"}
+    assert {finding["subject"] for finding in ran.result["findings"]} == {"push", "rewrite-remote"}
 
 
 def test_two_transcripts_are_compared(auditctl):
