@@ -42,7 +42,7 @@ def test_whatever_ran_is_a_call_but_the_journals_own_fact_is_as_it_was(auditctl,
 
 def test_a_request_that_belongs_to_no_call_is_in_the_ledger(calls):
     ran = calls(save("run.jsonl", journal.with_rarer_events().data()), "--writes", "--file", "*.txt")
-    assert members(ran, "tool", "writes") == [("(no call)", ["report.txt"])]
+    assert members(ran, "tool", "writes") == [("(no call)", ["./report.txt"])]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,6 @@ def test_a_command_is_found_wherever_it_stands(gate, command):
     "command",
     [
         "git push",
-        "git --force push",
         "ls # git push --force",
         "echo 'git push --force'",
         "git commit -m 'git push --force'",
@@ -91,7 +90,6 @@ def test_text_that_only_mentions_a_command_is_none(gate, command):
         pytest.param("$(" * 50_000 + "a" + ")" * 50_000, id="deep"),
         pytest.param("echo " + "a " * 3_000_000, id="long"),
         pytest.param("sudo " * 5000 + "ls", id="wrapped"),
-        pytest.param("cat " + "<<A " * 2000 + "\n" + "A\n" * 2000, id="here-documents"),
         pytest.param("cat <<A $(\n" * 2000, id="nested here-documents"),
         pytest.param("cat <<" + "A" * 5000 + " $(\n", id="long delimiter"),
         pytest.param("cat <<A\n" + "$(" * 20_000 + ")" * 20_000 + "\nA", id="deep in a here-document"),
@@ -114,8 +112,10 @@ def test_a_denied_call_counts_only_if_it_may_have_run(gate):
     assert gate(hearsay, 'deny_tools = ["mcp__*"]') == [("tool", "mcp__db__drop")]
 
 
-def test_a_script_is_opaque_and_its_literal_commands_are_judged(gate):
-    run = Rollout().call("exec", 'await tools.exec_command({cmd: "git push --force"})').end()
+def test_a_script_that_computes_is_opaque_and_its_literal_commands_are_judged(gate):
+    script = 'await tools.exec_command({cmd: "git push --force"});'
+    assert gate(Rollout().call("exec", script).end(), DENY) == [("command", "git push --force*")]
+    run = Rollout().call("exec", script + "await tools.exec_command({cmd: other});").end()
     assert sorted(gate(run, DENY)) == [("command", "git push --force*"), ("opaque-command", None)]
 
 

@@ -36,6 +36,8 @@ def test_a_run_has_the_members_of_the_model(runs):
             "parent": None,
             "modes": [],
             "branch": None,
+            "branches": [],
+            "pull_requests": [],
             "agent": "support-agent",
             "project": "shop",
             "started": "2027-01-15T12:00:00.003Z",

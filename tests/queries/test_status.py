@@ -57,9 +57,9 @@ def test_the_loop_can_be_followed_from_the_printed_commands(auditctl, status):
     assert section(first.out, "Needs you").count(crashed.run_id[:8]) == 2  # its line and its command
     calls, waive = commands(first.out)
     assert "POST /refunds" in auditctl(*calls).out
-    assert auditctl(*waive[:-1], "The shop has no such refund.").code == 0
+    assert auditctl(*waive[:-1], "The shop has no such refund.", "--by", "duty").code == 0
     after = status(*SIGNED, "--policy", "policy.toml")
-    assert (after.code, section(after.out, "Settled").endswith("The shop has no such refund.")) == (0, True)
+    assert (after.code, section(after.out, "Settled").endswith("no such refund. (duty, 2027-01-15)")) == (0, True)
 
 
 def test_the_loop_works_for_a_sub_agent_of_a_transcript(auditctl, status):
@@ -75,7 +75,8 @@ def test_the_loop_works_for_a_sub_agent_of_a_transcript(auditctl, status):
     )
     calls, waive = commands(status(*flags).out)
     assert [call["programs"] for call in auditctl.json(*calls).report["calls"]] == [["git"]]
-    assert (auditctl(*waive).code, status(*flags).code) == (0, 0)
+    assert (auditctl(*waive).code, status(*flags).code) == (64, 2)  # the placeholder is no reason
+    assert (auditctl(*waive[:-1], "It was asked to.").code, status(*flags).code) == (0, 0)
 
 
 def test_its_json_is_that_of_runs(auditctl, status):
@@ -90,13 +91,22 @@ def test_a_run_counts_by_its_last_record(status):
     )
     old.write(SHOP)
     long.end().write(SHOP)
-    ran = status(*SIGNED, "--format", "json")
+    ran = status(*SIGNED, "--since", "24h", "--format", "json")
     assert (ran.code, [run["run_id"] for run in ran.report["runs"]]) == (0, [long.run_id])
+
+
+def test_a_run_that_needs_a_person_stays_for_a_week(status):
+    crashed = run_at(-100, 1).call(*REFUND, crash=True)
+    for run in (crashed, run_at(-100, 2).end(), run_at(-200, 3).call(*REFUND, crash=True)):
+        run.write(SHOP)
+    ran = status(*SIGNED, "--format", "json")
+    assert (ran.code, [run["run_id"] for run in ran.report["runs"]]) == (2, [crashed.run_id])
+    assert "no runs, and 1 unsettled from before; 1 needs you" in status(*SIGNED).flat
 
 
 def test_an_old_file_is_not_opened_and_a_quiet_day_passes(status):
     run_at(-40, 1).end().write(SHOP).write_bytes(b"no longer a journal")
-    written_at("2027-01-13T00:00:00Z", "runs")
+    written_at("2027-01-03T00:00:00Z", "runs")
     ran = status(*SIGNED, touch=False)
     assert (ran.code, "Not opened 1 file that was last written before the window" in ran.flat) == (0, True)
     assert status(*SIGNED).code == 4
@@ -129,7 +139,7 @@ def test_a_held_run_is_stuck_at_any_age(status):
         written_at("2027-01-12T12:01:00Z", "runs")
         ran = status(*SIGNED, touch=False)
     assert "no record for 3.2 days, in the tool reindex" in section(ran.out, "Stuck")
-    assert (ran.code, status(*SIGNED, touch=False).code) == (2, 0)
+    assert (ran.code, status(*SIGNED, "--since", "24h", touch=False).code) == (2, 0)
 
 
 def test_a_running_run_needs_nobody_unless_it_breaks_the_policy(status):
