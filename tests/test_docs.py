@@ -152,4 +152,4 @@ def test_the_fixtures_are_the_simulators():
 @pytest.mark.parametrize("package", ["runs", "queries", "reporters"])
 def test_the_code_that_serves_every_source_of_runs_names_no_format(package):
     sources = "".join(path.read_text("utf-8") for path in (ROOT / "auditctl" / package).rglob("*.py"))
-    assert re.findall(r"(?i)journal|symbiont|transcript|claude|codex|otlp", sources) == []
+    assert re.findall(r"(?i)journal|symbiont|kinds\.transcript|\"transcript|claude|codex|otlp|gemini", sources) == []

@@ -84,9 +84,10 @@ def test_a_policy_with_a_waiver_and_a_report_with_a_transcript_keep_their_meanin
     flags = *SIGNED, "--policy", "policy.toml", "--now", "2027-01-16T00:00:00Z"
 
     def standing(report):
-        return [
-            (one["kind"], one["verdict"], [found["waiver"] for found in one["findings"]]) for one in report["results"]
-        ]
+        def reasons(result):
+            return [one["waiver"] and (one["waiver"]["reason"], one["waiver"]["expires"]) for one in result["findings"]]
+
+        return [(one["kind"], one["verdict"], reasons(one)) for one in report["results"]]
 
     stored = standing(json.loads(Path("report.json").read_bytes()))
     assert [(kind, verdict) for kind, verdict, _ in stored] == [("transcript", "unproven"), ("journal", "pass")]

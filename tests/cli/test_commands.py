@@ -115,7 +115,9 @@ def test_a_run_imports_only_the_kind_that_it_meets():
     program = "import sys; from auditctl.cli.main import run; run(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
     command = [sys.executable, "-c", program, "inspect", FIXTURES / "capsule.json"]
     imported = subprocess.run(command, capture_output=True, text=True).stderr.split()
-    rule_modules = [name for name in imported if re.fullmatch(r"auditctl\.kinds\.\w+\.(?!detect|identity)\w+", name)]
+    rule_modules = [
+        name for name in imported if re.fullmatch(r"auditctl\.kinds\.\w+\.(?!detect|identity|runtimes$)\w+", name)
+    ]
     assert {name.split(".")[2] for name in rule_modules} == {"capsule", "shared"}
     assert {"rich.console", "cryptography", "auditctl.kinds.capsule.schema"}.isdisjoint(imported)
     as_json = subprocess.run([*command, "--format", "json"], capture_output=True, text=True).stderr.split()

@@ -1,6 +1,7 @@
 """Every option of every command has its own effect, or is refused. A new one needs a scenario and an effect here."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 from auditctl.inspection import run as inspection_run
 from tests.harness import FIXTURES, SIGNED, save
-from tests.producers import capsule, catalog, journal, seal
+from tests.producers import capsule, catalog, claude_code, journal, seal
 from tests.tools import manual
 
 ONCE = capsule.with_lamport(capsule.digested(capsule.content()))
@@ -16,7 +17,6 @@ FAILED = journal.Journal().think().call("refund", "POST https://shop.example.com
 # A waiver that has expired is a warning under every command, which gives --strict, --allow and --now work to do.
 WARNS = '[[waiver]]\ncode = "policy/tool"\nreason = "old"\nexpires = 2020-01-01\n'
 JOURNAL = "fixtures/interrupted.jsonl"
-OF_ANOTHER_RUN = f"--public-key {journal.KEY} --run-id 11111111-1111-1111-1111-111111111111"
 
 # For each command, arguments with which it does its usual work.
 USUAL = {
@@ -25,6 +25,8 @@ USUAL = {
     "waive": "failed.jsonl --reason fine --policy waivers.toml",
     "policy update": "failed.jsonl",
     "journal review": "project --outcome failed --rationale seen --evidence list.txt --effects-stopped",
+    "risks": "failed.jsonl",
+    "show": "failed.jsonl",
     "runs": "failed.jsonl",
     "calls": "failed.jsonl",
     "merge": "report.json",
@@ -70,9 +72,14 @@ SCENARIOS = {
     "--output": "{} | written",
     "--files-from": "{} | list.txt",
     "--kind": "{} | catalog",
-    "--transcripts": "{} fixtures/agents |",
-    "seal --transcripts": "fixtures/agents --statement --output statement.json |",
-    "policy init --transcripts": "fixtures/agents |",
+    "--transcripts": f"{{}} fixtures/agents --public-key {journal.KEY} |",
+    "seal --transcripts": f"fixtures/agents --statement --output statement.json --public-key {journal.KEY} |",
+    "--local": "{} |",
+    "--max-risk": "{} fixtures/team | low",
+    "--branch": "fixtures/team/claude | other",
+    "--pr": "{} | 7",
+    "--does": "{} | push",
+    "--risk": "{} | upload",
     "--exclude": "{} | failed*",
     "--jobs": "{} --jobs 1 | 2",
     "--signatures": f"{{}} --public-key {journal.KEY} --format json | last",
@@ -126,7 +133,6 @@ SCENARIOS = {
     "projection reduce --baseline": "{} --policy warns.toml --strict | warned.json",
     "--seal": "{} | report.json",
     "--seal-key": "{} | desk.pub",
-    "journal list --transcripts": "{} fixtures/agents |",
     "--signing-key": "failed.jsonl --output statement.json | desk.key",
     "--statement": "failed.jsonl --output statement.json |",
     "seal --output": "failed.jsonl --statement | written",
@@ -137,7 +143,7 @@ SCENARIOS = {
     "trust list --format": "{} | json",
     "trust revoke --format": "{} | json",
     "trust revoke --trust": "demo | keys.toml",
-    "journal checkpoint --signatures": f"{{}} {OF_ANOTHER_RUN} --format json | last",
+    "journal checkpoint --signatures": f"{{}} absent.jsonl --public-key {journal.KEY} --format json | last",
     "journal checkpoint --output": f"{{}} --public-key {journal.KEY} | written",
     "merge --allow": "warned.json --policy warns.toml --strict | policy/waiver-expired",
     "merge --strict": "warned.json --policy warns.toml |",
@@ -166,7 +172,19 @@ SCENARIOS |= {
     "--expires": f"{{}} {KEYED} | 2020-01-01",
     "--write": f"{{}} {KEYED} --policy narrow.toml |",
     "policy update --policy": "{} | warns.toml",
-    "policy update --transcripts": "fixtures/agents |",
+    "policy init --transcripts": f"fixtures/agents {KEYED} |",
+    "policy update --transcripts": f"fixtures/agents {KEYED} |",
+    "waive --by": f"{{}} {KEYED} | ''",
+    "risks --max-risk": "{} --format json | low",
+    "waive --max-risk": "fixtures/team --run 0815 --reason fine --policy waivers.toml | low",
+    "seal --max-risk": "fixtures/team --statement --output statement.json | low",
+    "merge --max-risk": "{} | low",
+    "risks --details": "fixtures/team many.jsonl |",
+    "show --details": "fixtures/fleet |",
+    "risks --show-arguments": "fixtures/team |",
+    "risks --last": "fixtures/team |",
+    "show --last": "fixtures/team |",
+    "show --prices": "{} --format json | prices.json",
     "policy update --signatures": f"{{}} {KEYED} --tenant a --format json | last",
     "policy update --output": f"{{}} {KEYED} | written",
     "journal review --output": f"{{}} {KEYED} | written",
@@ -182,12 +200,14 @@ for name in (
 ):
     SCENARIOS[f"{name} --hmac-key-file"] = "{} | absent.key"
     SCENARIOS[f"{name} --fingerprint"] = "{} | none"
-for name in ("status", "runs", "calls"):
+for name in ("status", "runs", "calls", "risks", "show"):
     SCENARIOS[f"{name} --signatures"] = f"{{}} --public-key {journal.KEY} --format json | all"
     SCENARIOS[f"{name} --show-text"] = "{} --details |"
+for name in ("risks", "show"):
+    SCENARIOS[f"{name} --show-text"] = "{} --format json |"
 
 KEY_FLAG = r"exit 1|Added 'new'|verified nothing|unsigned kind|signature was asked for"
-NO_MATCH = "0 match|no calls"
+NO_MATCH = "0 match|no calls|0 calls|no run fits"
 # A pattern for what can be observed with the option and not without it. After a minus, it is the other way round.
 EFFECTS = {
     "--public-key": f"{KEY_FLAG}|as a private key is",
@@ -215,12 +235,26 @@ EFFECTS = {
     "--report": "written: True",
     "--jobs": r"jobs: \[2",
     "--signatures": '"signatures_checked": 1,',
-    "runs --signatures": '"signatures_checked": 12,',
-    "calls --signatures": '"signatures_checked": 12,',
-    "status --signatures": '"signatures_checked": 12,',
+    **{f"{name} --signatures": '"signatures_checked": 12,' for name in ("status", "runs", "calls", "risks", "show")},
+    **dict.fromkeys(("risks --show-text", "show --show-text"), "declined"),
+    "--local": "--local found no transcripts",
+    "--max-risk": "discard-work is above the limit|files need a look|policy/risk|exit 2|must be the same",
+    "risks --max-risk": '"max_risk": "low"',
+    "status --max-risk": "discarded work",
+    "waive --by": "--by must name",
+    "risks --details": "/opt/19",
+    "show --details": "-these are the latest 10",
+    "risks --show-arguments": "git push -fu",
+    "risks --last": "1 run, 3 calls",
+    "show --last": "PASS OpenCode in",
+    "show --prices": '"cost": ',
+    "risks --writes": "1 run, 1 call",
+    "risks --denied": NO_MATCH,
+    "risks --unapproved": "1 run, 2 calls",
+    **dict.fromkeys(("--branch", "--pr", "--does", "--risk"), NO_MATCH),
     "status --since": "no runs",
     "status --storage": "and 1 more",
-    "policy update --transcripts": "exit 0",
+    "policy update --transcripts": "4 transcripts",
     **dict.fromkeys(
         (f"status {flag}" for flag in ("--seal", "--seal-key", "--checkpoint", "--shard")), "takes no seal"
     ),
@@ -250,7 +284,7 @@ EFFECTS = {
     "--prices": "Cost",
     "--runtime": "--runtime takes one of",
     "--run": "input/nothing",
-    "--last": "-pick one with --run|calls in 2[0-9] runs",
+    "--last": "-pick one with --run|calls in 2[0-9] runs|2[0-9] runs",
     "--writes": "1 write in 1 run",
     "--denied": "no denied calls",
     "--unapproved": "2 unapproved calls",
@@ -285,6 +319,10 @@ def outcome(auditctl, monkeypatch):
     save("stopped.jsonl", journal.Journal().think().end("Timeout").data())
     FAILED.write(Path("project"))
     save(FAILED.companion(Path("project"), "jsonl"), FAILED.claim())
+    many = claude_code.Session()
+    for number in reversed(range(20)):
+        many.bash(f"touch /opt/{number}")
+    save("many.jsonl", many.data())
     save("narrow.toml", "version = 1\n[journal]\nallow_tools = []\n")
     save("empty.toml", "version = 1\n")
     save("once.json", ONCE)
@@ -315,7 +353,7 @@ def outcome(auditctl, monkeypatch):
         Path("waivers.toml").unlink(missing_ok=True)
         if line.startswith("policy update"):
             monkeypatch.setenv("AUDITCTL_POLICY", "empty.toml")
-        ran = auditctl(*line.split())
+        ran = auditctl(*shlex.split(line))
         assert ran.code != 70, ran.err
         assert "No such option" not in ran.err
         said = " ".join((ran.err + ran.out).split())

@@ -59,7 +59,9 @@ def test_the_function_gives_the_commands_report(auditctl):
 def test_the_public_api_is_small():
     assert set(api.__all__) == {
         "calls",
+        "risks",
         "runs",
+        "show",
         "inspect",
         "Authenticity",
         "Finding",

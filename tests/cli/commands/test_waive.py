@@ -1,5 +1,6 @@
 """`waive` settles exactly what a person has looked into, and nothing else."""
 
+import getpass
 import tomllib
 from pathlib import Path
 
@@ -30,7 +31,8 @@ def test_a_waiver_is_bound_to_the_file_and_comes_back_if_that_changes(waive, ins
     run = journal.interrupted()
     path = save("run.jsonl", run.data())
     assert (waive(path).code, inspect(path).code) == (0, 0)
-    assert [one["waiver"] for one in inspect(path).result["findings"]] == [{"reason": WHY[1], "expires": None}] * 3
+    waiver = {"reason": WHY[1], "expires": None, "by": getpass.getuser(), "date": "2027-01-15"}
+    assert [one["waiver"] for one in inspect(path).result["findings"]] == [waiver] * 3
     assert inspect(save("other.jsonl", journal.interrupted(7).data())).code == 2
     assert inspect(save(path, run.think().data())).code == 2
 

@@ -4,7 +4,7 @@ import csv
 import io
 import shlex
 
-from auditctl.views import pages as listings
+from auditctl.views import listings
 from tests.harness import FIXTURES, SIGNED, save
 from tests.reporters.page.conftest import FLEET
 
