@@ -40,6 +40,14 @@ def test_the_step_fails_by_the_verdict_and_shows_why(action):
     )
 
 
+def test_it_gates_on_risks_and_tells_the_story(action):
+    assert action(paths=FIXTURES / "team")[1]["verdict"] == "pass"
+    assert "**Changed**" not in Path("summary").read_text()
+    done, outputs = action(paths=FIXTURES / "team", max_risk="medium", story="true")
+    assert (outputs["verdict"], "force-pushed main" in done.stdout) == ("attention", True)
+    assert "**Tests**: passed, after the last change" in Path("summary").read_text()
+
+
 def test_no_paths_and_a_bad_policy_fail_too(action):
     assert action(paths="")[1]["verdict"] == "unreadable"
     done, outputs = action(paths=FIXTURES, policy="absent.toml")

@@ -14,6 +14,12 @@ inputs:
   policy:
     description: The path of a policy.
     default: ""
+  max-risk:
+    description: Fail on a risk above this level, which is none, low, medium or high.
+    default: ""
+  story:
+    description: With true, the job summary starts with the story of each run, as `auditctl show` tells it.
+    default: "false"
   baseline:
     description: The path of an earlier JSON report, whose findings stay quiet for the same evidence.
     default: ""
@@ -64,6 +70,8 @@ runs:
         INPUT_PUBLIC_KEY: ${{ inputs.public-key }}
         INPUT_TRUST: ${{ inputs.trust }}
         INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_MAX_RISK: ${{ inputs.max-risk }}
+        INPUT_STORY: ${{ inputs.story }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_CHECKPOINT: ${{ inputs.checkpoint }}
         INPUT_SEAL: ${{ inputs.seal }}
