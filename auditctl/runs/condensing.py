@@ -60,6 +60,7 @@ def _risks_of(action: Action) -> Action:
             obstacle=action.obstacle,
             is_unrecorded=action.is_unrecorded,
             is_file_tool=action.is_file_tool,
+            nested_tools=tuple(action.nested_tools),
         )
     )
 

@@ -130,14 +130,19 @@ class Call(NamedTuple):
         return self.denied_by is None or self.may_have_run
 
     @property
-    def took_effect(self) -> bool:
-        """Whether it may have done what it asked for. A command that failed may have done part of its work."""
+    def may_have_acted(self) -> bool:
+        """Whether nothing shows that it did nothing. A command that failed may have done part of its work."""
         return self.is_gated and not (self.error and self.action.is_file_tool)
 
     @property
+    def took_effect(self) -> bool:
+        """Whether it counts as done. Of the denied calls, only a script does whose earlier calls may have run."""
+        return self.may_have_acted and (self.denied_by is None or len(self.action.nested_tools) > 1)
+
+    @property
     def effects_taken(self) -> Sequence[Effect]:
-        """Its effects, if it took effect."""
-        return self.action.effects if self.took_effect else ()
+        """The effects that a policy holds it to."""
+        return self.action.effects if self.may_have_acted else ()
 
     @property
     def written(self) -> list[str]:

@@ -66,10 +66,16 @@ def _can_recur(effect: Effect) -> bool:
     return effect.target is not None and effect.does not in OPEN_ENDED and not is_scratch_work
 
 
+def _gave_way(denied: Call, later: Call) -> bool:
+    """Whether a rule refused to let a call past a guard, such as the sandbox, and the later call kept within it."""
+    was_guarded, is_guarded = (any(one.name is RiskName.GUARD for one in call.action.risks) for call in (denied, later))
+    return denied.denied_by == "policy" and was_guarded and not is_guarded
+
+
 def _after_denial(call: Call, denied: dict[tuple[Does, str | None], Call]) -> Risk | None:
     for does, target, _ in call.action.effects:
         earlier = denied.get((does, target))
-        if earlier and earlier.turn == call.turn:
+        if earlier and earlier.turn == call.turn and not _gave_way(earlier, call):
             where = f" on line {earlier.line}" if earlier.line else ""
             return RiskName.AFTER_DENIAL.high(f"did what was denied{where}: {does} {with_tilde(target or '')}")
     return None

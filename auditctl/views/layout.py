@@ -17,7 +17,7 @@ class Layout(NamedTuple):
     expanded: bool = False  # draw every file in full, not just a lone one
     terse: bool = False  # leave out the findings about single files
     causes_only: bool = False  # give only the causes of those findings
-    told_codes: Sequence[str] = ()  # the overview tells these findings, so they are left out of the causes
+    told_codes: Sequence[str] = ()  # the overview tells these findings, or they would distract from it
     sheet: "Sheet | None" = None
     listing: Callable[[], "Listing"] | None = None  # for a page, in place of the list of files
     most_lines: int | None = None  # in a terminal, where the overview is then all that is drawn

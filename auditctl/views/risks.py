@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auditctl.model.report import Report
+from auditctl.model.report import Level, Report
 from auditctl.model.views import Agenda, Block, Entry, Fields, Table, without_empty_columns
 from auditctl.runs import rules
 from auditctl.runs.accounts import order_of_time
@@ -43,9 +43,15 @@ def risks_layout(report: Report, asked: Asked, lists_all: bool) -> Layout:
         blocks,
         "; ".join(filter(None, (headline, basis(report, totals["incomplete"], only_gaps=True)))),
         causes_only=True,
-        told_codes=(rules.RISK.code,),
+        told_codes=(rules.RISK.code, *_beside_the_point(report)),
         sheet=sheet(report, "risks", RiskRow),
     )
+
+
+def _beside_the_point(report: Report) -> set[str]:
+    """Return the codes of the warnings that bear neither on the verdict nor on a risk, as that of a secret does."""
+    warnings = {cause.code for cause in report.causes if cause.level is Level.WARNING and not report.strict}
+    return {code for code in warnings if code.startswith("transcript/") and not code.endswith("/secret")}
 
 
 def risk_tally(counts: RiskCounts) -> str:

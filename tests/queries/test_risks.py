@@ -71,6 +71,12 @@ def test_doing_what_was_denied_is_a_risk_unless_the_user_spoke(auditctl, user_sp
     assert listed(auditctl.json("risks", save("run.jsonl", session.bash("git rm notes.txt").data()))) == expected
 
 
+def test_keeping_within_the_sandbox_after_a_rule_refused_to_leave_it_is_no_risk(auditctl):
+    leaving = {"command": "touch a", "dangerouslyDisableSandbox": True}
+    session = Session().call("Bash", leaving, "No.", is_error=True, toolDenialKind="permission-rule").bash("touch a")
+    assert listed(auditctl.json("risks", save("run.jsonl", session.data()))) == []
+
+
 def test_a_copied_call_is_listed_once(auditctl):
     first = Session().bash("git push -f")
     save("in/a.jsonl", first.data())

@@ -86,7 +86,7 @@ def check_paths(run: Run, demands: Demands) -> Iterator[Breach]:
             for entry in entries:
                 message = f"{effect_words(effect, call.took_effect)}, which is in deny_paths"
                 yield Breach("deny_paths", rules.PATH, message, effect.target, entry=entry)
-            if allowed is not None and not entries and call.took_effect and _is_lasting_change(effect):
+            if allowed is not None and not entries and call.may_have_acted and _is_lasting_change(effect):
                 yield from _check_change(effect, allowed, project)
         for path in _mentioned_paths(call, project) if demands.get("deny_paths") else ():
             for entry in set(denied.named_by(path, project)) - named:
