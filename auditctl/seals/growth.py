@@ -35,11 +35,15 @@ def keep_sealed_breaches(basis: Basis, subject: Subject, context: Context, out: 
         return
     sealed = examine_as(Target(from_bytes(result.path, data)), detector, detector.kind, context).result
     known = {(finding.code, finding.subject, finding.run_id) for finding in result.findings}
-    for finding in filter(_is_lasting_breach, sealed.findings):
-        if (finding.code, finding.subject, finding.run_id) not in known:
-            message = f"in the bytes that were sealed, {finding.message}"
-            about = out.on(result).about_run(finding.run_id)
-            about.add(require_rule(finding.code), message, line=finding.location.line, subject=finding.subject)
+    lifted = [
+        one for one in sealed.findings if _is_lasting_breach(one) and (one.code, one.subject, one.run_id) not in known
+    ]
+    # What is added replaces the findings of the same code, so those are added again.
+    kept = [one for one in result.findings if one.code in {finding.code for finding in lifted}]
+    for finding in (*kept, *lifted):
+        message = finding.message if finding in kept else f"in the bytes that were sealed, {finding.message}"
+        about = out.on(result).about_run(finding.run_id)
+        about.add(require_rule(finding.code), message, line=finding.location.line, subject=finding.subject)
 
 
 def _is_lasting_breach(finding: Finding) -> bool:
