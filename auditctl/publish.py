@@ -6,11 +6,11 @@ the reporters are given only the report, which holds no secret.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from heapq import nsmallest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import KINDS
@@ -26,9 +26,6 @@ from auditctl.model.report import (
 )
 from auditctl.text.masking import is_harmless, mask, mask_json, mask_pointer, withhold_json
 from auditctl.text.wording import shorten
-
-if TYPE_CHECKING:
-    from auditctl.model.views import Block
 
 _AT_ONCE = 50
 
@@ -46,7 +43,7 @@ def publish(inspection: Inspection) -> Report:
         _masked(tuple(nsmallest(MOST_NOT_INSPECTED, coverage.not_inspected, key=lambda file: file.path))),
         _masked(tuple(inspection.unused)),
         context.baseline.sha256 if context.baseline else None,
-        {name: _answer(answer) for name, answer in inspection.answers.items()},
+        publish_answers(inspection.answers),
         _masked(seal),
         _masked(tuple(inspection.held_to)),
         context.now_ms,
@@ -87,9 +84,9 @@ def publish_result(result: Result) -> Result:
     return replace(result, path=path, signer=signer, findings=findings, facts=shown)
 
 
-def publish_blocks(blocks: Sequence[Block]) -> list[Block]:
-    """Mask blocks that were drawn from true text. They must not have cut any of it."""
-    return [_masked(block) for block in blocks]
+def publish_answers(answers: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the answers to a question as a report gives them."""
+    return {name: _answer(answer) for name, answer in answers.items()}
 
 
 def _answer(value: Any) -> Any:

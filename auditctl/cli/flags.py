@@ -51,11 +51,6 @@ class Output(NamedTuple):
         """Whether an HTML page is among what is written."""
         return any(format == "html" for format, _ in self.destinations())
 
-    @property
-    def is_page(self) -> bool:
-        """Whether only an HTML page is written. Facts that are gathered for it then show in no other format."""
-        return self.format == "html" and not self.reports
-
 
 JOURNAL_KEYS = ("public_keys", "run_id")
 ENGINE_KEYS = ("hmac_key_files", "fingerprints", "tenant", "project")

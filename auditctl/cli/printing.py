@@ -18,7 +18,7 @@ from auditctl.cli.output import descriptor_of, tell, write
 from auditctl.inspection.whole_run import Inspection
 from auditctl.model import rules
 from auditctl.model.report import Report
-from auditctl.publish import publish, publish_blocks
+from auditctl.publish import publish, publish_answers
 from auditctl.reporters import jsonout
 from auditctl.views.layout import Layout
 
@@ -78,8 +78,14 @@ class _Renderer:
 
     @cached_property
     def report(self) -> Report:
-        answers = {name: answer for name, answer in self._published.answers.items() if name not in self._only_drawn}
-        return replace(self._published, answers=answers)
+        """The report without the answers and the facts that were gathered only to be drawn."""
+        whole, page_facts = self._published, self._inspection.context.needs.page_facts
+        hidden = [name for name in whole.answers if name in self._only_drawn or name.startswith("drawn_")]
+        report = replace(whole, answers={name: one for name, one in whole.answers.items() if name not in hidden})
+        if not page_facts:
+            return report
+        facts = ({name: fact for name, fact in one.facts.items() if name not in page_facts} for one in whole.results)
+        return replace(report, results=tuple(replace(one, facts=next(facts)) for one in whole.results))
 
     @cached_property
     def layout(self) -> Layout:
@@ -105,18 +111,27 @@ class _Renderer:
             from auditctl.reporters.csvout import as_csv
 
             return map(str.encode, as_csv(self.layout.sheet))
+        if format == "html":
+            from auditctl.reporters import html
+
+            return map(str.encode, html.render(self._web_page()))
         page = self.page
         if format == "table":
             from auditctl.reporters import table
 
             stream = sys.stdout if descriptor_of(path) == 1 else None
             return [table.render(page, _terminal(stream)).encode(_encoding(stream), "backslashreplace")]
-        if format == "html" and not page.layout.overview:
-            from auditctl.views.page import kind_overviews
-
-            charts = publish_blocks(kind_overviews(self._inspection.results))
-            page = page._replace(layout=page.layout._replace(overview=charts))
         return [import_module(f"auditctl.reporters.{format}").render(page).encode()]
+
+    def _web_page(self) -> Page:
+        from auditctl.queries.drawing import drawn_results
+        from auditctl.views.page import make_page, with_relatives
+
+        if self.layout.listing:
+            return make_page(self._published, self.layout)
+        drawn = publish_answers(drawn_results(self._inspection))
+        page = make_page(replace(self._published, answers=drawn), self.layout)
+        return page if self.layout.overview else with_relatives(page)
 
 
 def print_json(value: Any, path: str | None = None) -> None:

@@ -27,5 +27,6 @@ class Needs(NamedTuple):
     # These facts are long, so they are gathered only on request.
     timeline: bool = False
     calls: bool = False
+    page_facts: tuple[str, ...] = ()  # the facts that were gathered only for an HTML page
     # Files that were last written before this time are not opened, so nothing can be said to be missing.
     written_since_ms: float | None = None

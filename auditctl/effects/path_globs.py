@@ -34,7 +34,7 @@ class PathGlobs:
         With `or_folder`, a glob for all that a folder holds also fits the folder itself.
         """
         found: list[str] = []
-        for form in _forms(path, project):
+        for form in forms_of(path, project):
             spelt = form.lower() if self._ignores_case else form
             found += self._fitting(spelt)
             if or_folder:
@@ -70,7 +70,8 @@ class PathGlobs:
                     yield f"{folder}/{denied}"
 
 
-def _forms(path: str, project: Project) -> list[str]:
+def forms_of(path: str, project: Project) -> list[str]:
+    """Return each way in which a glob may spell a path."""
     absolute = project.resolve(path)
     relative, in_home = project.relative(absolute), from_home(absolute)
     forms = [absolute]

@@ -196,9 +196,9 @@ class HasRuns(ABC, Generic[Model]):
         """Return what a result's facts keep of its runs. They may come from a stored report, and have any shape."""
 
 
-class Charted(ABC):
-    """A kind that has something to show about several results together."""
+class Related(ABC):
+    """A kind whose files can belong together, so that a page has more to say about each."""
 
     @abstractmethod
-    def overview(self, results: Sequence[Result]) -> list[Block]:
-        """Return the blocks for the top of an HTML report."""
+    def together(self, viewed: Sequence[tuple[Result, View]]) -> tuple[list[Block], list[tuple[Result, View]]]:
+        """Return the blocks for the top of an HTML page, and the results that get another view."""

@@ -10,6 +10,7 @@ from auditctl.config.context import Context
 from auditctl.config.options import Options
 from auditctl.evidence.source import Source
 from auditctl.kinds.base import Kind
+from auditctl.model.report import Result
 from auditctl.validators.pointers import dig
 
 if TYPE_CHECKING:
@@ -143,6 +144,8 @@ class Detector:
     # The flags that demand something of this kind, so that no run without it passes under them.
     answers_flags: tuple[str, ...] = ()
     is_checkpointed: bool = False  # it is what a checkpoint lists
+    # For a file that could not be read and may be of this kind, gives a reply to its sender, as a view has one.
+    reply_if_unreadable: Callable[[Result], Sequence[tuple[str, Sequence[str]]] | None] = _nothing
     # Raises UsageError if an option or a file that only this kind understands has a mistake.
     check_settings: Callable[[Context], None] = _nothing
 

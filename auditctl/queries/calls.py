@@ -12,6 +12,7 @@ from auditctl.effects.model import ON_FILES
 from auditctl.inspection.run import Observer
 from auditctl.inspection.whole_run import Inspection
 from auditctl.model.report import UNSOUND, Result, Verdict
+from auditctl.queries.drawing import drawn_runs
 from auditctl.queries.filters import CallFilters, Window
 from auditctl.queries.inspect import paths_for_runs, settings_for_runs
 from auditctl.queries.ledger import Ledger, counts_in_any_answer
@@ -19,8 +20,9 @@ from auditctl.queries.matching import Deeds, all_of, fits, match_if, match_recor
 from auditctl.runs.accounts import Account, day, distinct_calls, order_of_time
 from auditctl.runs.grouping import by_key
 from auditctl.runs.model import Aspect, Call, Recorded, Run
-from auditctl.runs.rows import CallRow, CallTotals, Group, Match, call_members, origin
+from auditctl.runs.rows import DRAWN_TERMS, MOST_CALLS_DRAWN, CallRow, CallTotals, Group, Match, call_members, origin
 from auditctl.runs.story import count_unseen
+from auditctl.runs.terms import call_terms
 
 CallKey = Literal["tool", "host", "program", "approver", "agent", "project", "day", "does", "file"]
 
@@ -119,7 +121,12 @@ class Selection:
 
 
 def list_calls(
-    paths: Sequence[str], options: Options, observer: Observer, filters: CallFilters, by: CallKey | None = None
+    paths: Sequence[str],
+    options: Options,
+    observer: Observer,
+    filters: CallFilters,
+    by: CallKey | None = None,
+    for_page: bool = False,
 ) -> Inspection:
     """Answer with `calls`, their `totals`, and `groups` if they are to be counted by a key."""
     context = settings_for_runs(options, Keep.WORDS if filters.commands else Keep.EFFECTS)
@@ -129,6 +136,10 @@ def list_calls(
     if by:
         counts = Counter(key for entry in selection.entries for key in _keys(entry, by) or [None])
         answers["groups"] = [Group(key=key, calls=number) for key, number in by_key(counts)]
+    if for_page:
+        latest = selection.entries[-MOST_CALLS_DRAWN:]
+        answers |= drawn_runs(selection.ledger.accounts, dict.fromkeys(entry.account for entry in latest), ())
+        answers[DRAWN_TERMS] = [call_terms(entry.call, entry.copy.run) for entry in latest]
     return selection.ledger.answer(selection.results(), answers)
 
 

@@ -19,23 +19,34 @@ OPTIONS_FOR_RUNS = (
     *("policy", "max_risk", "checkpoint", "seal", "baseline", "allow", "strict", "storage", "now"),
     *("local", "files_from", "kinds", "exclude", "shard", "jobs", "details", "show_text"),
 )
-_MOST_DRAWN = 50  # an HTML report of up to this many files draws their timelines without being asked
+_MOST_DRAWN = 50  # a page of up to this many files draws every record of theirs
+_MOST_KEPT = 10_000  # a page of up to this many can be searched by what their calls did
 
 
 def inspect_paths(paths: Sequence[str], context: Context, observer: Observer, *, for_page: bool = False) -> Inspection:
     """Search and inspect the paths, and hold them to the seal if the options name one.
 
-    With `for_page`, a few files are described in full, because an HTML page draws their timelines.
+    With `for_page`, the runs are kept for an HTML page, and a few files are described in full for their time lines.
     """
     if context.options.seal is not None:
         from auditctl.seals.run import carry_out_witnessed, witnessing
 
         context, seal = witnessing(paths, context)
-        return carry_out_witnessed(paths[0], plan(paths, context, observer), context, seal).inspection
     work = plan(paths, context, observer)
-    if for_page and sum(not companion_of(target.source) for target in work.targets) <= _MOST_DRAWN:
-        context = context._replace(options=context.options._replace(details=True)).needing(timeline=True)
+    if for_page:
+        files = sum(not companion_of(target.source) for target in work.targets)
+        context = context.needing(keep=Keep.EFFECTS if files <= _MOST_KEPT else Keep.NOTHING)
+        context = in_full_for_page(context) if files <= _MOST_DRAWN else context
+    if context.options.seal is not None:
+        return carry_out_witnessed(paths[0], work, context, seal).inspection
     return carry_out(work, context)
+
+
+def in_full_for_page(context: Context) -> Context:
+    """Return a context under which the facts have all that a page draws. Other formats leave the added ones out."""
+    of_details = () if context.options.details else ("effects", "permissions", *["calls"] * (not context.needs.calls))
+    added = (*of_details, *["timeline"] * (not context.needs.timeline))
+    return context._replace(options=context.options._replace(details=True)).needing(timeline=True, page_facts=added)
 
 
 def settings_for_runs(options: Options, keep: Keep) -> Context:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
@@ -11,7 +11,9 @@ from auditctl.effects.model import Risk, Severity
 from auditctl.inspection.run import Observer
 from auditctl.inspection.whole_run import Inspection
 from auditctl.model.report import Origin, Result
+from auditctl.model.views import MOST_IN_FULL
 from auditctl.queries.calls import Selection
+from auditctl.queries.drawing import drawn_runs
 from auditctl.queries.filters import CallFilters
 from auditctl.queries.inspect import paths_for_runs, settings_for_runs
 from auditctl.queries.ledger import Ledger
@@ -19,8 +21,9 @@ from auditctl.runs import rules
 from auditctl.runs.accounts import Account, order_of_time
 from auditctl.runs.model import Call, Recorded
 from auditctl.runs.risks import mode_risk
-from auditctl.runs.rows import Match, RiskRow
+from auditctl.runs.rows import DRAWN_TERMS, MOST_CALLS_DRAWN, Match, RiskRow
 from auditctl.runs.story import count_risks
+from auditctl.runs.terms import call_terms
 
 # The filters that a run can fit although it has no call.
 _ON_WHOLE_RUNS = ("since", "until", "run", "last", "agents", "projects", "runtimes", "pull_requests", "models", "risks")
@@ -36,9 +39,11 @@ class Listed(NamedTuple):
     match: Match | None
 
 
-def list_risks(paths: Sequence[str], options: Options, observer: Observer, filters: CallFilters) -> Inspection:
+def list_risks(
+    paths: Sequence[str], options: Options, observer: Observer, filters: CallFilters, for_page: bool = False
+) -> Inspection:
     """Answer with `risks`, the highest first, and with the `totals` of the calls that were looked at."""
-    keep = Keep.EFFECTS if filters.does or filters.files or filters.hosts else Keep.RISKS
+    keep = Keep.EFFECTS if for_page or filters.does or filters.files or filters.hosts else Keep.RISKS
     context = settings_for_runs(options, Keep.WORDS if filters.commands else keep)
     context = context.needing(looks_for_secrets=True, flags_high_risks=True)
     selection = Selection(Ledger(paths_for_runs(paths, options), context, observer, filters), filters)
@@ -49,7 +54,11 @@ def list_risks(paths: Sequence[str], options: Options, observer: Observer, filte
     results = selection.results(also=(one.copy.result.path for one in listed))
     if selection.is_filtered:
         results = _without_risks_that_are_left_out(results, selection)
-    answers = {"risks": [_row(one, options.show_arguments) for one in listed], "totals": totals}
+    answers: dict[str, Any] = {"risks": [_row(one, options.show_arguments) for one in listed], "totals": totals}
+    if for_page:
+        accounts = list(dict.fromkeys(one.account for one in listed[:MOST_CALLS_DRAWN]))
+        answers |= drawn_runs(selection.ledger.accounts, accounts, set(accounts[:MOST_IN_FULL]))
+        answers[DRAWN_TERMS] = list(map(_terms, listed[:MOST_CALLS_DRAWN]))
     return selection.ledger.answer(results, answers)
 
 
@@ -91,6 +100,11 @@ def _without_risks_that_are_left_out(results: Sequence[Result], selection: Selec
         return replace(result, findings=findings, omitted=omitted)
 
     return [narrowed(result) if result.has(rules.RISK.code) else result for result in results]
+
+
+def _terms(listed: Listed) -> list[str]:
+    of_call = call_terms(listed.call, listed.copy.run) if listed.call else []
+    return [f"risk:{listed.risk.name}", *(term for term in of_call if not term.startswith("risk:"))]
 
 
 def _row(listed: Listed, with_arguments: bool) -> RiskRow:

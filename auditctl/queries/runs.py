@@ -13,17 +13,18 @@ from auditctl.inspection.whole_run import Inspection
 from auditctl.kinds.registry import require_rule
 from auditctl.model.report import MATCH, UNSOUND, Result, Verdict
 from auditctl.model.views import MOST_IN_FULL
+from auditctl.queries.drawing import drawn_runs
 from auditctl.queries.filters import RunFilters, Window
 from auditctl.queries.inspect import paths_for_runs, settings_for_runs
 from auditctl.queries.ledger import Ledger, counts_in_any_answer
 from auditctl.queries.matching import Deeds, all_of, any_of, fits, match_if, match_recorded
-from auditctl.runs.accounts import Account, distinct_calls, order_of_time
+from auditctl.runs.accounts import Account, order_of_time, own_calls
 from auditctl.runs.grouping import RunKey, group_by_calls, group_by_tokens, tools_run, total_cost
 from auditctl.runs.model import Aspect, Call, Recorded, Run, add_up
 from auditctl.runs.prices import Prices, cost_of, load_prices
 from auditctl.runs.risks import mode_risk
-from auditctl.runs.rows import Match, RunRow, RunStory, RunTotals, call_members, count_calls, origin
-from auditctl.runs.story import story_of
+from auditctl.runs.rows import Match, RunRow, RunTotals, count_calls, origin
+from auditctl.runs.story import Storyteller
 
 
 class ListedRun(NamedTuple):
@@ -39,13 +40,13 @@ class RunsQuestion(NamedTuple):
 
     filters: RunFilters = RunFilters()
     by: RunKey | None = None
-    with_calls: bool = False
+    for_page: bool = False
     with_stories: bool = False
 
     @property
     def keep(self) -> Keep:
         """How much of each call the answer rests on."""
-        needs_effects = self.with_calls or self.with_stories or self.by == "host" or any(_deeds(self.filters))
+        needs_effects = self.for_page or self.with_stories or self.by == "host" or any(_deeds(self.filters))
         return Keep.EFFECTS if needs_effects else Keep.COUNTS
 
 
@@ -71,12 +72,14 @@ def answer_runs(paths: Sequence[str], context: Context, observer: Observer, ques
     answers: dict[str, Any] = {"runs": rows, "totals": run_totals(listed, prices)}
     told: set[Account] = set()
     if question.with_stories:
-        stories, told = _stories(ledger, listed, calls)
-        for row, one in zip(rows, listed, strict=True):
-            if one.account in stories:
-                row["story"] = stories[one.account]
-    if question.with_calls:
-        answers["timelines"] = timelines(listed)
+        teller = Storyteller(ledger.accounts, calls)
+        roots = set(teller.families.roots(one.account.run.key for one in listed))
+        for row, (account, _, _) in zip(rows, listed, strict=True):
+            if account.run.key in roots:
+                row["story"] = teller.story_of(account)
+                told.update(teller.family_of(account))
+    if question.for_page:
+        answers |= drawn_for_page(ledger.accounts, listed)
     if by in ("tool", "host"):
         answers["groups"] = group_by_calls((one.calls for one in listed), by)
     elif by:
@@ -85,18 +88,6 @@ def answer_runs(paths: Sequence[str], context: Context, observer: Observer, ques
     if filters != RunFilters():
         results = _matching_results(results, matches, told)
     return ledger.answer(results, answers)
-
-
-def own_calls(accounts: Sequence[Account]) -> Mapping[Account, Sequence[Call]]:
-    """Return the calls that count for each run. An invalid copy adds none to a sound one."""
-    calls: dict[Account, list[Call]] = {account: [] for account in accounts}
-    for account, copy, call in distinct_calls(accounts):
-        if copy is account.copies[0] or copy.is_sound or not account.copies[0].is_sound:
-            calls[account].append(call)
-    for account, own in calls.items():
-        if len(account.copies) > 1 and all(call.time for call in own):
-            own.sort(key=lambda call: order_of_time(call.time))
-    return calls
 
 
 def _deeds(filters: RunFilters) -> Deeds:
@@ -158,20 +149,6 @@ def _matching_results(
     return kept
 
 
-def _stories(
-    ledger: Ledger, listed: Sequence[ListedRun], calls: Mapping[Account, Sequence[Call]]
-) -> tuple[dict[Account, RunStory], set[Account]]:
-    """Return the story of each listed run that has no parent among them, and all the runs that those are about."""
-    by_key = {account.run.key: account for account in ledger.accounts}
-    stories, told = {}, set()
-    for key in ledger.families.roots(one.account.run.key for one in listed):
-        family = [by_key[member] for member in ledger.families.with_descendants(key)]
-        unread = sum(len(ledger.families.unread_children(member.run)) for member in family)
-        stories[by_key[key]] = story_of([member.run._replace(calls=calls[member]) for member in family], unread)
-        told.update(family)
-    return stories, told
-
-
 def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_ms: float) -> RunRow:
     """Return a run as the report gives it."""
     account, calls, match = listed
@@ -205,16 +182,10 @@ def run_row(listed: ListedRun, filters: RunFilters, prices: Prices | None, now_m
     return row
 
 
-def timelines(listed: Sequence[ListedRun]) -> list[dict[str, Any]]:
-    """Return, for each run, the names by which a search finds it. The latest runs have their calls too."""
-    made = []
-    for number, (_, calls, _) in enumerate(listed):
-        names = {name for call in calls for name in (call.tool, *call.action.programs, *call.written)}
-        names |= {request.host for call in calls for request in call.requests}
-        is_drawn = number >= len(listed) - MOST_IN_FULL
-        drawn = [call_members(call, with_arguments=False) for call in calls] if is_drawn else None
-        made.append({"names": sorted(filter(None, names)), "calls": drawn})
-    return made
+def drawn_for_page(accounts: Sequence[Account], listed: Sequence[ListedRun]) -> Mapping[str, Any]:
+    """Return what a page shows of the listed runs. The latest have their calls too."""
+    shown = [one.account for one in listed]
+    return drawn_runs(accounts, shown, set(shown[-MOST_IN_FULL:]))
 
 
 def _fate(call: Call) -> str:

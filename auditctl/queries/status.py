@@ -16,8 +16,8 @@ from auditctl.kinds import registry
 from auditctl.model.report import Level
 from auditctl.queries.filters import RunFilters, Window
 from auditctl.queries.inspect import paths_for_runs, settings_for_runs
-from auditctl.queries.runs import ListedRun, own_calls, run_row, run_totals, timelines
-from auditctl.runs.accounts import open_accounts
+from auditctl.queries.runs import ListedRun, drawn_for_page, run_row, run_totals
+from auditctl.runs.accounts import open_accounts, own_calls
 from auditctl.runs.model import Recorded
 from auditctl.runs.prices import load_prices
 from auditctl.validators import times
@@ -35,7 +35,7 @@ class Status(NamedTuple):
 
 
 def recent_runs(
-    paths: Sequence[str], options: Options, observer: Observer, since: str | None, with_calls: bool
+    paths: Sequence[str], options: Options, observer: Observer, since: str | None, for_page: bool
 ) -> Status:
     """Answer as `runs` does, about the runs that had a record in the window or that their runtime still holds.
 
@@ -43,7 +43,7 @@ def recent_runs(
     them. The answer `waiting_on` has, for each run, the tool of its last call without a result.
     """
     paths = paths_for_runs(paths, options)
-    context = settings_for_runs(options, Keep.EFFECTS if with_calls else Keep.COUNTS)
+    context = settings_for_runs(options, Keep.EFFECTS if for_page else Keep.COUNTS)
     window, opened = (Window.of(since or default, None, context.now_ms) for default in (_DAY, _WEEK))
     context = context.needing(written_since_ms=(opened.since or 0) / times.MILLISECOND, flags_high_risks=True)
     prices = None if options.prices is None else load_prices(options.prices)
@@ -76,8 +76,8 @@ def recent_runs(
         "totals": run_totals(listed, prices),
         "waiting_on": list(map(_waiting_on, listed)),
     }
-    if with_calls:
-        answers["timelines"] = timelines(listed)
+    if for_page:
+        answers |= drawn_for_page(accounts, listed)
     folders = work.directories if len(work.targets) + len(work.dormant) <= _MOST_TO_SEARCH_AGAIN else ()
     not_opened = sum(is_searched(target.source.path) for target in work.dormant)
     return Status(inspection._replace(answers=answers), not_opened, folders)

@@ -201,6 +201,18 @@ def _charge_by_total(account: Account, accounts: Mapping[str, Account]) -> None:
     )
 
 
+def own_calls(accounts: Collection[Account]) -> dict[Account, list[Call]]:
+    """Return the calls that count for each run. An invalid copy adds none to a sound one."""
+    calls: dict[Account, list[Call]] = {account: [] for account in accounts}
+    for account, copy, call in distinct_calls(accounts):
+        if copy is account.copies[0] or copy.is_sound or not account.copies[0].is_sound:
+            calls[account].append(call)
+    for account, own in calls.items():
+        if len(account.copies) > 1 and all(call.time for call in own):
+            own.sort(key=lambda call: order_of_time(call.time))
+    return calls
+
+
 def distinct_calls(accounts: Collection[Account]) -> Iterator[tuple[Account, Recorded, Call]]:
     """Yield each call once, with the run and the copy under which it counts. Sound copies have the first claim."""
     copies = [(account, copy) for account in accounts for copy in account.copies]

@@ -46,6 +46,7 @@ class CallMembers(TypedDict):
     writes: Annotated[list[str], "The targets of its writes and deletes."]
     effects: list[EffectRow]
     took_effect: Annotated[bool, "False if it was denied, or is a tool for files that reported an error."]
+    risk: Annotated[str | None, "The severity of its gravest risk: high, medium or low."]
     arguments: NotRequired[Annotated[Any, "Its arguments, masked. Present with --show-arguments."]]
 
 
@@ -241,6 +242,26 @@ class Group(TypedDict):
     unpriced: NotRequired[int]
 
 
+class DrawnRun(TypedDict):
+    """What an HTML page shows of a run beyond the report."""
+
+    key: str
+    run_id: str | None
+    paths: list[str]  # of its files, the best first
+    verdict: str
+    parent: str | None  # the key of a run that was inspected too
+    agent: str | None
+    days: list[str | None]  # its first and its last
+    tokens: dict[str, int] | None  # by day
+    terms: list[str]
+    doings: list[str]  # the terms of all its calls
+    story: RunStory | None
+    calls: list[CallMembers] | None
+
+
+# The answers that only a page has: such runs, and the terms of each listed call or risk.
+DRAWN_RUNS, DRAWN_TERMS = "drawn_runs", "drawn_terms"
+MOST_CALLS_DRAWN = 50_000
 # The members that the questions about runs add to a report.
 ANSWERS = {
     "runs": list[RunRow],
@@ -289,10 +310,17 @@ def call_members(call: Call, with_arguments: bool) -> CallMembers:
             for does, target, place in call.action.effects
         ],
         "took_effect": call.took_effect,
+        "risk": _gravest(call),
     }
     if with_arguments:
         members["arguments"] = call.arguments
     return members
+
+
+def _gravest(call: Call) -> str | None:
+    if not (call.action.risks and call.took_effect):
+        return None
+    return max(call.action.risks, key=lambda risk: risk.severity.rank).severity.value
 
 
 def count_calls(calls: Sequence[Call]) -> RunCounts:

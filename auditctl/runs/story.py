@@ -1,11 +1,12 @@
 """Tells what a run did, with its sub-agents: what it changed, tested, pushed and fetched."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from auditctl.config.globs import plain_host
 from auditctl.effects.model import FILE_CHANGES, Does, Effect, Place, Risk, Severity
-from auditctl.runs.accounts import order_of_time
+from auditctl.runs.accounts import Account, order_of_time
+from auditctl.runs.families import Families
 from auditctl.runs.model import Call, Run, grouped
 from auditctl.runs.risks import Found, risks_of
 from auditctl.runs.rows import RiskCounts, RunStory, StoryLine, Unseen, call_members
@@ -32,6 +33,24 @@ def count_unseen(calls: Iterable[Call], sub_agents: int) -> Unseen:
         elif any(effect.does is Does.RUN for effect in action.effects):
             unseen["open_ended"] += 1
     return unseen
+
+
+class Storyteller:
+    """Tells the story of any of some runs, given the calls that count for each."""
+
+    def __init__(self, accounts: Sequence[Account], calls: Mapping[Account, Sequence[Call]]) -> None:
+        self.families, self.calls = Families(account.run for account in accounts), calls
+        self._by_key = {account.run.key: account for account in accounts}
+
+    def family_of(self, account: Account) -> list[Account]:
+        """Return a run, and then its descendants."""
+        return [account, *(self._by_key[key] for key in self.families.with_descendants(account.run.key)[1:])]
+
+    def story_of(self, account: Account) -> RunStory:
+        """Return what a run did, with its descendants."""
+        family = self.family_of(account)
+        unread = sum(len(self.families.unread_children(member.run)) for member in family)
+        return story_of([member.run._replace(calls=self.calls[member]) for member in family], unread)
 
 
 def story_of(family: Sequence[Run], unread_children: int) -> RunStory:

@@ -15,7 +15,7 @@ from auditctl.views.charts import groups_table
 from auditctl.views.common import basis, sheet, who
 from auditctl.views.layout import Layout
 
-_SORTS = {
+SORTS = {
     "write": "wrote",
     "may write": "could have done anything",
     "read": "changed nothing",
@@ -31,7 +31,7 @@ def calls_layout(report: Report, by: str | None, noun: str) -> Layout:
     table = groups_table(report.answers["groups"], by) if by else _table(rows)
     headline = _headline(rows, totals, noun), basis(report, totals["incomplete"], totals["unseen"]["sub_agents"])
     sorts = Counter(map(sort_of, rows))
-    calls = tally({words: sorts[sort] for sort, words in _SORTS.items()}) or "none fits"
+    calls = tally({words: sorts[sort] for sort, words in SORTS.items()}) or "none fits"
     fields = Fields([("Calls", calls), ("Not seen", unseen_words(totals["unseen"]))])
     return Layout(
         [table, fields], "; ".join(filter(None, headline)), causes_only=True, sheet=sheet(report, "calls", CallRow)

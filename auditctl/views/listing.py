@@ -1,21 +1,23 @@
 """What an HTML page and a spreadsheet list, row by row."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from auditctl.model.report import Finding
 from auditctl.model.views import Block, Tone
 
 
 class Moment(NamedTuple):
-    """One point on a time line. `position` is from 0 to 1, and `mark` is a word that makes it stand out."""
+    """One call on a time line. `position` is from 0 to 1, and the marks are words that make it stand out."""
 
+    key: str
+    line: int | None
     label: str
     position: float
     time: str
     note: str
-    mark: str = ""
-    tone: Tone = "plain"
+    marks: Sequence[str]
 
 
 class Moments(NamedTuple):
@@ -39,6 +41,15 @@ class ListRow(NamedTuple):
     words: Sequence[str] = ()  # by which a search finds it, beyond its cells
     run_ids: Sequence[str] = ()  # a link to one of these runs leads here
     blocks: Sequence[PageBlock] = ()  # what opening the row shows, before the findings of its result
+    # The values of the search's fields, as `runs/terms.py` writes them. Many rows have the very same shared ones.
+    terms: Sequence[str] = ()
+    shared_terms: Sequence[str] = ()
+    days: tuple[str | None, str | None] = (None, None)  # its first and its last, if they are known
+    tokens: Sequence[tuple[str, int]] = ()  # by day
+    status: str = ""  # under which the charts count it, if that is not its facet
+    call: str = ""  # the key of the call that opening it marks
+    guide: str = ""  # the name of the risk that opening it explains
+    is_about: Callable[[Finding], bool] | None = None  # if only some of its file's findings concern it
 
 
 def with_own_keys(rows: Sequence[ListRow]) -> list[ListRow]:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from heapq import nsmallest
 from typing import NamedTuple
 
-from auditctl.kinds.base import Charted, HasRuns
+from auditctl.kinds.base import Related
 from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import KINDS, find_rule
 from auditctl.model import rules
 from auditctl.model.report import MATCH, Authenticity, Cause, Finding, Level, Origin, Report, Result, Verdict
 from auditctl.model.rules import LOSSES, Rule, cause_words
 from auditctl.model.stories import Story, all_stories
-from auditctl.model.views import MOST_IN_FULL, PROJECT, Block, Summary, View, faults, is_drawable
+from auditctl.model.views import MOST_IN_FULL, PROJECT, Summary, View, faults, is_drawable
 from auditctl.runs.projects import project_names
 from auditctl.text.wording import listing
 from auditctl.views.layout import Layout
@@ -126,38 +126,31 @@ def words_of(story: Story) -> str:
     return story.words or cause_words(_rule_of(story.lead), story.lead.subject)
 
 
-def kind_overviews(results: Sequence[Result]) -> list[Block]:
-    """Return what each kind has to show about its results together, such as charts or a family tree."""
-    blocks: list[Block] = []
+def with_relatives(page: Page) -> Page:
+    """Return the page with what each kind has to say about its results together, such as how a family stands."""
+    views = {id(result): view for result, view in page.sections}
+    overview = list(page.layout.overview)
     for detector in KINDS.values():
-        own = [result for result in results if result.kind == detector.name]
+        own = [section for section in page.sections if section.result.kind == detector.name]
+        if len(own) < 2 or not isinstance(detector.kind, Related):
+            continue
         try:
-            made = _overview(detector, own) if own else []
+            blocks, changed = detector.kind.together(own)
         except Exception:
-            if not any(result.merged for result in own):  # stored facts may be those of another release
+            if not any(result.merged for result, _ in own):  # stored facts may be those of another release
                 raise
         else:
-            blocks += made if is_drawable(View("", made)) else []
-    return blocks
-
-
-def _overview(detector: Detector, results: Sequence[Result]) -> list[Block]:
-    from auditctl.runs.model import Recorded
-    from auditctl.views.charts import dashboard
-
-    kind, blocks = detector.kind, []
-    if isinstance(kind, HasRuns):
-        blocks += dashboard([Recorded(outline.run, result) for result in results for outline in kind.outlines(result)])
-    if isinstance(kind, Charted):
-        blocks += kind.overview(results)
-    return blocks
+            overview += blocks if is_drawable(View("", blocks)) else []
+            views.update((id(result), view) for result, view in changed if is_drawable(view))
+    sections = [Section(result, views[id(result)]) for result, _ in page.sections]
+    return page._replace(sections=sections, layout=page.layout._replace(overview=overview))
 
 
 def view_of(result: Result) -> View:
     """Return the view that a result's kind makes of it, or a plain one if it has no facts to show."""
     detector = KINDS.get(result.kind or "")
     own = detector and _kind_view(detector, result)
-    view = own or View(_plain_headline(result))
+    view = own or View(_plain_headline(result), reply=_reply_if_unreadable(result))
     view = view._replace(stories=all_stories(result, view.stories) if result.findings else ())
     if detector is None:
         return view
@@ -167,6 +160,12 @@ def view_of(result: Result) -> View:
     if result.authenticity is Authenticity.SEALED:
         return view._replace(headline=f"sealed; {view.headline}")
     return view._replace(only_consistent=result.verdict in (Verdict.PASS, Verdict.ATTENTION) and not detector.signed)
+
+
+def _reply_if_unreadable(result: Result) -> Sequence[tuple[str, Sequence[str]]]:
+    if result.verdict is not Verdict.UNREADABLE:
+        return ()
+    return next(filter(None, (detector.reply_if_unreadable(result) for detector in KINDS.values())), ())
 
 
 def _is_only_novel(result: Result) -> bool:

@@ -22,6 +22,7 @@ from auditctl.views.follow_up import Asked
 from auditctl.views.layout import Layout
 from auditctl.views.listing import Listing, with_own_keys
 from auditctl.views.listings import run_row
+from auditctl.views.opened_runs import OpenedRuns
 from auditctl.views.page import view_of, words_of
 from auditctl.views.runs import silence_of, tokens_cell
 
@@ -87,14 +88,13 @@ def status_layout(report: Report, morning: Morning) -> Layout:
 
 def _listing(report: Report, items: Sequence[Item], overview: Sequence[Block]) -> Listing:
     """Return a row for each run of the window: the most urgent first, and among those the latest."""
-    paired = list(zip(items, report.answers["timelines"], strict=True))[::-1]
-    paired.sort(key=lambda pair: list(_TONES).index(pair[0].standing))
-    rows = []
-    for item, doings in paired:
+    ordered = sorted(items, key=lambda item: -list(_TONES).index(item.standing))[::-1]
+    rows, runs = [], OpenedRuns(report)
+    for item in ordered:
         row, counts = item.row, item.row["counts"]
-        who_and_when = item.short_id or "-", minute(row["ended"]).removeprefix("-"), item.name
+        who_and_when = runs.ids.shown(row["run_id"]), minute(row["ended"]).removeprefix("-"), item.name
         cells = item.standing, *who_and_when, counts["writes"], counts["denied"], tokens_cell(row), item.words
-        rows.append(run_row(row, cells, _TONES[item.standing], doings["names"], doings["calls"]))
+        rows.append(run_row(row, cells, _TONES[item.standing], runs))
     return Listing(
         "run",
         ("Standing", "Run", "Last record (UTC)", "Agent", "Writes", "Denied", "Tokens", "Summary"),
@@ -103,7 +103,7 @@ def _listing(report: Report, items: Sequence[Item], overview: Sequence[Block]) -
         facet_values=list(_TONES),
         link="Run",
         overview=overview,
-        sheet=sheet_of([item.row for item, _ in paired], RunRow),
+        sheet=sheet_of([item.row for item in ordered], RunRow),
         shows_causes=False,
     )
 

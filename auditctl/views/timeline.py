@@ -1,36 +1,43 @@
-"""Puts the calls of a run on a time line, with the writes, the denials and the unknown outcomes marked."""
+"""Puts the calls of a run on a time line, and marks those that stand out."""
 
 from collections.abc import Sequence
 
 from auditctl.model.views import Tone
-from auditctl.runs.rows import CallMembers
+from auditctl.runs.rows import CallMembers, RiskRow
 from auditctl.runs.wording import call_result
 from auditctl.validators import times
 from auditctl.validators.times import second
-from auditctl.views.calls import call_label
+from auditctl.views.calls import call_label, sort_of
 from auditctl.views.listing import Moment, Moments
 
-# What a call came to, the most urgent first.
 MARKS: dict[str, Tone] = {
+    "high risk": "bad",
+    "medium risk": "doubt",
     "unknown outcome": "doubt",
+    "unreadable": "doubt",
     "denied": "bad",
+    "failed": "faint",
     "write": "plain",
     "may write": "faint",
     "read": "good",
 }
-_STANDING_OUT = ("unknown outcome", "denied", "write")
 
 
-def effect_of(call: CallMembers) -> str:
-    """Say in a word or two what a call could change, whether or not its outcome is known."""
-    if call["decision"] == "denied":
-        return "denied"
-    return {"write": "write", "read": "read"}.get(call["access"] or "", "may write")
+def marks_of(call: CallMembers) -> list[str]:
+    """Return the keys of MARKS that make a call stand out, the most urgent first."""
+    is_unreadable = any(effect["does"] == "run" and effect["target"] is None for effect in call["effects"])
+    marks = {
+        f"{call['risk']} risk": call["risk"] in ("high", "medium"),
+        "unknown outcome": call["outcome"] == "unknown",
+        "unreadable": is_unreadable,
+        sort_of(call): sort_of(call) in ("denied", "failed", "write"),
+    }
+    return [mark for mark, applies in marks.items() if applies]
 
 
-def mark_of(call: CallMembers) -> str:
-    """Return the key of MARKS under which a call is drawn."""
-    return "unknown outcome" if call["outcome"] == "unknown" else effect_of(call)
+def call_key(call: CallMembers | RiskRow) -> str:
+    """Return what names a call in a link."""
+    return call["id"] or str(call["line"] or "")
 
 
 def calls_in_time(title: str, calls: Sequence[CallMembers]) -> Moments:
@@ -48,16 +55,9 @@ def calls_in_time(title: str, calls: Sequence[CallMembers]) -> Moments:
 
 
 def _moment(call: CallMembers, position: float) -> Moment:
-    label, mark, notes = call_label(call), mark_of(call), []
-    if mark == "denied":
-        notes.append(call_result(call).removeprefix("denied").strip())
-    elif mark == "unknown outcome":
-        notes.append("a write" if call["access"] == "write" else "")
-    else:
-        notes.append(call_result(call).removeprefix("recorded"))
+    marks, result = marks_of(call), call_result(call)
+    notes = ["" if call["outcome"] == "unknown" else result.removeprefix("denied").removeprefix("recorded").strip()]
     if call["approver"]:
         notes.append(f"approved by {call['approver']}")
     time, note = second(call["time"])[11:], ", ".join(filter(None, notes))
-    if mark not in _STANDING_OUT:
-        return Moment(label, position, time, note, tone="faint")
-    return Moment(label, position, time, note, mark, MARKS[mark])
+    return Moment(call_key(call), call["line"], call_label(call), position, time, note, marks)

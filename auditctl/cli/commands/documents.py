@@ -78,5 +78,5 @@ def timeline_command(
     """
     context = load_settings(options._replace(kinds=["projection", "package"])).needing(timeline=True)
     with watching(output) as observer:
-        inspection = inspect_paths([file], context, observer, for_page=output.is_page)
+        inspection = inspect_paths([file], context, observer, for_page=output.has_page)
     return print_report(inspection, output, Layout(expanded=True))

@@ -23,6 +23,7 @@ from auditctl.config.options import Options, Text, Texts
 from auditctl.inspection.settings import load_settings
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Verdict
+from auditctl.queries.inspect import in_full_for_page
 from auditctl.queries.select_run import Choice
 from auditctl.text.masking import mask
 from auditctl.views.family import family_layout
@@ -77,7 +78,9 @@ def tree_command(
     Links are followed up to the root and down to every child, and each parent is compared with its children. The
     calls and the Retry line are those of the whole family.
     """
-    context = _in_full(options) if output.is_page else load_settings(options)
+    context = load_settings(options)
+    if output.has_page:
+        context = in_full_for_page(context.needing(calls=True))
     with watching(output) as observer:
         inspection, names = show_family(path, _choice(run, last), context, observer)
     return print_report(inspection, output, lambda report: family_layout(report, names, options.details))

@@ -34,7 +34,7 @@ def inspect_command(
     Each file is recognised by its content. A directory, or a zip or tar of a project, is searched for evidence.
     """
     with watching(output) as observer:
-        inspection = inspect_paths(paths, load_settings(options), observer, for_page=output.is_page)
+        inspection = inspect_paths(paths, load_settings(options), observer, for_page=output.has_page)
     return print_report(inspection, output, Layout(expanded=options.details))
 
 

@@ -23,7 +23,7 @@ from auditctl.views.calls import calls_layout
 from auditctl.views.follow_up import Asked
 from auditctl.views.layout import Layout
 from auditctl.views.listing import Listing
-from auditctl.views.listings import calls_listing, runs_listing
+from auditctl.views.listings import calls_listing, risks_listing, runs_listing
 from auditctl.views.risks import risks_layout
 from auditctl.views.runs import runs_layout
 from auditctl.views.stories import stories_layout
@@ -49,10 +49,14 @@ def risks_command(
     """
     output = output.for_a_list()
     with watching(output) as observer:
-        inspection = list_risks(paths, options._replace(details=False), observer, filters)
+        inspection = list_risks(paths, options._replace(details=False), observer, filters, output.has_page)
     asked = Asked.of(options, paths_for_runs(paths, options))
     lists_all = options.details or options.show_arguments or bool(filters.risks)
-    return print_report(inspection, output, lambda report: risks_layout(report, asked, lists_all))
+
+    def lay_out(report: Report) -> Layout:
+        return _with_page(risks_layout(report, asked, lists_all), risks_listing, report, Options())
+
+    return print_report(inspection, output, lay_out)
 
 
 def show_command(
@@ -66,14 +70,14 @@ def show_command(
     A run's story covers its sub-agents, so give the folder that holds them. Of several runs, the latest ten are told,
     or all with --details. --format markdown makes a comment for a pull request. Prompts and answers are never printed.
     """
-    question = RunsQuestion(filters, with_calls=output.has_page, with_stories=True)
+    question = RunsQuestion(filters, for_page=output.has_page, with_stories=True)
     with watching(output) as observer:
         inspection = list_runs(paths, options._replace(details=False), observer, question)
 
     def lay_out(report: Report) -> Layout:
         return _with_page(stories_layout(report, options.details), runs_listing, report, Options())
 
-    return print_report(inspection, output, lay_out, only_drawn=["timelines"])
+    return print_report(inspection, output, lay_out)
 
 
 def status_command(
@@ -97,7 +101,7 @@ def status_command(
     def lay_out(report: Report) -> Layout:
         return status_layout(report, morning)._replace(expanded=options.details)
 
-    return print_report(inspection, output, lay_out, only_drawn=("waiting_on", "earlier", "timelines"))
+    return print_report(inspection, output, lay_out, only_drawn=("waiting_on", "earlier"))
 
 
 def runs_command(
@@ -122,7 +126,7 @@ def runs_command(
     def lay_out(report: Report) -> Layout:
         return _with_page(runs_layout(report, by, filters != RunFilters()), runs_listing, report, options)
 
-    return print_report(inspection, output, lay_out, only_drawn=["timelines"])
+    return print_report(inspection, output, lay_out)
 
 
 def calls_command(
@@ -142,7 +146,7 @@ def calls_command(
     """
     output = output.for_a_list()
     with watching(output) as observer:
-        inspection = list_calls(paths, options, observer, filters, by)
+        inspection = list_calls(paths, options, observer, filters, by, output.has_page)
     words = {"denied": filters.denied, "unapproved": filters.unapproved}
     noun = " ".join((*(word for word in words if words[word]), "write" if filters.writes else "call"))
 
@@ -174,7 +178,7 @@ def list_command(
         layout = runs_layout(report, by, filters != RunFilters(), is_whole=True)
         return _with_page(layout, runs_listing, report, options)
 
-    return print_report(inspection, output, lay_out, only_drawn=("runs", "totals", "timelines"))
+    return print_report(inspection, output, lay_out, only_drawn=("runs", "totals"))
 
 
 def _with_page(

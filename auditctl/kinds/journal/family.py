@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from auditctl.evidence.names import split_name
 from auditctl.evidence.source import Source
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.results import facts_of
@@ -88,14 +90,28 @@ def _disagreements(parent: JournalFacts, entry: Child, child: JournalFacts) -> I
         yield "was recorded here as Completed, but its own journal does not end so"
 
 
-def draw_related(results: Sequence[Result]) -> list[Block]:
-    """Return the tree of those journals that have a parent or a child, if any has."""
-    family: Family = {}
-    for result in results:
-        facts = facts_of(result)
-        if facts and (facts["children"] or facts["parent"]):
-            family[_file_name(facts)] = result
-    return [draw(family)] if family else []
+def families_among(results: Sequence[Result]) -> Iterator[Family]:
+    """Yield the journals that links join, as `follow` would find them from each."""
+    linked = {link for result in results for link in _links(result)}
+    by_name: Family = {}
+    for result in results:  # a link goes by the file's name, which is all that a broken journal may have left
+        name = split_name(result.path.rpartition("/")[2]).bare
+        by_name[name if name in linked else _file_name(facts_of(result)) or result.path] = result
+    relatives: defaultdict[str, list[str]] = defaultdict(list)
+    for name, result in by_name.items():
+        relatives[name] += []
+        for link in (link for link in _links(result) if link in by_name):
+            relatives[name].append(link)
+            relatives[link].append(name)
+    while relatives:
+        family: Family = {}
+        pending = [next(iter(relatives))]
+        while pending:
+            if (name := pending.pop()) in relatives:
+                family[name] = by_name[name]
+                pending += relatives.pop(name)
+        if len(family) > 1 or any(map(_children, family.values())):
+            yield family
 
 
 def draw(family: Family) -> Tree:
@@ -131,7 +147,7 @@ def _node(depth: int, entry: Child | None, result: Result | None) -> Node:
     if facts and facts["status"]:
         text += "; " + how_it_ended(facts, result.checked_at_ms).removeprefix("the run ")
         if facts["tokens"]:
-            text += f"; {tokens_text(facts['tokens'])} tokens"
+            text += f"; {tokens_text(facts['tokens'])} tokens" + (" with its children's" if facts["children"] else "")
     return Node(depth, text, _TONES.get(result.verdict, "doubt"), run_id)
 
 

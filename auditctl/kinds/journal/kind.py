@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from auditctl.config.context import Context
 from auditctl.config.policy import Demands
 from auditctl.evidence.source import Source
-from auditctl.kinds.base import Charted, Kind, Outcome, Signed, Signing
+from auditctl.kinds.base import Kind, Outcome, Related, Signed, Signing
 from auditctl.kinds.journal import rules
 from auditctl.kinds.journal.as_run import outline_of, run_of
 from auditctl.kinds.journal.check import Journal, check_journal
@@ -30,10 +30,8 @@ if TYPE_CHECKING:
     from auditctl.kinds.journal.schema import JournalFacts
     from auditctl.model.views import Block, View
 
-_MOST_IN_A_TREE = 50
 
-
-class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed, Charted):
+class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed, Related):
     """A signed, hash-chained record of one run of the Symbiont runtime."""
 
     name = "journal"
@@ -110,10 +108,10 @@ class JournalKind(Kind[Journal, "JournalFacts"], RecordsRuns[Journal], Signed, C
 
         return view_journal(facts, result)
 
-    def overview(self, results: Sequence[Result]) -> list[Block]:
-        from auditctl.kinds.journal.family import draw_related
+    def together(self, viewed: Sequence[tuple[Result, View]]) -> tuple[list[Block], list[tuple[Result, View]]]:
+        from auditctl.kinds.journal.relatives import view_together
 
-        return draw_related(results) if len(results) <= _MOST_IN_A_TREE else []
+        return view_together(viewed)
 
 
 def _check_keys(results: Sequence[Result], out: Amendments) -> None:

@@ -11,6 +11,7 @@ from auditctl.evidence.source import Form, Source
 from auditctl.kinds.detector import Detector, FileRules, Foreign, Signs, Traces
 from auditctl.model import rules as general
 from auditctl.model.errors import Unreadable
+from auditctl.model.report import Result
 from auditctl.validators.pointers import dig_text
 
 if TYPE_CHECKING:
@@ -76,6 +77,22 @@ def _reads_member(member: str) -> bool:
     return True
 
 
+def _reply_if_unreadable(result: Result) -> list[tuple[str, list[str]]] | None:
+    is_a_zip = result.kind is None and result.path.lower().endswith(".zip")
+    is_our_fault = result.has(general.MISSING.code, general.ACCESS.code, general.INTERNAL.code)
+    if is_our_fault or result.has(general.UNEXPECTED_KIND.code) or not (is_a_zip or result.kind == "package"):
+        return None
+    happened = "The file is damaged or incomplete, so we could not read it. A transfer may have cut it short."
+    to_try = "Export the session again, and check that the download finishes."
+    if result.has(general.UNKNOWN_KIND.code, general.NOTHING.code):
+        happened = "The file is not the export of a session, so it does not show us what went wrong."
+    elif result.has(general.LIMIT.code):
+        happened = "The file is larger than the limits within which we can read a package."
+        to_try = "Make the problem happen again in a new, short session, and export that one."
+    to_send = "A new export, exactly as it is downloaded: not unpacked, edited, encrypted or zipped again."
+    return [("What happened", [happened]), ("What to try", [to_try]), ("What to send next", [to_send])]
+
+
 PACKAGE = Detector(
     name="package",
     producer="OpenAI4S",
@@ -85,4 +102,5 @@ PACKAGE = Detector(
     traces=Traces(labels=(PACKAGE_FORMAT,), archive=_resembles_archive),
     files=FileRules(reads_member=_reads_member, guards_member=_reads_member),
     policy_of="projection",
+    reply_if_unreadable=_reply_if_unreadable,
 )

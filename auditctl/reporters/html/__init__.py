@@ -1,6 +1,6 @@
 """The format `html`: one file that needs no network. Its content security policy lets no script run but our own.
 
-All markup is made here, in Python, where text from evidence is escaped. The script only chooses which of it to show.
+Markup is made here, in Python, where text from evidence is escaped. What the script draws, it sets as plain text.
 """
 
 from collections.abc import Iterator
@@ -22,8 +22,8 @@ from auditctl.views.listing import Listing
 from auditctl.views.page import Page
 
 
-def render(page: Page) -> str:
-    """Return the report as one HTML page."""
+def render(page: Page) -> Iterator[str]:
+    """Yield the report as one HTML page, in pieces."""
     report, headline, listing = page.report, common.headline(page), _listing(page)
     troubled = any(section.view.troubled for section in page.sections)
     checked = None if report.checked_at_ms is None else times.format_milliseconds(report.checked_at_ms)
@@ -40,9 +40,9 @@ def render(page: Page) -> str:
         *(_with_listing(page, listing) if listing else _without_listing(page)),
         '<p id="said" class="unseen" role="status"></p>\n</main>',
         f"<footer>auditctl {__version__}. The verdict judges the evidence, not how the run went.</footer>",
-        f'<script type="module">{assets.script()}</script>\n</body>\n</html>\n',
+        f'<script type="module">{assets.script()}</script>\n</body>\n</html>',
     ]
-    return "\n".join(parts)
+    return (f"{part}\n" for part in parts)
 
 
 def _listing(page: Page) -> Listing | None:
@@ -61,7 +61,7 @@ def _shortcuts(listing: Listing | None) -> Iterator[str]:
 def _with_listing(page: Page, listing: Listing) -> Iterator[str]:
     blocks = Blocks(listing)
     if listing.shows_causes:
-        yield from draw_causes(page, listing)
+        yield from draw_causes(page.beside_overview(), listing)
     yield from blocks.overview(listing.overview)
     yield from draw_listing(page, listing, blocks)
     yield from draw_unlisted(page, listing, blocks.below())

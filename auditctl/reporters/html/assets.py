@@ -8,7 +8,10 @@ from importlib.resources import files
 
 _STYLES = ("theme", "blocks", "causes", "listing", "narrow", "print")
 # Each script comes after those that it imports.
-_SCRIPTS = ("address", "rows", "table", "save", "copy", "print", "listing", "controls", "main")
+_SCRIPTS = (
+    *("elements", "address", "search", "rows", "timeline", "table", "totals", "suggestions"),
+    *("save", "copy", "print", "listing", "controls", "main"),
+)
 
 
 def _joined(folder: str, names: tuple[str, ...], suffix: str) -> str:

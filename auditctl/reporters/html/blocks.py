@@ -6,7 +6,7 @@ from copy import copy
 
 from auditctl.model.views import Agenda, Fields, Number, Table, Timeline, Tree
 from auditctl.reporters import common
-from auditctl.reporters.html.markup import address_of, badge, command_line, mixed, prose
+from auditctl.reporters.html.markup import address_of, command_line, mixed, with_whole_ids
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.text.wording import count, duration
 from auditctl.views.listing import Listing, Moments, PageBlock
@@ -23,6 +23,7 @@ class Blocks:
 
     def __init__(self, listing: Listing | None = None) -> None:
         self._level = 2
+        self.time_lines: list[Moments] = []  # which the script draws, by their numbers
         self._keys: dict[str, str] = {}
         for row in listing.rows if listing else ():
             for run_id in row.run_ids:
@@ -52,7 +53,9 @@ class Blocks:
         """Draw each block that has something to show, under its title."""
         for block in blocks:
             if isinstance(block, Moments):
-                yield self.heading(prose(block.title)) + _moments(block)
+                place = f'<div class="moments" data-number="{len(self.time_lines)}"></div>'
+                self.time_lines.append(block)
+                yield f'<div class="scripted">{self.heading(safe(block.title))}{place}</div>'
                 continue
             for filled in common.filled([block]):
                 title = filled.title or (filled.caption if isinstance(filled, Table) else "")
@@ -73,9 +76,10 @@ class Blocks:
         return markup if key is None else f'<a href="{address_of(key)}">{markup}</a>'
 
     def _text(self, text: str) -> str:
-        if not self._keys:
-            return mixed(text)
-        return _MAYBE_AN_ID.sub(lambda match: self._link(match[0], match[0]), mixed(text))
+        markup = mixed(text)
+        if self._keys:
+            markup = _MAYBE_AN_ID.sub(lambda match: self._link(match[0], match[0]), markup)
+        return with_whole_ids(markup)
 
     def _fields(self, block: Fields) -> str:
         rows = (f"<dt>{safe(label)}</dt><dd>{self._text(str(text))}</dd>" for label, text in block.rows)
@@ -119,19 +123,16 @@ class Blocks:
 
     def _tree(self, block: Tree) -> str:
         parts, depth = [], -1
-        for node in block.nodes:
+        for node in block.nodes[:_MOST_ROWS]:
             opening = '<ul class="tree">' if node.depth > depth else "</li></ul>" * (depth - node.depth) + "</li>"
             parts.append(f'{opening}<li><span class="{node.tone}">{self._link(safe(node.text), node.run_id)}</span>')
             depth = node.depth
-        return "".join(parts) + "</li></ul>" * (depth + 1)
+        return "".join(parts) + "</li></ul>" * (depth + 1) + _rest(len(block.nodes))
 
 
 def _header(block: Table, classes: Sequence[str]) -> str:
-    tones = dict(block.bars) if len(block.bars) > 1 else {}
-    cells = []
-    for index, (name, kind) in enumerate(zip(block.columns, classes, strict=True)):
-        key = f'<i class="key {tones[index]}"></i>' if index in tones else ""
-        cells.append(f'<th scope="col"{kind}>{key}{safe(name)}</th>' if name else "<td></td>")
+    pairs = zip(block.columns, classes, strict=True)
+    cells = [f'<th scope="col"{kind}>{safe(name)}</th>' if name else "<td></td>" for name, kind in pairs]
     if block.bars:
         cells.insert(1, "<td></td>")
     return f"<thead><tr>{''.join(cells)}</tr></thead>"
@@ -157,15 +158,3 @@ def _timeline(block: Timeline) -> str:
             f'<div>{safe(span.label)}</div><div class="track">{bar}</div><div>{safe(common.span_text(span))}</div>'
         )
     return f'<div class="timeline">{_axis("0", duration(block.length))}{"".join(rows)}</div>{_rest(len(block.spans))}'
-
-
-def _moments(block: Moments) -> str:
-    rows = []
-    for moment in block.moments[:_MOST_ROWS]:
-        point = f'<div class="point {moment.tone}" style="left:{moment.position:.1%}"></div>'
-        mark = badge(moment.mark, moment.tone) + " " if moment.mark else ""
-        rows.append(
-            f'<div><span class="quiet">{safe(moment.time)}</span> {safe(moment.label)}</div>'
-            f'<div class="track">{point}</div><div>{mark}{safe(moment.note)}</div>'
-        )
-    return f'<div class="timeline">{_axis(*block.axis)}{"".join(rows)}</div>{_rest(len(block.moments))}'

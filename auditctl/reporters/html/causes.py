@@ -1,15 +1,15 @@
 """Draws the causes of a report as bars. Choosing one keeps only its rows in the listing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from auditctl.model.report import Finding
 from auditctl.reporters import common
 from auditctl.reporters.html.markup import next_step
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.text.wording import count, listing
-from auditctl.views.listing import Listing
-from auditctl.views.page import CauseView, Page
+from auditctl.views.listing import Listing, ListRow
+from auditctl.views.page import CauseView, Page, words_of
 
 _MOST_CAUSES = 200
 _OPEN_CAUSES = 8
@@ -20,27 +20,32 @@ def key_of(view: CauseView) -> str:
     return f"{view.cause.code}: {view.words}"
 
 
-def causes_by_path(page: Page) -> dict[str, list[CauseView]]:
-    """Return the causes that each result has."""
-    found = defaultdict(list)
+def causes_of_rows(page: Page, rows: Sequence[ListRow]) -> list[list[CauseView]]:
+    """Return the causes that each row has: those of its file that concern it."""
+    by_path = defaultdict(list)
     for view in page.causes:
-        for section in view.sections:
-            found[section.result.path].append(view)
-    return found
+        for result, own in view.sections:
+            stories = (story for story in own.stories if story.lead.code == view.cause.code)
+            stories = (story for story in stories if words_of(story) == view.words)
+            by_path[result.path].append((view, [one for story in stories for one in (story.lead, *story.consequences)]))
+    return [
+        [view for view, findings in by_path.get(row.path, ()) if not row.is_about or any(map(row.is_about, findings))]
+        for row in rows
+    ]
 
 
 def draw_causes(page: Page, rows: Listing) -> Iterator[str]:
     """Draw the worst causes, and fold the others beneath them."""
     if not page.causes:
         return
-    listed = {row.path for row in rows.rows}
+    with_rows = {id(view) for own in causes_of_rows(page, rows.rows) for view in own}
     most = max(view.cause.results for view in page.causes)
     yield f'<h2>Causes <span class="quiet hint scripted">Choose one to see only its {rows.noun}s.</span></h2>'
     yield '<div class="causes">'
     for number, view in enumerate(page.causes[:_MOST_CAUSES]):
         if number == _OPEN_CAUSES:
             yield f"<details><summary>{count(len(page.causes) - number, 'more cause')}</summary>"
-        yield _bar(view, most, any(section.result.path in listed for section in view.sections))
+        yield _bar(view, most, id(view) in with_rows)
         if view.along:
             yield f'<p class="advice"><b>With it:</b> {safe(listing(view.along, 4))}</p>'
         yield next_step(view.advice, view.sections[0].result.path)

@@ -5,27 +5,33 @@ rows. So the script draws one page of rows at a time from the data, in which eac
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count as numbers
 from typing import Any
 
 import orjson
 
+from auditctl.effects.model import RiskName
 from auditctl.model.views import Number
 from auditctl.reporters import common, csvout
 from auditctl.reporters.html.blocks import Blocks
-from auditctl.reporters.html.causes import causes_by_path, key_of
+from auditctl.reporters.html.causes import causes_of_rows, key_of
 from auditctl.reporters.html.markup import address_of, badge, prose
 from auditctl.reporters.html.results import draw_details, draw_findings
 from auditctl.reporters.inert import inert, inert_json
 from auditctl.reporters.inert import inert_markup as safe
+from auditctl.runs.risk_guide import GUIDES
+from auditctl.runs.rows import DRAWN_RUNS, DrawnRun
 from auditctl.text.wording import count
-from auditctl.views.listing import Listing, ListRow
+from auditctl.views.listing import Listing, ListRow, Moments
 from auditctl.views.page import Page, Section
+from auditctl.views.timeline import MARKS
 
 _PAGE = 100
 _LONGEST_WORD = 20  # a column with a longer one may be broken in the middle of a word
-_WIDE = ("Summary", "What it named")
+_WIDE = ("Summary", "What it did")
+_FIELDS = ("agent", "project", "runtime", "model", "branch", "tool", "program", "file", "host", "does", "risk", "is")
+_STATUS_TONES = {"completed": "good", "stopped": "faint", "unknown_effects": "doubt", "broken": "bad"}
 
 
 def draw_listing(page: Page, listing: Listing, blocks: Blocks) -> Iterator[str]:
@@ -37,7 +43,7 @@ def draw_listing(page: Page, listing: Listing, blocks: Blocks) -> Iterator[str]:
         yield f"<p>There are no {listing.noun}s to list.</p></section>"
         return
     listing = _without_empty_columns(listing)
-    details = _Details(page, blocks.below())
+    details = _Details(page, listing, blocks.below())
     styles = [_style(listing, index) for index in range(len(listing.columns))]
     yield from _controls(listing)
     yield from _first_rows(listing, styles, details)
@@ -45,14 +51,17 @@ def draw_listing(page: Page, listing: Listing, blocks: Blocks) -> Iterator[str]:
         '<p class="controls scripted" id="pager"><button type="button" id="previous">Previous</button>'
         '<button type="button" id="next">Next</button></p>'
     )
-    data = inert_json(orjson.dumps(_data(page, listing, styles, details)).decode()).replace("<", "\\u003c")
-    yield f'<script type="application/json" id="data">{data}</script></section>'
+    yield '<script type="application/json" id="data">{'
+    for number, (name, value) in enumerate(_data(page, listing, styles, details, blocks)):
+        yield f'{"," * bool(number)}"{name}":' + inert_json(orjson.dumps(value).decode()).replace("<", "\\u003c")
+    yield "}</script></section>"
 
 
 class _Details:
     """The markup that opening a row shows. Many rows can share it, as the calls of one run do."""
 
-    def __init__(self, page: Page, blocks: Blocks) -> None:
+    def __init__(self, page: Page, listing: Listing, blocks: Blocks) -> None:
+        self._has_findings = listing.prints_details or page.layout.expanded
         self._blocks, self._is_of_results = blocks, page.layout.listing is None
         self._is_expanded = page.layout.expanded
         self._made: dict[tuple[str, int], list[str]] = {}
@@ -67,13 +76,18 @@ class _Details:
         """Return a row's markup, in pieces that other rows may have too."""
         section = self.section_of(number, row)
         if section and self._is_of_results:
-            return list(draw_details(section, self._blocks))
+            return [*draw_details(section, self._blocks), *self._blocks.draw(row.blocks)]
         key = row.path, id(row.blocks)
         if key not in self._made:
             self._made[key] = list(self._blocks.draw(row.blocks))
-            if section:
+            if section and self._has_findings:
                 self._made[key] += (draw_details if self._is_expanded else draw_findings)(section, self._blocks)
-        return self._made[key]
+        return [*self._guide(row.guide), *self._made[key]] if row.guide else self._made[key]
+
+    def _guide(self, risk: str) -> Iterator[str]:
+        guide = GUIDES[RiskName(risk)]
+        yield f"<dl><dt>Why it matters</dt><dd>{prose(guide.why)}</dd>"
+        yield f"<dt>To recover</dt><dd>{prose(guide.advice)}</dd></dl>"
 
 
 def _without_empty_columns(listing: Listing) -> Listing:
@@ -108,8 +122,10 @@ def _controls(listing: Listing) -> Iterator[str]:
     # A browser that filled these in after a reload could disagree with the address, which has the true state.
     yield (
         '<div class="controls scripted" role="search">'
-        '<input id="search" type="search" autocomplete="off" aria-label="Search" '
-        'placeholder="Search by name, tool, host, model, date or cause">'
+        '<input id="search" type="search" autocomplete="off" aria-label="Search" list="suggestions" '
+        'placeholder="Words, or a field and a value"><datalist id="suggestions"></datalist>'
+        '<label>From <input id="since" type="date" autocomplete="off"></label>'
+        '<label>to <input id="until" type="date" autocomplete="off"></label>'
         f'<select id="facet" autocomplete="off" aria-label="{listing.facet}">'
         f'<option value="">{listing.facet}: any</option>{options}</select>'
         '<button type="button" id="chosen-cause" class="chip" hidden></button>'
@@ -117,16 +133,22 @@ def _controls(listing: Listing) -> Iterator[str]:
     )
     if listing.sheet:
         yield '<button type="button" id="save">Save as CSV</button>'
-    yield '</div><p id="notice" class="notice" role="status" hidden></p>'
+    yield '</div><p id="fields" class="controls scripted"></p><p id="notice" class="notice" role="status" hidden></p>'
     shown = count(len(listing.rows), listing.noun)
     if len(listing.rows) > _PAGE:
         shown = f"The first {_PAGE} of {shown}. To see the others, open this page in a browser that runs its script."
     yield f'<p id="shown" role="status">{shown}</p>'
+    yield '<details id="totals" class="scripted" open><summary></summary><div class="charts"></div></details>'
 
 
 def _first_rows(listing: Listing, styles: Sequence[str], details: _Details) -> Iterator[str]:
     columns = list(zip(map(safe, listing.columns), styles, strict=True))
-    headers = (f'<th scope="col" class="{style}"><button type="button">{name}</button></th>' for name, style in columns)
+    # A browser repeats a header on each printed sheet without its buttons, so the words stand a second time.
+    headers = (
+        f'<th scope="col" class="{style}" data-name="{name}"><button type="button">{name}</button>'
+        f'<span class="on-paper">{name}</span></th>'
+        for name, style in columns
+    )
     yield f'<table id="rows" aria-label="{listing.noun.capitalize()}s">'
     yield f"<thead><tr>{''.join(headers)}</tr></thead><tbody>"
     for number, row in enumerate(listing.rows[:_PAGE]):
@@ -143,38 +165,58 @@ def _first_rows(listing: Listing, styles: Sequence[str], details: _Details) -> I
     yield "</tbody></table>"
 
 
-def _data(page: Page, listing: Listing, styles: Sequence[str], details: _Details) -> dict[str, Any]:
-    """Return what the script works from. A row holds positions in `texts` and `markup`, and not the strings."""
+def _data(
+    page: Page, listing: Listing, styles: Sequence[str], details: _Details, blocks: Blocks
+) -> Iterator[tuple[str, Any]]:
+    """Yield what the script works from, part by part. A row holds positions in `texts` and `markup`, not strings."""
     texts: defaultdict[str, int] = defaultdict(numbers().__next__)
     markup: defaultdict[str, int] = defaultdict(numbers().__next__)
 
     def positions(strings: Iterable[str]) -> list[int]:
         return [texts[string] for string in strings]
 
-    causes, rows = causes_by_path(page), []
-    for number, row in enumerate(listing.rows):
-        own = causes.get(row.path, [])
+    rows = []
+    for number, (row, causes) in enumerate(zip(listing.rows, causes_of_rows(page, listing.rows), strict=True)):
         words = [row.path, *row.run_ids, *row.words]
         if listing.prints_details:
-            words += _words_of(details.section_of(number, row), [view.words for view in own])
+            words += _words_of(details.section_of(number, row), [view.words for view in causes])
         is_drawn = listing.prints_details and number < _PAGE  # the script takes those details from the table
         pieces = None if is_drawn else [markup[piece] for piece in details.of(number, row)]
-        cells = positions(map(common.cell, row.cells))
-        rows.append(
-            [inert(row.key), row.tone, cells, positions(dict.fromkeys(words)), positions(map(key_of, own)), pieces]
+        strings = (
+            map(common.cell, row.cells),
+            dict.fromkeys(words),
+            (*row.shared_terms, *row.terms),
+            map(key_of, causes),
         )
-    records = [positions(record) for record in csvout.records(listing.sheet)] if listing.sheet else None
-    return {
-        "noun": listing.noun,
-        "pageSize": _PAGE,
-        "printsDetails": listing.prints_details,
-        "columns": [{"name": name, "style": style} for name, style in zip(listing.columns, styles, strict=True)],
-        "facetValues": list(listing.facet_values),
-        "rows": rows,
-        "records": records,
-        "texts": list(map(inert, texts)),
-        "markup": list(markup),
-    }
+        counted = row.days, row.tokens, row.status.replace("_", " ")
+        rows.append((inert(row.key), row.tone, inert(row.call), *map(positions, strings), *counted, pieces))
+    yield "rows", rows
+    del rows
+    yield "records", [positions(record) for record in csvout.records(listing.sheet)] if listing.sheet else None
+    yield "timeLines", [_time_line(one, positions) for one in blocks.time_lines]
+    yield "texts", list(map(inert, texts))
+    yield "markup", list(markup)
+    yield "columns", [{"name": name, "style": style} for name, style in zip(listing.columns, styles, strict=True)]
+    yield "tones", {**MARKS, **{status.replace("_", " "): tone for status, tone in _STATUS_TONES.items()}}
+    yield from {"noun": listing.noun, "pageSize": _PAGE, "printsDetails": listing.prints_details}.items()
+    yield from {"facetValues": list(listing.facet_values), "fields": _FIELDS}.items()
+    yield "searchable", _searchable(page)
+
+
+def _searchable(page: Page) -> Sequence[str]:
+    """Return the fields for which the page knows each row's values. A stored report does not keep its runs' calls."""
+    runs: Sequence[DrawnRun] = page.report.answers.get(DRAWN_RUNS, ())
+    if all(run["story"] for run in runs):
+        return _FIELDS if runs else ()
+    return "agent", "project", "runtime", "model", "tool", "host"
+
+
+def _time_line(block: Moments, positions: Callable[[Iterable[str]], list[int]]) -> dict[str, Any]:
+    moments = [
+        (round(one.position, 3), one.line, *positions((one.key, one.time, one.label, one.note, *one.marks)))
+        for one in block.moments
+    ]
+    return {"axis": block.axis, "moments": moments}
 
 
 def _words_of(section: Section | None, causes: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from auditctl.reporters.inert import inert_markup as safe
 from auditctl.views.advice import completed
 
 _CODE_OR_FLAG = re.compile(r"`([^`]+)`|(?<![\w-])(--[a-z][a-z-]+)")
+_TAG_OR_ID = re.compile(r"(<[^>]*>)|\b[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,56})\b")
 _OWN_COMMAND = re.compile(r"`(auditctl [a-z -]+)`")
 
 
@@ -37,6 +38,11 @@ def prose(text: str) -> str:
 def mixed(text: str) -> str:
     """For text that may come from evidence, whose backticks must stay. Only our own commands are set as code."""
     return _OWN_COMMAND.sub(r"<code>\1</code>", safe(text))
+
+
+def with_whole_ids(markup: str) -> str:
+    """Keep each id and digest in some text on one line of a printed page."""
+    return _TAG_OR_ID.sub(lambda match: match[1] or f'<span class="id">{match[0]}</span>', markup)
 
 
 def copy_button(label: str) -> str:

@@ -2,28 +2,40 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditctl.model.report import Finding, Verdict
+from auditctl.model.report import UNSOUND, Finding, Verdict
 from auditctl.model.stories import Story
 from auditctl.model.views import MOST_IN_FULL, Fields, View
 from auditctl.reporters import common
 from auditctl.reporters.html.blocks import Blocks
-from auditctl.reporters.html.markup import command_line, copy_button, mixed, next_step, prose, verdict_badge
+from auditctl.reporters.html.markup import (
+    command_line,
+    copy_button,
+    mixed,
+    next_step,
+    prose,
+    verdict_badge,
+    with_whole_ids,
+)
 from auditctl.reporters.inert import inert_markup as safe
 from auditctl.reporters.rows import Rows
+from auditctl.runs.terms import OF_ANYTHING
 from auditctl.text.wording import count
 from auditctl.views import advice
 from auditctl.views.listing import Listing, ListRow, with_own_keys
+from auditctl.views.opened_runs import OpenedRuns
 from auditctl.views.page import Page, Section
 
 _MOST_RESULTS = 10_000
 _MOST_UNLISTED = 200
+_MOST_RUNS_OF_A_FILE = 10
 
 
 def list_results(page: Page) -> Listing:
     """Return a row for each result, the worst first."""
     sections, names = common.worst_first(page.sections), Rows(page)
     has_kinds = len({section.result.kind for section in sections if not section.result.about_run}) > 1
-    rows = [_row(section, names, has_kinds) for section in sections[:_MOST_RESULTS]]
+    runs = OpenedRuns(page.report)
+    rows = [_row(section, names, has_kinds, runs) for section in sections[:_MOST_RESULTS]]
     columns = "Verdict", *names.headings, "Kind", "Time (UTC)", "Status", "Tokens", "Summary"
     notes = [f"The files are in {names.folder}."] if names.folder else []
     if len(sections) > _MOST_RESULTS:
@@ -44,20 +56,31 @@ def list_results(page: Page) -> Listing:
     )
 
 
-def _row(section: Section, names: Rows, has_kinds: bool) -> ListRow:
+def _row(section: Section, names: Rows, has_kinds: bool, runs: OpenedRuns) -> ListRow:
     result, summary = section.result, section.view.summary
+    own = [] if result.about_run else runs.in_file(result.path)
+    # A file's own count may include its children's tokens, which have their own rows.
+    spent = [sum(run["tokens"].values()) for run in own if run["tokens"] is not None]
+    tokens = (sum(spent) if spent else None) if own else summary.tokens
     cells: list[str | int] = [
         result.verdict.value,
         *names.cells(section),
         (result.kind or "") if has_kinds else "",
         summary.time or "",
         (summary.status or "").replace("_", " "),
-        "" if summary.tokens is None else summary.tokens,
+        "" if tokens is None else tokens,
         names.summary(section),
     ]
     key = summary.run_ids[0] if summary.run_ids else result.path
     tone = common.tone(result.verdict, section.view.troubled)
-    return ListRow(key, cells, tone, result.path, [result.kind or "", *summary.keywords], summary.run_ids)
+    row = ListRow(key, cells, tone, result.path, [result.kind or "", *summary.keywords], summary.run_ids)
+    row = row._replace(status=summary.status or ("broken" if own else "no run"))
+    if not own:
+        day = summary.time and summary.time[:10]
+        terms = OF_ANYTHING if result.verdict in UNSOUND else ()
+        return row._replace(terms=terms, days=(day, day), tokens=[(day or "", tokens)] if tokens else ())
+    blocks = [block for run in own[:_MOST_RUNS_OF_A_FILE] if run["calls"] for block in runs.time_line(run)]
+    return runs.as_runs(row._replace(blocks=blocks), own, result.verdict)
 
 
 def draw_in_full(section: Section, blocks: Blocks, is_named: bool) -> Iterator[str]:
@@ -91,7 +114,7 @@ def draw_unlisted(page: Page, listing: Listing, blocks: Blocks) -> Iterator[str]
 def draw_details(section: Section, blocks: Blocks) -> Iterator[str]:
     """Draw all that is known of a result: the reply to its sender, its findings, and what the file says."""
     result, view = section
-    yield f'<p class="path">{safe(result.path)}</p>'
+    yield f'<p class="path">{with_whole_ids(safe(result.path))}</p>'
     if view.reply:
         yield from _reply(view, blocks)
     if view.only_consistent:
@@ -102,7 +125,7 @@ def draw_details(section: Section, blocks: Blocks) -> Iterator[str]:
     yield from blocks.draw(view.blocks[leading:])
     if view.is_abridged:
         yield from _how_to_see_more(result.path)
-    digest = f", SHA-256 {safe(result.sha256)}" if result.sha256 else ""
+    digest = f", SHA-256 {with_whole_ids(safe(result.sha256))}" if result.sha256 else ""
     yield f'<p class="quiet path">Authenticity: {result.authenticity}{digest}</p>'
 
 

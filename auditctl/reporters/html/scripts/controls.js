@@ -1,15 +1,21 @@
 // What each control does to the listing, and where the focus goes afterwards.
-import { byId, NO_FILTERS } from "./listing.js";
+import { rememberScroll } from "./address.js";
+import { byId } from "./elements.js";
+import { NO_FILTERS } from "./listing.js";
 import { saveAsCsv } from "./save.js";
+import { enableSuggestions } from "./suggestions.js";
 
 export function enableControls(listing) {
   enableFilters(listing);
+  enableSuggestions(listing.rows.search);
   enableRows(listing);
   enablePaging(listing);
   byId("save")?.addEventListener("click", () => saveAsCsv(listing.data, listing.selected));
   shortcut("skip-to-rows", focusFirstRow);
   shortcut("skip-to-search", () => byId("search").focus());
   addEventListener("popstate", () => listing.follow());
+  addEventListener("scrollend", rememberScroll);
+  addEventListener("click", rememberScroll, { capture: true });
 }
 
 function shortcut(id, action) {
@@ -41,7 +47,9 @@ function enableFilters(listing) {
     event.preventDefault();
     focusFirstRow();
   });
-  byId("facet").addEventListener("change", (event) => listing.change({ only: event.target.value, page: 1 }));
+  for (const [id, name] of Object.entries({ facet: "only", since: "since", until: "until" })) {
+    byId(id).addEventListener("change", (event) => listing.change({ [name]: event.target.value, page: 1 }));
+  }
   for (const button of document.querySelectorAll("button.cause")) {
     button.addEventListener("click", () => {
       const cause = button.dataset.cause === listing.state.cause ? "" : button.dataset.cause;
@@ -65,7 +73,7 @@ function enableFilters(listing) {
 function enableRows(listing) {
   const table = listing.table;
   table.element.tHead.addEventListener("click", (event) => {
-    const sort = event.target.closest("th")?.textContent;
+    const sort = event.target.closest("th")?.dataset.name;
     const descending = sort === listing.state.sort && !listing.state.descending;
     if (sort) listing.change({ sort, descending, page: 1 });
   });
@@ -76,7 +84,7 @@ function enableRows(listing) {
     event.preventDefault();
     const key = table.keyOf(event.target);
     const others = listing.state.open.filter((open) => open !== key);
-    listing.change({ open: others.length < listing.state.open.length ? others : [...others, key] });
+    listing.change({ open: others.length < listing.state.open.length ? others : [...others, key], call: "" });
     table.linkOf(key).focus({ preventScroll: true });
   });
 }

@@ -1,27 +1,33 @@
 // Shows the rows that a state selects, and makes the controls agree with that state.
 import { readState, writeState } from "./address.js";
+import { amount, byId, counted } from "./elements.js";
 import { Rows } from "./rows.js";
+import { POSSIBLE } from "./search.js";
 import { Table } from "./table.js";
+import { drawTimeLines } from "./timeline.js";
+import { drawTotals } from "./totals.js";
 
-const MOST_PRINTED = 5000;
-export const NO_FILTERS = { search: "", only: "", cause: "" };
-export const byId = (id) => document.getElementById(id);
-const amount = (number) => number.toLocaleString("en");
+export const NO_FILTERS = { search: "", since: "", until: "", only: "", cause: "" };
 
 export class Listing {
   constructor(data) {
     this.data = data;
     this.rows = new Rows(data);
     this.table = new Table(this.rows);
+    for (const above of document.querySelectorAll("main > .scripted")) drawTimeLines(data, above);
   }
 
   /** Shows what the address asks for. A row that it opens is brought into view, wherever it is in this report. */
   follow() {
     this.state = readState();
     const key = this.state.open.at(-1);
-    const wanted = this.rows.all.find((row) => row.key === key);
+    const [wanted, ...others] = key === undefined ? [] : this.rows.named(key);
     this.selected = this.rows.select(this.state);
     this.tell(key !== undefined && !wanted ? `This report has no ${this.data.noun} ${key}.` : "");
+    if (wanted) this.state.open.splice(-1, 1, wanted.key);
+    if (others.some((row) => !row.key.startsWith(wanted.key))) {
+      this.tell(`${counted(others.length + 1, this.data.noun)} fit ${key}, and this is one of them.`);
+    }
     if (wanted && !this.selected.includes(wanted)) {
       Object.assign(this.state, NO_FILTERS);
       this.selected = this.rows.select(this.state);
@@ -29,12 +35,13 @@ export class Listing {
     }
     if (wanted) this.state.page = Math.floor(this.selected.indexOf(wanted) / this.data.pageSize) + 1;
     this.draw();
-    if (wanted) {
-      this.table.linkOf(key).closest("tr").scrollIntoView();
-      this.table.linkOf(key).focus({ preventScroll: true });
-    } else if (location.hash.length > 1) {
-      byId("list").scrollIntoView();
-    }
+    const link = wanted && this.table.linkOf(wanted.key);
+    const marked = this.state.call && link?.closest("tr").nextSibling.querySelector(".marked");
+    (marked ? marked.querySelector("a") : link)?.focus({ preventScroll: true });
+    if (history.state?.scroll !== undefined) scrollTo(0, history.state.scroll);
+    else if (marked) marked.scrollIntoView({ block: "center" });
+    else if (link) link.closest("tr").scrollIntoView();
+    else if (location.hash.length > 1) byId("list").scrollIntoView();
   }
 
   /** Changes a part of the state. Rows that are then no longer shown are closed, so that the address stays true. */
@@ -59,7 +66,10 @@ export class Listing {
 
   draw() {
     const rows = this.onPage();
-    this.table.draw(rows, (row) => this.state.open.includes(row.key));
+    const callOf = (row) => (row.key === this.state.open.at(-1) && this.state.call) || row.call;
+    const isOpen = (row) => this.state.open.includes(row.key);
+    this.table.draw(rows, isOpen, (row) => ({ call: callOf(row) }));
+    drawTotals(this);
     const first = (this.state.page - 1) * this.data.pageSize + 1;
     const range = this.pages > 1 ? ` Showing ${amount(first)} to ${amount(first + rows.length - 1)}.` : "";
     byId("shown").textContent = this.describe() + range;
@@ -67,26 +77,35 @@ export class Listing {
   }
 
   drawForPaper() {
-    const rows = this.selected.slice(0, MOST_PRINTED);
-    this.table.draw(rows, (row) => this.data.printsDetails || this.state.open.includes(row.key));
-    const cut = ` Only the first ${amount(MOST_PRINTED)} are printed. Filter the list to print the others.`;
-    byId("shown").textContent = this.describe() + (rows.length < this.selected.length ? cut : "");
+    const isOpen = (row) => this.data.printsDetails || this.state.open.includes(row.key);
+    this.table.draw(this.selected, isOpen, (row) => ({ call: row.call, isWhole: true }));
+    byId("shown").textContent = this.describe();
   }
 
   /** Says how many rows there are, and which filters left the others out. */
   describe() {
-    const { search, only, cause } = this.state;
-    const total = `${amount(this.rows.all.length)} ${this.data.noun}${this.rows.all.length === 1 ? "" : "s"}`;
+    const { search, since, until, only, cause } = this.state;
+    const total = counted(this.rows.all.length, this.data.noun);
     const filters = [];
     if (search.trim()) filters.push(`the search “${search.trim()}”`);
+    if (since || until) filters.push(`the days${since && ` from ${since}`}${until && ` to ${until}`}`);
     if (only) filters.push(`the ${this.data.columns[this.rows.facet].name.toLowerCase()} “${only}”`);
     if (cause) filters.push(`the cause “${cause}”`);
-    return filters.length ? `${amount(this.selected.length)} of ${total}, by ${filters.join(" and ")}.` : `${total}.`;
+    if (!filters.length) return `${total}.`;
+    const possible = this.selected.filter((row) => row.fit === POSSIBLE).length;
+    const sentences = [`${amount(this.selected.length - possible)} of ${total}, by ${filters.join(" and ")}.`];
+    if (possible) sentences.push(`${amount(possible)} more cannot be ruled out.`);
+    const { unsupported } = this.rows.search.parse(search);
+    if (unsupported.length)
+      sentences.push(`This page cannot search by ${unsupported.join(" or ")}, so that was left out.`);
+    return sentences.join(" ");
   }
 
   drawControls() {
-    const { search, only, cause, sort, descending, page } = this.state;
-    if (byId("search").value !== search) byId("search").value = search;
+    const { only, cause, sort, descending, page } = this.state;
+    for (const name of ["search", "since", "until"]) {
+      if (byId(name).value !== this.state[name]) byId(name).value = this.state[name];
+    }
     // An address from another report can ask for a value that no row of this one has.
     const facet = byId("facet");
     if (!Array.from(facet.options).some((option) => option.value === only)) facet.add(new Option(only));
@@ -94,12 +113,12 @@ export class Listing {
     byId("chosen-cause").hidden = !cause;
     byId("chosen-cause").textContent = `${cause} ✕`;
     byId("chosen-cause").setAttribute("aria-label", `Clear the cause ${cause}`);
-    byId("clear").hidden = !(search || only || cause);
+    byId("clear").hidden = !Object.keys(NO_FILTERS).some((name) => this.state[name]);
     for (const button of document.querySelectorAll("button.cause")) {
       button.setAttribute("aria-pressed", button.dataset.cause === cause);
     }
     for (const header of this.table.element.tHead.rows[0].cells) {
-      if (header.textContent === sort) header.setAttribute("aria-sort", descending ? "descending" : "ascending");
+      if (header.dataset.name === sort) header.setAttribute("aria-sort", descending ? "descending" : "ascending");
       else header.removeAttribute("aria-sort");
     }
     // A button that is really disabled would lose the focus.

@@ -1,19 +1,34 @@
 // The rows of the listing, and which of them a state selects. Nothing here touches the page.
+import { CERTAIN, fitsDays, NO, Search } from "./search.js";
 
 export class Rows {
   constructor(data) {
     this.data = data;
-    this.all = data.rows.map(([key, tone, cells, words, causes, markup], number) => {
-      return { key, tone, cells, words, causes, markup, number };
+    this.all = data.rows.map(([key, tone, call, cells, words, terms, causes, days, tokens, status, markup], number) => {
+      return { key, tone, call, cells, words, terms, causes, days, tokens, status, markup, number, fit: CERTAIN };
     });
     this.facet = data.columns.findIndex((column) => column.style === "facet");
+    this.search = new Search(data, this.all);
   }
 
   text(row, column) {
     return this.data.texts[row.cells[column]];
   }
 
-  /** Returns the rows that fit the state's filters, in its order. */
+  number(row, column) {
+    const amount = Number.parseFloat(this.text(row, column).replaceAll(",", ""));
+    return Number.isNaN(amount) ? null : amount;
+  }
+
+  /** Returns the rows that a link may mean. It can give just the start of a run's id, and then a call's id. */
+  named(key) {
+    const exact = this.all.filter((row) => row.key === key);
+    const [run, ...rest] = key.split("/");
+    const isMeant = (row) => row.key.startsWith(run) && rest.every((part) => row.key.includes(`/${part}`));
+    return exact.length || !run ? exact : this.all.filter(isMeant).sort((a, b) => a.key.length - b.key.length);
+  }
+
+  /** Returns the rows that fit the state's filters or cannot be ruled out, in its order. */
   select(state) {
     let rows = this.all;
     if (state.only) rows = rows.filter((row) => this.text(row, this.facet) === state.only);
@@ -21,19 +36,16 @@ export class Rows {
       const cause = this.data.texts.indexOf(state.cause);
       rows = rows.filter((row) => row.causes.includes(cause));
     }
-    for (const term of termsOf(state.search)) {
-      this.lowered ??= this.data.texts.map((text) => text.toLowerCase());
-      const found = this.lowered.map((text) => text.includes(term));
-      rows = rows.filter((row) => row.cells.some((at) => found[at]) || row.words.some((at) => found[at]));
-    }
+    const fits = this.search.matcher(this.search.parse(state.search));
+    for (const row of rows) row.fit = Math.min(fits(row), fitsDays(row, state.since, state.until));
+    rows = rows.filter((row) => row.fit !== NO);
     const column = this.data.columns.findIndex(({ name }) => name === state.sort);
     return column < 0 ? rows : this.sorted(rows, column, state.descending ? -1 : 1);
   }
 
   /** A row without a value comes last in both directions. */
   sorted(rows, column, sign) {
-    const style = this.data.columns[column].style;
-    const keyed = rows.map((row) => ({ row, key: this.sortKey(this.text(row, column), style) }));
+    const keyed = rows.map((row) => ({ row, key: this.sortKey(row, column) }));
     keyed.sort((a, b) => {
       if (a.key === null || b.key === null) return (a.key === null) - (b.key === null);
       return sign * ((a.key > b.key) - (a.key < b.key));
@@ -42,15 +54,9 @@ export class Rows {
   }
 
   /** Only a column of amounts sorts by number. An id that happens to start with digits is text. */
-  sortKey(text, style) {
+  sortKey(row, column) {
+    const [text, { style }] = [this.text(row, column), this.data.columns[column]];
     if (style === "facet") return this.data.facetValues.indexOf(text);
-    if (style !== "number") return text.toLowerCase() || null;
-    const amount = Number.parseFloat(text.replaceAll(",", ""));
-    return Number.isNaN(amount) ? null : amount;
+    return style === "number" ? this.number(row, column) : text.toLowerCase() || null;
   }
-}
-
-/** Splits a search into words. Words within double quotes stay together. */
-function termsOf(search) {
-  return Array.from(search.toLowerCase().matchAll(/"([^"]+)"|[^\s"]+/g), (match) => match[1] ?? match[0]);
 }

@@ -1,5 +1,5 @@
 // Saves rows as the same CSV that `--format csv` prints. Its cells were made harmless for spreadsheets with the page.
-import { make } from "./table.js";
+import { make } from "./elements.js";
 
 export function saveAsCsv(data, rows) {
   const records = [data.records[0], ...rows.map((row) => data.records[row.number + 1])];
