@@ -17,8 +17,9 @@ def save_hostile():
     run.call(TEXT, f"GET http://h/{TEXT}", error=TEXT).end({"Error": {"message": TEXT}})
     doubtful = capsule.content(assumptions=[capsule.assumption(confidence=0.1, statement=TEXT)], gaps=[TEXT])
     session = claude_code.Session(mode=TEXT, directory=f"/{TEXT}").call(TEXT, {"url": f"http://h/{TEXT}"}, None)
+    command = f"{shlex.quote(TEXT)}; rm -rf {shlex.quote('/srv/' + TEXT)}"
     files = {
-        "session.jsonl": session.call("Write", {"file_path": TEXT}).bash(shlex.quote(TEXT)).data(),
+        "session.jsonl": session.call("Write", {"file_path": TEXT}).bash(command).data(),
         "traces.jsonl": otlp.Trace(agent=TEXT).call(TEXT, None).data(),
         run.file_name: run.data(),
         child.file_name: child.data(),

@@ -56,6 +56,8 @@ def pages(tmp_path_factory):
         "journal": ("inspect", FIXTURES / "interrupted.jsonl"),
         "runs": ("runs", FIXTURES, "--allow", "trust/unsigned"),
         "calls": ("calls", FLEET),
+        "team": ("calls", FIXTURES / "team", "--allow", "trust/unsigned"),
+        "risks": ("risks", FIXTURES / "team", "--allow", "trust/unsigned"),
         "status": ("status", FLEET, "--since", "2020-01-01"),
     }
 

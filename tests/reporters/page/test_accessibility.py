@@ -24,6 +24,7 @@ def test_the_page_follows_the_colour_scheme(reader, pages):
         ("journal", 375),
         ("runs", 1280),
         ("calls", 1280),
+        ("risks", 1280),
         ("status", 375),
     ],
 )

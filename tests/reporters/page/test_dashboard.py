@@ -9,6 +9,7 @@ import pytest
 from tests.harness import FIXTURES, NOW, SIGNED, needs, save
 from tests.producers import journal
 from tests.reporters.hostile import save_hostile
+from tests.reporters.page.browsers import installed
 from tests.reporters.page.conftest import LONG_NAME
 
 IN_DOUBT = ["41f59fdd", "a3278d49", "fa1a838d"]
@@ -34,6 +35,73 @@ def test_a_real_pdf_has_every_result(chromium, pages):
     text = subprocess.run(["pdftotext", "report.pdf", "-"], capture_output=True, text=True, check=True).stdout
     assert text.count("Authenticity:") == results > 50
     assert "Copy the reply" not in text
+
+
+@needs("pdftotext")
+def test_the_browsers_own_print_is_whole_with_headers_and_unbroken_ids(chromium, auditctl):
+    auditctl("inspect", FIXTURES / "fleet", FIXTURES / "run.jsonl", *SIGNED, *AS_PAGE)
+    flags = "--headless", "--no-sandbox", "--no-pdf-header-footer", "--user-data-dir=profile", "--print-to-pdf=a.pdf"
+    subprocess.run([installed("chromium"), *flags, Path("page.html").resolve().as_uri()], check=True, timeout=120)
+    text = subprocess.run(["pdftotext", "a.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    sheets = text.split("\f")[1:-1]
+    assert (text.count("Authenticity:"), len(sheets) > 15) == (23, True)
+    assert ["Summary" in sheet for sheet in sheets[:-1]] == [True] * len(sheets[:-1])
+    for result in auditctl.json("inspect", FIXTURES / "fleet", *SIGNED).report["results"]:
+        assert (text.count(result["facts"]["run_id"]) >= 2, result["sha256"] in text) == (True, True)
+
+
+@pytest.mark.parametrize("others", [0, 60])
+def test_a_parent_agrees_with_journal_tree_at_any_size(reader, auditctl, others):
+    parent, child, *_ = family = journal.family()
+    for run in (*family, *(journal.Journal(seed=100 + seed).think().end() for seed in range(others))):
+        save(f"in/{run.file_name}", run.data())
+    save(f"in/{child.file_name}", child.data().replace(b'"iteration":0', b'"iteration":7', 1))
+    tree = auditctl("journal", "tree", f"in/{parent.file_name}", *SIGNED)
+    auditctl("inspect", "in", *SIGNED, *AS_PAGE)
+    reader.open("page.html", f"#open={parent.run_id[:8]}&search={parent.run_id[:8]}")
+    assert (tree.code, "its family is INVALID" in reader.text("#rows")) == (1, True)
+    assert "not known to be safe" in reader.text("#rows .details dt:text-is('Retry') + dd")
+    assert child.run_id[:8] in reader.text("main > .tree")
+
+
+def test_tokens_and_models_are_each_runs_own(reader, pages, auditctl):
+    runs = auditctl.json("runs", FIXTURES / "fleet", *SIGNED).report["runs"]
+    reader.open(pages("fleet"))
+    shown = dict(zip(reader.column("Run"), reader.column("Tokens"), strict=True))
+    assert shown == {run["run_id"][:8]: f"{run['tokens']['used']:,}" for run in runs}
+    for search in ("model:example-model", "example-model"):
+        reader.search(search)
+        assert set(reader.column("Run")) >= {run["run_id"][:8] for run in runs if "example-model" in run["models"]}
+
+
+def test_another_report_changes_neither_the_page_nor_itself(reader, auditctl):
+    inspect = "inspect", FIXTURES / "run.jsonl", FIXTURES / "session.zip", *NOW
+    auditctl(*inspect, *AS_PAGE)
+    alone = Path("page.html").read_bytes()
+    auditctl(*inspect, *AS_PAGE, "--report", "json=report.json")
+    assert (Path("page.html").read_bytes(), Path("report.json").read_text("utf-8")) == (
+        alone,
+        auditctl.json(*inspect).out,
+    )
+
+
+def test_a_package_that_cannot_be_read_gets_a_reply_too(reader, auditctl):
+    auditctl("inspect", save("ticket.zip", (FIXTURES / "session.zip").read_bytes()[:900]), *AS_PAGE)
+    assert "we could not read it" in reader.open("page.html").text(".reply")
+
+
+def test_going_back_restores_the_scroll_position(reader, pages):
+    reader.open(pages("many")).page.evaluate("scrollTo(0, 2500)")
+    reader.page.evaluate("document.getElementById('next').click()")
+    assert reader.page.evaluate("scrollY") < 1000
+    reader.go_back()
+    assert reader.page.evaluate("Math.round(scrollY)") == 2500
+
+
+def test_a_charts_headers_stay_on_one_line_on_a_phone(reader, pages):
+    reader.page.set_viewport_size({"width": 320, "height": 700})
+    heights = reader.open(pages("fleet")).page.eval_on_selector_all(".charts th", "all => all.map(o => o.offsetHeight)")
+    assert 0 < max(heights) < 35
 
 
 def test_a_search_finds_what_the_rows_do_not_show(reader, pages):
@@ -148,7 +216,7 @@ def test_a_keyboard_reaches_the_results_in_two_keys_and_keeps_its_place(reader, 
 @pytest.mark.parametrize("width", [320, 800, 1160])
 def test_a_narrow_screen_keeps_each_summary_and_does_not_scroll_sideways(reader, pages, width):
     reader.page.set_viewport_size({"width": width, "height": 700})
-    for name in ("all", "many", "package", "runs", "calls", "status"):
+    for name in ("all", "many", "package", "runs", "calls", "risks", "status"):
         reader.open(pages(name)).print()
         assert reader.page.evaluate("document.documentElement.scrollWidth") <= width, name
     assert "broken at line 8" in reader.open(pages("all")).text("#rows .row")
@@ -184,7 +252,7 @@ def test_the_charts_show_the_newest_day_and_survive_a_long_name(reader, pages):
     assert LONG_NAME in reader.text(".charts")
     widths = reader.page.eval_on_selector_all(".chart", "cells => cells.map(cell => cell.offsetWidth)")
     assert min(widths) > 100
-    assert reader.page.eval_on_selector_all(".charts .scroll", "all => all.every(o => o.scrollWidth <= o.clientWidth)")
+    assert reader.page.eval_on_selector_all(".charts > div", "all => all.every(o => o.scrollWidth <= o.clientWidth)")
 
 
 def test_every_table_has_a_title_every_finding_advice_and_no_backtick_shows(reader, pages):
@@ -202,7 +270,7 @@ def test_time_lines_are_drawn_for_a_few_files(reader, auditctl):
         assert reader.open("page.html").page.locator(".bar:visible").count() == bars
 
 
-@pytest.mark.parametrize("command", ["inspect", "runs", "calls", "status"])
+@pytest.mark.parametrize("command", ["inspect", "runs", "calls", "risks", "show", "status"])
 def test_nothing_from_evidence_is_loaded_or_run(reader, auditctl, command):
     arguments = save_hostile()
     auditctl(*(arguments if command == "inspect" else (command, "in")), *AS_PAGE)

@@ -4,6 +4,7 @@ import csv
 import io
 import shlex
 
+from auditctl.queries import calls
 from auditctl.views import listings
 from tests.harness import FIXTURES, SIGNED, save
 from tests.reporters.page.conftest import FLEET
@@ -52,7 +53,7 @@ def test_a_run_shows_its_calls_on_a_time_line_with_their_marks(reader, pages):
     assert lefts == sorted(set(lefts))
     reader.search("88ca38c5")
     reader.open_row("88ca38c5")
-    assert marks() == ["unknown outcome"]
+    assert marks() == ["unknown outcome", "write"]
 
 
 def test_runs_are_found_by_what_they_did(reader, pages):
@@ -65,7 +66,7 @@ def test_runs_are_found_by_what_they_did(reader, pages):
 
 def test_the_calls_of_one_run_open_with_its_time_line(reader, auditctl):
     auditctl("calls", FIXTURES / "run.jsonl", *SIGNED, *AS_PAGE)
-    assert reader.open("page.html").page.locator("main > .timeline .point").count() == 3
+    assert reader.open("page.html").page.locator("main > .scripted .point").count() == 3
 
 
 def test_a_file_with_no_run_is_not_passed_over(reader, auditctl):
@@ -86,7 +87,8 @@ def test_the_day_leads_from_what_needs_a_person_to_the_run(reader, pages, auditc
 
 
 def test_a_page_says_what_it_left_out(reader, auditctl, monkeypatch):
-    monkeypatch.setattr(listings, "_MOST_CALLS", 10)
+    monkeypatch.setattr(listings, "MOST_CALLS_DRAWN", 10)
+    monkeypatch.setattr(calls, "MOST_CALLS_DRAWN", 10)
     auditctl("calls", FLEET, *SIGNED, *AS_PAGE)
     assert "This page lists the latest 10 of 28 calls, and saves only those." in reader.open("page.html").text()
     assert len(reader.column("Call")) == 10

@@ -92,9 +92,8 @@ def fuzz(name, data):
     assert not [result.findings for result in report.results if result.has("input/internal")]
     page, printed = make_page(report, Layout(expanded=True)), jsonout.as_json(report)
     if drawn < 5:
-        printed += importlib.import_module(
-            f"auditctl.reporters.{('html', 'sarif', 'junit', 'github', 'markdown')[drawn]}"
-        ).render(page)
+        reporter = ("html", "sarif", "junit", "github", "markdown")[drawn]
+        printed += "".join(importlib.import_module(f"auditctl.reporters.{reporter}").render(page))
     elif drawn == 5:
         printed += table.render(page, Terminal())
     assert name == "report" or A_SECRET[:20].encode() not in printed.encode()
