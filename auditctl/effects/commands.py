@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from auditctl.effects.arguments import Arguments, parse_arguments
 from auditctl.effects.collector import Collector
@@ -11,28 +13,57 @@ from auditctl.effects.programs.table import base_name, find_program
 
 # A pattern names a program as little as a variable does, and a name with spaces is text that was run by mistake.
 _NOT_A_NAME = re.compile(r"[*?\s]|\[.+\]")
+_MOST_CACHED_WORDS = 20
 _CHANGED = (Role.WRITTEN, Role.DELETED)
+
+
+class _Sorted(NamedTuple):
+    """What a command's words mean, wherever it runs. Each part is None if the reading ends before it."""
+
+    command: Sequence[str] | None = None  # with the base name of its program
+    arguments: Arguments | None = None
+    roles: Sequence[tuple[Role, str]] | None = None  # unless it has no effect at all
+
+
+def _sorted(words: tuple[str, ...]) -> _Sorted:
+    program = base_name(words[0])
+    if not program or UNKNOWN in words[0] or _NOT_A_NAME.search(program):
+        return _Sorted()
+    command, entry = (program, *words[1:]), find_program(words[0])
+    if entry is None:
+        return _Sorted(command)
+    arguments = parse_arguments(entry, words)
+    row, roles = arguments.row, arguments.with_roles()
+    can_act = row.does or row.risk or row.reader or row.default or arguments.command or arguments.entry.subcommands
+    is_idle = not can_act and all(role is Role.TEXT for role, _ in roles)
+    if is_idle or arguments.is_dry or _only_describes_itself(arguments, roles, words):
+        return _Sorted(command, arguments)
+    return _Sorted(command, arguments, roles)
+
+
+# Agents run the same few commands again and again. The result is shared, so no reader may change it.
+_sorted_once = lru_cache(maxsize=4096)(_sorted)
 
 
 def read_simple_command(words: Sequence[str], folder: str, shell: Shell, out: Collector) -> None:
     """Add the effects of a program with its words, and of whatever it runs in turn."""
-    program = base_name(words[0])
-    if not program or UNKNOWN in words[0] or _NOT_A_NAME.search(program):
+    words = tuple(words)
+    command, arguments, roles = (_sorted if len(words) > _MOST_CACHED_WORDS else _sorted_once)(words)
+    if command is None:
         out.give_up("a program is named by a variable, a substitution or a pattern")
         return
-    out.commands.append((program, *words[1:]))
+    program = command[0]
+    out.commands.append(command)
     if "/" in words[0]:
         out.mention(words[0], folder)
         if out.project.resolve(words[0], folder) in out.downloads:
             out.add_risk(RiskName.REMOTE_CODE.high(f"ran {program}, which it had just fetched"))
-    entry = find_program(words[0])
-    if entry is None:
+    if arguments is None:
         _read_unknown_program(program, words, folder, out)
         return
-    arguments = parse_arguments(entry, words)
-    row, roles = arguments.row, arguments.with_roles()
-    if arguments.is_dry or _only_describes_itself(arguments, roles, words):
+    if roles is None:
         return
+    row, roles = arguments.row, list(roles)
     if arguments.entry.subcommands and UNKNOWN in "".join(arguments.operands[:1]) and not (row.first or row.reader):
         out.give_up("a sub-command is named by a variable or a substitution")
         return

@@ -36,7 +36,7 @@ _SUCCESSES = (
 )
 _PACKAGE_SUCCESS = r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))"
 # A task runner puts the task's name at the start of each line.
-_PREFIX = r"(?m)^[ \t]*+(?:\[[\w:.-]{1,40}\] |[\w@/-]{1,60}:test: )??"
+_PREFIX = r"(?m)\n[ \t]*+(?:\[[\w:.-]{1,40}\] |[\w@/-]{1,60}:test: )??"
 _PULL_REQUEST = re.compile(r"(?m)^https://\S+/(?:pull|merge_requests)/([0-9]{1,9})\s*$")
 
 
@@ -52,7 +52,7 @@ def summary_of(output: str) -> Summary | None:
     """Return the gravest summary of tests in a command's output, if it has one."""
     if len(output) > 2 * _LONGEST_END:
         output = f"{output[:_LONGEST_END]}\n{output[-_LONGEST_END:]}"
-    text = _COLOUR.sub("", output)
+    text = "\n" + _COLOUR.sub("", output)
     sorts = (Summary.FAILURE, _FAILURES), (Summary.SUCCESS, _SUCCESSES), (Summary.PART_SUCCESS, (_PACKAGE_SUCCESS,))
     for summary, patterns in sorts:
         if re.search(f"{_PREFIX}(?:{'|'.join(patterns)})", text):

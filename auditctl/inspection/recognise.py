@@ -67,6 +67,9 @@ def recognise(source: Source, any_archive: bool = False) -> Detector | Unpacked 
         return _zip(source, any_archive)  # which says that something comes before it
     if detector := registry.first_detector(lambda detector: detector.signs.text(text)):
         return detector
+    by_lines = _json_lines(source, text)
+    if isinstance(by_lines, Detector):
+        return by_lines
     for detector in registry.KINDS.values():
         if damage := detector.traces.transit(text):
             raise Unreadable(rules.DAMAGED, damage)
@@ -76,7 +79,7 @@ def recognise(source: Source, any_archive: bool = False) -> Detector | Unpacked 
             return _zip(source, any_archive)
         if name.is_tar:
             return _tar(source, any_archive)
-    return _json_lines(source, text) or _document_or_last_resort(source, text)
+    return by_lines or _document_or_last_resort(source, text)
 
 
 def _claimants(value: Any) -> list[Detector]:

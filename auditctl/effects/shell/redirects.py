@@ -12,8 +12,14 @@ from auditctl.effects.shell.grammar import HERE_DOCUMENT, HERE_STRING, HereDocum
 from auditctl.effects.shell.words import SPLIT, Expander
 
 _CLOSING = (">&-", "<&-")
+_IDLE = frozenset((b"2>&1", b">&2", b"2>/dev/null", b">/dev/null", b"> /dev/null", b"&>/dev/null"))
 _DESCRIPTOR = re.compile("[0-9]*-?")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([\w.-]+)/.*")
+
+
+def is_idle(redirect: Node) -> bool:
+    """Whether a redirection only joins or drops a stream, as most do."""
+    return redirect.text in _IDLE
 
 
 def words_after_target(redirect: Node) -> list[Node]:

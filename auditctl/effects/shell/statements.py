@@ -34,6 +34,7 @@ class Chain:
     """Pipelines that are joined by `&&` and `||`."""
 
     pipelines: list[Pipeline]
+    last_or: int = 0  # the position of the last that follows `||`
     is_background: bool = False
 
 
@@ -42,22 +43,23 @@ def chains_of(nodes: Sequence[Node]) -> list[Chain]:
     chains: list[Chain] = []
     for node in nodes:
         if node.is_named and node.type != "comment":
-            chains.append(Chain(_pipelines_of(node)))
+            chains.append(_chain_of(node))
         elif node.type == "&" and chains:
             chains[-1].is_background = True
     return chains
 
 
-def _pipelines_of(statement: Node) -> list[Pipeline]:
+def _chain_of(statement: Node) -> Chain:
     """A long chain is as deep as it is long, so this does not recurse."""
     pipelines = [Pipeline("", [])]
-    pending, starts_stage = [statement], True
+    pending, starts_stage, last_or = [statement], True, 0
     while pending:
         node = pending.pop()
         kind, stages = node.type, pipelines[-1].stages
         if kind in _GROUPS:
             pending += reversed(node.children)
         elif kind in ("&&", "||"):
+            last_or = len(pipelines) if kind == "||" else last_or
             pipelines.append(Pipeline(kind, []))
             starts_stage = True
         elif kind in ("|", "|&"):
@@ -72,4 +74,4 @@ def _pipelines_of(statement: Node) -> list[Pipeline]:
         elif kind != "comment":
             stages.append(Stage(node))
             starts_stage = False
-    return pipelines
+    return Chain(pipelines, last_or)

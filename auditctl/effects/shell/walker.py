@@ -19,16 +19,16 @@ from auditctl.effects.places import Site
 from auditctl.effects.shell import builtins
 from auditctl.effects.shell.budget import Budget, TooMuch
 from auditctl.effects.shell.grammar import HereDocument, parse_script, text_of
-from auditctl.effects.shell.redirects import Redirects, words_after_target
+from auditctl.effects.shell.redirects import Redirects, is_idle, words_after_target
 from auditctl.effects.shell.scope import Scope
 from auditctl.effects.shell.statements import Chain, Pipeline, Stage, chains_of
-from auditctl.effects.shell.words import SPLIT, Expander
+from auditctl.effects.shell.words import SPLIT, Expander, plain_words
 
 _INVALID = "it is not valid Bash"
 _SIMPLE = frozenset(("command", "declaration_command", "unset_command"))
 _SAME_SHELL = frozenset(("command", "builtin", "time"))  # the wrappers that start no other process
 _CANNOT_FAIL = frozenset(("cd", "pushd", "popd", "echo", "printf", "export", "set", "true", ":", "tail", "tee", "pwd"))
-_DROPS_LINES = re.compile(r"\s*(?:head|[ef]?grep|rg|sed|awk)\b")
+_DROPS_LINES = re.compile(rb"\s*(?:head|[ef]?grep|rg|sed|awk)\b")
 
 
 class Flow(NamedTuple):
@@ -129,8 +129,7 @@ class _Walker:
 
     def _chain(self, chain: Chain, scope: Scope, flow: Flow, is_last: bool) -> None:
         skipped: list[Scope] = []  # the scope at each point from which the rest may not run
-        pipelines = chain.pipelines
-        last_or = max((index for index, one in enumerate(pipelines) if one.operator == "||"), default=0)
+        pipelines, last_or = chain.pipelines, chain.last_or
         for index, pipeline in enumerate(pipelines):
             if pipeline.operator == "||" or (pipeline.operator and self.last_words[:1] in (["["], ["test"])):
                 skipped.append(scope.copy())
@@ -139,14 +138,15 @@ class _Walker:
             decides = flow.decides and (is_last or ends_script) and index >= last_or
             is_optional = flow.is_optional or last_or > 0 or pipeline.is_negated
             self._pipeline(pipeline, scope, Flow(decides, is_optional, is_tested, *flow[3:]))
-        scope.merge(skipped)
+        if skipped:
+            scope.merge(skipped)
 
     def _pipeline(self, pipeline: Pipeline, scope: Scope, flow: Flow) -> None:
         stages, out = pipeline.stages, self.out
-        earlier_test, first_effect, first_file = out.test, len(out.effects), len(out.opened)
         if len(stages) == 1:
             self._stage(stages[0], scope, flow)
             return
+        earlier_test, first_effect, first_file = out.test, len(out.effects), len(out.opened)
         stdin = flow.stdin
         last_filter = max((index for index, one in enumerate(stages) if _drops_lines(one)), default=0)
         for index, stage in enumerate(stages):
@@ -154,6 +154,8 @@ class _Walker:
             is_filtered = flow.is_filtered or index < last_filter
             own = Flow(decides, flow.is_optional, flow.is_tested, flow.is_captured, is_filtered, stdin, flow.depth)
             self._stage(stage, scope.copy(), own)
+            if stage is stages[-1]:
+                break
             if index == 0:
                 earlier_test = out.test if out.test and earlier_test is not out.test and not out.test.is_stale else None
             is_fetched = flow.stdin.is_fetched or self.has_fetched(first_effect)
@@ -166,6 +168,16 @@ class _Walker:
         return any(effect.does in ON_HOSTS for effect in self.out.effects[first_effect:])
 
     def _stage(self, stage: Stage, scope: Scope, flow: Flow) -> None:
+        node = stage.node
+        is_bare = node is not None and node.type == "command" and all(map(is_idle, stage.redirects))
+        if node is not None and is_bare and (words := plain_words(node.text or b"")):
+            self.budget.step(1 + len(words))
+            self.printed, self.last_words = None, ()
+            self.command(words, scope, flow)
+        else:
+            self._stage_in_full(stage, scope, flow)
+
+    def _stage_in_full(self, stage: Stage, scope: Scope, flow: Flow) -> None:
         """Read one command. Its own effects come first, then those of its substitutions and its redirections."""
         node, out = stage.node, self.out
         self.budget.step()
@@ -478,4 +490,4 @@ def _leaves_of_test(node: Node) -> list[Node]:
 
 
 def _drops_lines(stage: Stage) -> bool:
-    return stage.node is not None and _DROPS_LINES.match(text_of(stage.node)) is not None
+    return stage.node is not None and _DROPS_LINES.match(stage.node.text or b"") is not None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from tree_sitter import Node
@@ -22,9 +23,24 @@ _EXPANDED = re.compile(
     r"(?s)\\(?P<escaped>.)|\$(?P<name>[A-Za-z_]\w*|[0-9@*#?$!-])|\$\{(?P<braced>[^{}`(]*+)\}"
     r"|`(?P<quoted>(?:\\.|[^`\\])*+)`|(?P<opening>\$[({]|`)"
 )
+_QUOTED = re.compile(rf"""'[^'{SPLIT}]*+'|"(?:[^"$`\\{SPLIT}]++|\\[^"$`\\\n{SPLIT}])*+\"""")
+_PLAIN_WORD = re.compile(rf"""(?!["']*+~)(?:[A-Za-z0-9_./:=@%+,*?^~-]++|{_QUOTED.pattern})++""")
+_PLAIN_COMMAND = re.compile(rf"[A-Za-z0-9_./-]++(?:[ \t]++{_PLAIN_WORD.pattern})*+")
 _PARAMETER = re.compile(r"(?s)(\w+|[@*])(?:\[[@*]\]|(:?[-=?]).*)?")
 _ANSI_ESCAPE = re.compile(r"(?s)\\(?:([0-7]{1,3})|x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{1,4})|U000([0-9a-fA-F]{5})|(.))")
 _ANSI_LETTERS = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+
+
+@lru_cache(maxsize=4096)
+def plain_words(command: bytes) -> Sequence[str] | None:
+    """Return the words of a simple command in which nothing is expanded or assigned, as in most. This is quick."""
+    text = command.decode("utf-8", "replace")
+    if not _PLAIN_COMMAND.fullmatch(text):
+        return None
+    words = _PLAIN_WORD.findall(text)
+    return tuple(
+        _QUOTED.sub(lambda quoted: quoted[0][1:-1], word) if "'" in word or '"' in word else word for word in words
+    )
 
 
 class Substitutions(Protocol):

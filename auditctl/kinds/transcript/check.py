@@ -19,6 +19,8 @@ from auditctl.runs.model import Run, grouped
 from auditctl.text.wording import count, tally
 from auditctl.validators.pointers import Json
 
+_MOST_SORTS = 1000
+
 
 class Transcript(NamedTuple):
     """The runs of one file, and the line and the shape of each secret in it."""
@@ -63,9 +65,10 @@ def _read(records: Records, notes: Notes) -> tuple[list[RunBuilder], Runtime | N
     """Give each record to its runtime's reader, since the output of several may have been appended to one file."""
     readers: dict[str, Reader] = {}
     early: list[tuple[int | None, Json]] = []  # the records before the first that any runtime claims
+    unclaimed: set[tuple[str, ...]] = set()  # the sorts of record that none claims, by their type and their members
     runtime, reader = None, None
     for line, record in records:
-        if not (runtime and runtime.recognises(record)) and (claimant := runtime_of(record)):
+        if not (runtime and runtime.recognises(record)) and (claimant := _claimant(record, unclaimed)):
             runtime = claimant
             reader = readers.get(runtime.title) or readers.setdefault(runtime.title, runtime.reader(notes))
             for earlier in early:
@@ -76,6 +79,17 @@ def _read(records: Records, notes: Notes) -> tuple[list[RunBuilder], Runtime | N
         else:
             early.append((line, record))
     return [run for one in readers.values() for run in one.finish()], runtime
+
+
+def _claimant(record: Json, unclaimed: set[tuple[str, ...]]) -> Runtime | None:
+    kind = record.get("type")
+    if type(kind) is not str or "data" in record or "payload" in record:  # these may hold what a runtime looks for
+        return runtime_of(record)
+    sort = kind, *record
+    claimant = None if sort in unclaimed else runtime_of(record)
+    if claimant is None and len(unclaimed) < _MOST_SORTS:
+        unclaimed.add(sort)
+    return claimant
 
 
 def _report_run(builder: RunBuilder, run: Run, out: Findings) -> None:

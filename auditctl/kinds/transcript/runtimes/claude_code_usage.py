@@ -9,6 +9,8 @@ from auditctl.validators.pointers import Json, dig, dig_objects
 
 _USAGE = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _MODEL_USAGE = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+# How full its usage is, that usage, its model, its time and its line.
+_Response = tuple[tuple[int, int], Json, str | None, str | None, int | None]
 
 
 class UsageReader:
@@ -16,32 +18,41 @@ class UsageReader:
 
     def __init__(self, run: RunBuilder) -> None:
         self._run = run
-        self._responses: dict[object, tuple[Usage, ...]] = {}
+        self._responses: dict[object, _Response] = {}
+        self._so_far: list[Usage] = []  # of the responses before the last end of a turn
         self._turns: list[Usage] = []
         self._by_model: list[Usage] = []
         self._before_restarts: list[Usage] = []
 
     def read_response(self, message: Json, line: int | None, time: str | None) -> None:
         """One response is written as a line for each of its blocks, and only the fullest has its true output."""
-        if message.get("model") == "<synthetic>":  # the runtime's own line about a failure
+        model, usage = message.get("model"), message.get("usage")
+        if model == "<synthetic>":  # the runtime's own line about a failure
             return
-        run, usage, identity = self._run, message.get("usage"), text(message.get("id"))
-        model = run.note_model(message.get("model"))
+        model = self._run.note_model(model)
         if type(usage) is not dict:
             return
+        identity, advice = text(message.get("id")), usage.get("iterations")
+        fullness = self._run.count(usage.get("output_tokens")), len(advice) if type(advice) is list else 0
         known = self._responses.get(identity)
-        if known and run.count(usage.get("output_tokens")) <= known[0].tokens.output and "iterations" not in usage:
-            return
-        found = [Usage(self._tokens(usage, _USAGE), model, time, line, None, identity, self._rate(usage))]
-        for number, turn in enumerate(dig_objects(usage, "iterations") if "iterations" in usage else ()):
-            if turn.get("type") == "advisor_message":  # the other sorts only break the usage down
-                advisor, own_id = run.note_model(turn.get("model")), identity and f"{identity}/{number}"
-                found.append(Usage(self._tokens(turn, _USAGE), advisor, time, line, None, own_id, self._rate(turn)))
-        if not known or (found[0].tokens.output, len(found)) > (known[0].tokens.output, len(known)):
-            self._responses[identity or object()] = tuple(found)
+        if known is None or fullness > known[0]:
+            self._responses[identity or object()] = fullness, usage, model, time, line
+
+    def _of_responses(self) -> list[Usage]:
+        found = []
+        for key, (_, usage, model, time, line) in self._responses.items():
+            identity = text(key)
+            found.append(Usage(self._tokens(usage, _USAGE), model, time, line, None, identity, self._rate(usage)))
+            for number, turn in enumerate(dig_objects(usage, "iterations")):
+                if turn.get("type") == "advisor_message":  # the other sorts only break the usage down
+                    advisor, own_id = self._run.note_model(turn.get("model")), identity and f"{identity}/{number}"
+                    found.append(Usage(self._tokens(turn, _USAGE), advisor, time, line, None, own_id, self._rate(turn)))
+        return found
 
     def read_totals(self, result: Json, line: int | None, time: str | None) -> None:
         """Read the totals that end a turn of a stream."""
+        self._so_far += self._of_responses()
+        self._responses.clear()
         if type(usage := result.get("usage")) is dict:
             rate = (self._rate(usage) or Rate())._replace(largest_input=self._largest_input(None))
             self._turns.append(Usage(self._tokens(usage, _USAGE), None, time, line, rate=rate))
@@ -56,7 +67,7 @@ class UsageReader:
     def _of_model(self, key: str, usage: Any, result: Json, line: int | None, time: str | None) -> Usage:
         run = self._run
         model = run.note_model(key.removesuffix("[1m]"))
-        own = [one for found in self._responses.values() for one in found if one.model == model]
+        own = [one for one in self._so_far if one.model == model]
         rates = [one.rate for one in own if one.rate] + [self._rate(result.get("usage")) if own else None]
         hour_cache_write, searches = run.counts(usage, "cacheCreationEphemeral1hInputTokens", "webSearchRequests")
         rate = Rate(
@@ -68,7 +79,7 @@ class UsageReader:
         return Usage(self._tokens(usage, _MODEL_USAGE), model, time, line, rate=rate)
 
     def _largest_input(self, model: str | None) -> int:
-        own = (one.tokens for found in self._responses.values() for one in found if model in (None, one.model))
+        own = (one.tokens for one in self._so_far if model in (None, one.model))
         return max((amount.used - amount.output for amount in own), default=0)
 
     def _tokens(self, usage: Any, names: tuple[str, str, str, str]) -> Tokens:
@@ -88,4 +99,4 @@ class UsageReader:
             return [*self._before_restarts, *self._by_model]
         if any(usage.tokens.used for usage in self._turns):
             return self._turns
-        return [usage for found in self._responses.values() for usage in found]
+        return self._so_far + self._of_responses()
