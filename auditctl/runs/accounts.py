@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
@@ -14,7 +15,7 @@ from auditctl.runs.sums import spans_above
 from auditctl.validators import times
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Account:
     """One run, however many files record it, with the tokens that it spent itself."""
 
@@ -34,12 +35,12 @@ class Account:
         """The run, with the result of its best copy."""
         return Recorded(self.run, self.copies[0].result)
 
-    @property
+    @cached_property
     def tokens(self) -> Tokens | None:
         """What the run spent itself, or None if no inspected file records that."""
         if self.run.total is None and not self.spent:
             return None
-        return add_up(usage.tokens for usage in self.spent)
+        return add_up([usage.tokens for usage in self.spent])
 
     @property
     def is_lower_bound(self) -> bool:

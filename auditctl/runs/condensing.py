@@ -1,13 +1,24 @@
 """Cuts a run down to what a question needs, so that thousands fit in memory and pass quickly between processes."""
 
+import copyreg
 from functools import lru_cache
+from typing import Any
 
 from auditctl.config.needs import Keep
 from auditctl.effects.model import Action, Does, Effect
 from auditctl.runs.accounts import day, digest_of
-from auditctl.runs.model import Call, Run, add_up, grouped
+from auditctl.runs.model import Call, Run, Tokens, Usage, add_up, grouped
 
 _RUNS_A_PROGRAM = (Effect(Does.RUN),)
+
+
+def _pickled(value: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple.__new__, (type(value), tuple(value))
+
+
+# A named tuple is otherwise unpickled by Python code, and the parent process does that for every call of every run.
+for _class in (Call, Usage, Tokens, Action, Effect):
+    copyreg.pickle(_class, _pickled)
 
 
 def condensed(run: Run, keep: Keep, keeps_arguments: bool, is_priced: bool) -> Run:
@@ -23,7 +34,7 @@ def condensed(run: Run, keep: Keep, keeps_arguments: bool, is_priced: bool) -> R
 
 def _condensed_call(call: Call, keep: Keep, keeps_arguments: bool) -> Call:
     is_shown = keeps_arguments and (keep is not Keep.RISKS or bool(call.action.risks))
-    arguments = call.arguments if is_shown else digest_of(call.arguments)
+    arguments = call.arguments if is_shown or type(call.arguments) is bytes else digest_of(call.arguments)
     if keep is Keep.COUNTS:
         fate = call.access, call.outcome, call.denied_by
         return Call(

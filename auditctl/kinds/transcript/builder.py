@@ -33,6 +33,8 @@ class Notes:
 
     path: str = ""
     keeps_arguments: bool = False
+    is_priced: bool = False
+    wants_tests: bool = True  # without this, no output is searched for a test runner's summary
     gaps: list[tuple[int | None, str]] = field(default_factory=list)  # where a call may be missing, and why
     calls: int = 0
 
@@ -166,6 +168,7 @@ class RunBuilder:
         call = OpenCall(
             line, time, text(call_id), name, kept, self.turn, site if folder == self.directory else site.within(folder)
         )
+        call.wants_summary = notes.wants_tests
         if not name:
             notes.gaps.append((line, "a call lacks the name of its tool, or is not an object"))
             return call

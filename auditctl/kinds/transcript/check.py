@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from auditctl.config.context import Context
+from auditctl.config.needs import Keep
 from auditctl.evidence.source import Source
 from auditctl.kinds.transcript import rules
 from auditctl.kinds.transcript.builder import Notes, RunBuilder
@@ -33,7 +34,9 @@ class Transcript(NamedTuple):
 def check_transcript(source: Source, context: Context, out: Findings) -> Transcript:
     """Read a transcript. Its findings are added only afterwards, since a baseline knows them by the file's digest."""
     demands = context.policy.sections.get("transcript", {})
-    notes, secrets = Notes(source.path, context.options.show_arguments), Secrets()
+    options, secrets = context.options, Secrets()
+    only_counts = context.needs.only_runs and context.needs.keep in (Keep.COUNTS, Keep.RISKS) and not options.details
+    notes = Notes(source.path, options.show_arguments, options.prices is not None, bool(demands) or not only_counts)
     records = Records(
         source, notes, secrets.search if demands.get("deny_secrets") or context.needs.looks_for_secrets else None
     )

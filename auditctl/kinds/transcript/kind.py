@@ -136,7 +136,7 @@ def _run_facts(run: Run, context: Context) -> TranscriptRun:
     if run.aliases:
         facts["aliases"] = list(run.aliases)
     is_described = not context.needs.only_runs or context.options.details
-    if is_described or context.policy.sections or context.needs.keep is not Keep.COUNTS:
+    if is_described or context.policy.sections or context.needs.keep not in (Keep.COUNTS, Keep.RISKS):
         facts["touched"] = _touched(run)
     if is_described:
         facts["story"] = story_of([run], len(run.children))

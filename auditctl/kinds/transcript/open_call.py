@@ -46,6 +46,7 @@ class OpenCall:
     approver: str | None = None
     keeps_folder: bool = True  # a `cd` in it holds for later calls, where the runtime has one shell for all
     has_exit_code: bool = True  # without one, a command that reported no error may still have failed
+    wants_summary: bool = True
     summary: Summary | None = None
     pull_request: int | None = None
 
@@ -57,7 +58,7 @@ class OpenCall:
 
     def read_output(self, output: str) -> None:
         """Keep what counts in the call's output. The output itself is never kept."""
-        if (self.action is None or self.action.test) and self.summary is not Summary.FAILURE:
+        if self.wants_summary and (self.action is None or self.action.test) and self.summary is not Summary.FAILURE:
             self.summary = summary_of(output) or self.summary
         if self.action is None or self.action.opens_pull_request:
             self.pull_request = pull_request_in(output) or self.pull_request

@@ -86,7 +86,7 @@ class UsageReader:
         return tokens(*map(self._run.count, map(usage.get, names))) if type(usage) is dict else Tokens()
 
     def _rate(self, usage: Any) -> Rate | None:
-        if type(usage) is not dict:
+        if type(usage) is not dict or not self._run.notes.is_priced:
             return None
         for_an_hour = self._run.count(dig(usage, "cache_creation", "ephemeral_1h_input_tokens"))
         searches = self._run.count(dig(usage, "server_tool_use", "web_search_requests"))
