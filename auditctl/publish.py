@@ -27,7 +27,7 @@ from auditctl.model.report import (
 from auditctl.text.masking import is_harmless, mask, mask_json, mask_pointer, withhold_json
 from auditctl.text.wording import shorten
 
-_AT_ONCE = 50
+_AT_ONCE = 200
 
 
 def publish(inspection: Inspection) -> Report:

@@ -6,7 +6,7 @@ masked never does, so it errs on the side of hiding. Every search here is linear
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise, repeat
 from typing import Any, TypeVar, cast
 
@@ -75,9 +75,10 @@ def mask(text: str, *, also: Iterable[str] = (), most: int | None = None) -> str
     return ("".join(parts) + text[done:end])[:most]
 
 
-@lru_cache(maxsize=256)
 def mask_url(url: str) -> str:
-    """Mask a string that is known to be one URL, which may lack a scheme or hold spaces."""
+    """Mask the user and the query of one URL, which may lack a scheme or hold spaces. `publish` masks the rest."""
+    if "?" not in url and "#" not in url and "@" not in url:
+        return url
     url = re.sub(r"(?s)([?#]).+", r"\1" + MASKED, mask(url), count=1)
     return re.sub(r"^([^/?#]*//)?[^/?#]*@", r"\1" + MASKED + "@", url, count=1)
 

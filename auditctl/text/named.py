@@ -3,9 +3,10 @@
 Each pattern is linear in the text. Names are bounded, and a quoted value without an end runs to the end of the text.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from auditctl.text.needles import Needles
 from auditctl.text.secrets import compiled
 
 _SECRET_WORD = r"(?:passw(?:or)?d|passphrase|secret|(?:api|access|private)[_-]?key|token(?!s|i[sz]))"
@@ -74,16 +75,20 @@ SHAPES = (
 )
 
 
-def _hint_test(text: str) -> Callable[[str], bool]:
+_OF_NAMES = (*_SECRET_HINTS, "authorization", "cookie", "-pass", "-u", "--proxy-user", "_key", "_pass", "_pwd")
+_NEEDLES = Needles(*_OF_NAMES, *(hint for shape in SHAPES for hint in shape.hints))
+
+
+def _hints_in(text: str) -> set[str]:
     # Nearly every report counts "tokens", which names no secret. The word's ends stay, as parts of other hints.
-    return text.lower().replace("tokens", "t.s").__contains__
+    return set(_NEEDLES.present_in(text.lower().replace("tokens", "t.s")))
 
 
 def named_spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield where each such secret starts and ends."""
-    has = _hint_test(text)
-    for shape in SHAPES:
-        if any(map(has, shape.hints)):
+    hints = _hints_in(text)
+    for shape in SHAPES if hints else ():
+        if not hints.isdisjoint(shape.hints):
             for match in compiled("(?is)" + shape.pattern).finditer(text):
                 yield match.span(match.lastindex or 0)
 
@@ -103,8 +108,7 @@ def comes_before_a_secret(item: str, next_item: str) -> bool:
 
 def may_name_a_secret(lines: str) -> bool:
     """Whether any of these lines could, as a name or an item, make the value after it a secret."""
-    hints = (*_SECRET_HINTS, "authorization", "cookie", "-pass", "-u", "--proxy-user", "_key", "_pass", "_pwd")
-    if not any(map(_hint_test(lines), hints)):
+    if _hints_in(lines).isdisjoint(_OF_NAMES):
         return False
     pattern = rf"(?im){_SECRET_WORD}|{_HEADER}|-pass$|^{_USER_FLAG}$|(?-i:_(?:KEY|PASS|PWD))$"
     return compiled(pattern).search(lines) is not None

@@ -11,6 +11,8 @@ from typing import Any
 
 import orjson
 
+from auditctl.text.needles import Needles
+
 _SPACE = r"(?u:[\s\ufeff])"
 _NAME = r"\b(?i:password|passwd|secret|api[_-]?key|(?:access|auth)[_-]?token)[\"']?" + _SPACE + "*+"
 _VALUE = _SPACE + r"*+[\"']?(?u:[^\s\ufeff\"',;]){8,}+"
@@ -29,9 +31,7 @@ _SHAPES = (
     ("an assigned secret", rf"({_NAME}[:=]{_VALUE})", _NAME_HINTS),
 )
 _HINTS = tuple(hint for _, _, hints in _SHAPES for hint in hints)
-# Most hints share a stem, and a text without the stem is searched once for them all.
-_STEMS = {hint: next((s for s in ("gh", "api", "access", "auth") if hint.startswith(s)), hint) for hint in _HINTS}
-_HINTS_BY_STEM = {stem: [hint for hint in _HINTS if _STEMS[hint] == stem] for stem in _STEMS.values()}
+_NEEDLES = Needles(*_HINTS)
 
 
 @cache
@@ -51,8 +51,7 @@ def may_hold_secret(text: str) -> bool:
 
 
 def _hints_in(text: str) -> set[str]:
-    has = text.lower().__contains__
-    return {hint for stem in filter(has, _HINTS_BY_STEM) for hint in _HINTS_BY_STEM[stem] if has(hint)}
+    return set(_NEEDLES.present_in(text.lower()))
 
 
 def suspicion(value: Any) -> Callable[[str], object] | None:

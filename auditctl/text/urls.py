@@ -23,8 +23,9 @@ def url_spans(text: str) -> Iterator[tuple[int, int]]:
             if query := (match[1] or "").rstrip("\"'),.;:>"):
                 yield match.start(1), match.start(1) + len(query)
     for url in compiled(_URL_PATH).finditer(text):
-        context = compiled(_CREDENTIAL_CONTEXT).search(url[0].lower())
-        for segment in compiled(r"[^/]{16,}+").finditer(text, *url.span(2)):
+        segments = list(compiled(r"[^/]{16,}+").finditer(text, *url.span(2)))
+        context = compiled(_CREDENTIAL_CONTEXT).search(url[0].lower()) if segments else None
+        for segment in segments:
             is_in_context = context is not None and url.start() + context.end() <= segment.start()
             bare = segment[0].rstrip("),.;:")
             if _is_credential(bare, is_in_context):

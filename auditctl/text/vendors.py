@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from ahocorasick_rs import BytesAhoCorasick
+from auditctl.text.needles import Needles
 
 
 class Vendor(NamedTuple):
@@ -60,15 +59,7 @@ VENDORS = (
 _LONGEST_SHORT_PREFIX = 3
 _LONGEST_TOKEN = 300  # or as much of one as it takes to know it
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
-# Prefixes that share a piece are looked for together, so that most text is searched far fewer times.
-_PIECES = ("_v1_", "dckr_", "dp.", "gh", "gl", "sntry", "shp", "xox", "sq0", "k_live_", "k_test_", "hv")
-_BY_PIECE: dict[str, list[str]] = {}
-for _prefix in _BY_PREFIX:
-    _BY_PIECE.setdefault(next((piece for piece in _PIECES if piece in _prefix), _prefix), []).append(_prefix)
-
-
-def _prefixes_in(text: str) -> list[str]:
-    return [prefix for piece in filter(text.__contains__, _BY_PIECE) for prefix in _BY_PIECE[piece] if prefix in text]
+_PREFIXES = Needles(*_BY_PREFIX)
 
 
 @cache
@@ -87,26 +78,19 @@ def is_plain_name(text: str) -> bool:
 
 def vendor_tokens(text: str) -> Iterator[tuple[str, re.Match[str]]]:
     """Yield the name and the match of each token."""
-    for prefix in _prefixes_in(text):
+    for prefix in _PREFIXES.present_in(text):
         for match in _pattern(prefix).finditer(text):
             if not is_plain_name(match[0]):
                 yield _BY_PREFIX[prefix].name, match
 
 
-@cache
-def _prefix_finder() -> "BytesAhoCorasick":
-    from ahocorasick_rs import BytesAhoCorasick, Implementation
-
-    return BytesAhoCorasick([prefix.encode() for prefix in _BY_PREFIX], implementation=Implementation.DFA)
-
-
 def tokens_in_bytes(data: bytes) -> Iterator[tuple[int, str]]:
     """Yield the start and the name of each token in a long text, in order. All prefixes are looked for at once."""
-    prefixes, end = list(_BY_PREFIX), 0
-    for number, start, _ in _prefix_finder().find_matches_as_indexes(data):
+    end = 0
+    for start, prefix in _PREFIXES.places_in(data):
         if start >= end:
             # A colour code may stand before a token, so the caller alone decides whether it starts a word.
             text = data[start : start + _LONGEST_TOKEN].decode("latin-1")
-            if (match := _pattern(prefixes[number]).match(text)) and not is_plain_name(match[0]):
+            if (match := _pattern(prefix).match(text)) and not is_plain_name(match[0]):
                 end = start + match.end()
-                yield start, _BY_PREFIX[prefixes[number]].name
+                yield start, _BY_PREFIX[prefix].name

@@ -58,7 +58,7 @@ def _describe(call: Attempt) -> str:
         if effect.method is None:
             return mask(f"the file {effect.label}", most=100)
         if effect.method.upper() not in READING_METHODS:
-            return mask(short_request(effect.method, mask_url(effect.url or "")), most=100)
+            return mask(short_request(effect.method, mask(mask_url(effect.url or ""))), most=100)
     return mask(call.tool or "an unnamed tool", most=100)
 
 
