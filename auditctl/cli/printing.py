@@ -104,7 +104,7 @@ class _Renderer:
 
     def pieces(self, format: str, path: str | None) -> Iterable[bytes]:
         if format == "json":
-            return [jsonout.as_json(self.report).encode()]
+            return map(str.encode, jsonout.as_json(self.report))
         if format == "jsonl":
             return map(str.encode, jsonout.as_jsonl(self.report))
         if format == "csv" and self.layout.sheet:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from auditctl.runs.model import Run
 
 Progress = Callable[[int, int], None]  # is told how many targets are done, and how many there are
-_WORTH_PACKING = 5000  # targets
+_WORTH_PACKING = 2000  # targets
 
 
 class Inspected(NamedTuple):

@@ -138,7 +138,8 @@ def list_calls(
         answers["groups"] = [Group(key=key, calls=number) for key, number in by_key(counts)]
     if for_page:
         latest = selection.entries[-MOST_CALLS_DRAWN:]
-        answers |= drawn_runs(selection.ledger.accounts, dict.fromkeys(entry.account for entry in latest), ())
+        accounts = dict.fromkeys(entry.account for entry in latest)
+        answers |= drawn_runs(selection.ledger.accounts, accounts, (), are_rows=False)
         answers[DRAWN_TERMS] = [call_terms(entry.call, entry.copy.run) for entry in latest]
     return selection.ledger.answer(selection.results(), answers)
 

@@ -18,9 +18,12 @@ from auditctl.runs.terms import doing_terms, run_terms
 
 
 def drawn_runs(
-    accounts: Sequence[Account], listed: Iterable[Account], with_calls: Collection[Account]
+    accounts: Sequence[Account], listed: Iterable[Account], with_calls: Collection[Account], *, are_rows: bool = True
 ) -> dict[str, list[DrawnRun]]:
-    """Describe the listed runs and their descendants, as an answer. Only some of them keep their calls."""
+    """Describe the listed runs and their descendants, as an answer. Only some of them keep their calls.
+
+    `are_rows` says that the page lists whole runs, which must then be found by all that they did.
+    """
     teller = Storyteller(accounts, own_calls(accounts))
     shown = dict.fromkeys(member for account in listed for member in teller.family_of(account))
     folders = {one: one.project.replace("\\", "/") for one in shown if one.project}
@@ -29,7 +32,9 @@ def drawn_runs(
     for account in shown:
         calls = teller.calls[account]
         run = _outline(account, names.get(folders.get(account, "")), teller.families)
-        run["doings"], run["story"] = doing_terms(account.run, calls), teller.story_of(account)
+        run["story"] = teller.story_of(account)
+        if are_rows:
+            run["doings"] = doing_terms(account.run, calls)
         if account in with_calls:
             run["calls"] = [call_members(call, with_arguments=False) for call in calls]
         drawn.append(run)

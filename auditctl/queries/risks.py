@@ -57,7 +57,7 @@ def list_risks(
     answers: dict[str, Any] = {"risks": [_row(one, options.show_arguments) for one in listed], "totals": totals}
     if for_page:
         accounts = list(dict.fromkeys(one.account for one in listed[:MOST_CALLS_DRAWN]))
-        answers |= drawn_runs(selection.ledger.accounts, accounts, set(accounts[:MOST_IN_FULL]))
+        answers |= drawn_runs(selection.ledger.accounts, accounts, set(accounts[:MOST_IN_FULL]), are_rows=False)
         answers[DRAWN_TERMS] = list(map(_terms, listed[:MOST_CALLS_DRAWN]))
     return selection.ledger.answer(results, answers)
 

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -26,8 +27,9 @@ def as_csv(sheet: Sheet) -> Iterator[str]:
 def records(sheet: Sheet) -> Iterator[list[str]]:
     """Yield the cells of the header, and then those of each row."""
     yield ["_".join(column) for column in sheet.columns]
+    columns = [(name, parts) for name, *parts in sheet.columns]
     for row in sheet.rows:
-        yield [_cell(column[0], dig(row, *column)) for column in sheet.columns]
+        yield [_cell(name, dig(row.get(name), *parts) if parts else row.get(name)) for name, parts in columns]
 
 
 def _lines(rows: list[list[str]]) -> str:
@@ -39,9 +41,15 @@ def _lines(rows: list[list[str]]) -> str:
 def _cell(name: str, value: Any) -> str:
     if value is None:
         return ""
-    if isinstance(value, list) and name != "arguments":
-        value = "; ".join(map(_item, value))
-    text = value if isinstance(value, str) else dump(value, indent=False).rstrip("\n")
+    if type(value) is list and name != "arguments":
+        return _text("; ".join(map(_item, value))) if value else ""
+    if type(value) is bool:
+        return "true" if value else "false"
+    return _text(value if isinstance(value, str) else dump(value, indent=False).rstrip("\n"))
+
+
+@lru_cache(maxsize=4096)
+def _text(text: str) -> str:
     # A CI runner takes a line that starts with two colons for a command, and the same mark prevents that.
     is_active = text.lstrip().startswith((*_FORMULA_STARTS, "::")) or text.startswith(("\t", "\r"))
     return "'" * is_active + inert(text)

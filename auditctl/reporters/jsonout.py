@@ -9,6 +9,8 @@ import orjson
 from auditctl.model.report import Report, Result
 from auditctl.reporters.inert import inert_json
 
+_AT_ONCE = 100
+
 
 def dump(value: Any, *, indent: bool = True) -> str:
     """Return a value as JSON text with a final line end. Hidden characters are written as escapes."""
@@ -30,9 +32,19 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def as_json(report: Report) -> str:
-    """Return the whole report as one JSON document."""
-    return dump(report.to_json())
+def as_json(report: Report) -> Iterator[str]:
+    """Yield the whole report as one JSON document. A long list comes in pieces, so that it is never held whole."""
+    for number, (name, value) in enumerate(report.to_json().items()):
+        yield ",\n" if number else "{\n"
+        if not isinstance(value, list) or len(value) <= _AT_ONCE:
+            yield dump({name: value})[len("{\n") : -len("\n}\n")]
+            continue
+        opening = f'{{\n  "{name}": [\n'
+        for start in range(0, len(value), _AT_ONCE):
+            items = dump({name: value[start : start + _AT_ONCE]})[len(opening) : -len("\n  ]\n}\n")]
+            yield (",\n" if start else opening[len("{\n") :]) + items
+        yield "\n  ]"
+    yield "\n}\n"
 
 
 def as_jsonl(report: Report) -> Iterator[str]:
@@ -50,5 +62,5 @@ def as_jsonl(report: Report) -> Iterator[str]:
         own = {name: by_path.pop(result.path, []) for name, by_path in listed.items()}
         return dump(result.to_json() | own, indent=False)
 
-    for start in range(0, len(report.results), 100):
-        yield "".join(map(line, report.results[start : start + 100]))
+    for start in range(0, len(report.results), _AT_ONCE):
+        yield "".join(map(line, report.results[start : start + _AT_ONCE]))

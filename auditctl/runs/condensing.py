@@ -84,4 +84,10 @@ def _shared(action: Action) -> Action:
 
 def _without_words(action: Action) -> Action:
     programs = tuple((program,) for program in action.programs)
-    return action._replace(commands=programs, remote_commands=(), mentions=(), addresses=())
+    return _shared(
+        Action(*map(_fixed, action._replace(commands=programs, remote_commands=(), mentions=(), addresses=())))
+    )
+
+
+def _fixed(part: Any) -> Any:
+    return tuple(part) if type(part) is list else part

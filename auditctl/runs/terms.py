@@ -5,6 +5,7 @@ that no value of that field can be ruled out, and `does?delete:` that none which
 """
 
 from collections.abc import Iterable, Iterator
+from sys import intern
 
 from auditctl.config.globs import plain_host
 from auditctl.effects.model import ON_FILES, Place
@@ -49,13 +50,14 @@ def doing_terms(run: Run, calls: Iterable[Call]) -> list[str]:
         terms.update(dict.fromkeys((*_named("tool", call.tool_names), *own)))
     if risk := mode_risk(run):
         terms[f"risk:{risk.name}"] = None
-    return [*terms, *(() if run.is_whole else _OF_AN_UNFINISHED_RUN)]
+    return [*map(intern, terms), *(() if run.is_whole else _OF_AN_UNFINISHED_RUN)]
 
 
 def call_terms(call: Call, run: Run) -> list[str]:
     """Return the terms of one call."""
     tools, branch = _named("tool", (call.tool, *call.tool_names)), [call.branch]
-    return list(dict.fromkeys((*tools, *_recorded("branch", branch, Aspect.BRANCHES, run), *_deed_terms(call, run))))
+    terms = *tools, *_recorded("branch", branch, Aspect.BRANCHES, run), *_deed_terms(call, run)
+    return list(dict.fromkeys(map(intern, terms)))
 
 
 def _deed_terms(call: Call, run: Run) -> Iterator[str]:

@@ -10,6 +10,7 @@ DAY = 86400 * SECOND
 CLOCK = r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d"
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TO_THE_MILLISECOND = len("2027-01-15T12:00:00.000Z")
 
 
 @lru_cache(maxsize=256)
@@ -57,7 +58,7 @@ def parse_time(text: str, *, needs_zone: bool = False) -> int:
     moment = datetime.fromisoformat(text.upper())
     if needs_zone and moment.tzinfo is None:
         raise ValueError("no time zone")
-    beyond = re.search(r"[.,][0-9]{6}([0-9]{1,3})", text)
+    beyond = len(text) > _TO_THE_MILLISECOND and re.search(r"[.,][0-9]{6}([0-9]{1,3})", text)
     return nanoseconds(moment) + (int(beyond[1].ljust(3, "0")) if beyond else 0)
 
 

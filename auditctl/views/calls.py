@@ -24,11 +24,11 @@ SORTS = {
 }
 
 
-def calls_layout(report: Report, by: str | None, noun: str) -> Layout:
+def calls_layout(report: Report, by: str | None, noun: str, has_table: bool = True) -> Layout:
     """Return how to show the answer about calls. `noun` is what the filters make of a call, such as "write"."""
     rows: Sequence[CallRow] = report.answers["calls"]
     totals: CallTotals = report.answers["totals"]
-    table = groups_table(report.answers["groups"], by) if by else _table(rows)
+    table = groups_table(report.answers["groups"], by) if by else _table(rows if has_table else ())
     headline = _headline(rows, totals, noun), basis(report, totals["incomplete"], totals["unseen"]["sub_agents"])
     sorts = Counter(map(sort_of, rows))
     calls = tally({words: sorts[sort] for sort, words in SORTS.items()}) or "none fits"

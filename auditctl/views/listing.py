@@ -21,11 +21,10 @@ class Moment(NamedTuple):
 
 
 class Moments(NamedTuple):
-    """A block of points on one time line, with the words at the two ends of its axis. Only a page draws it."""
+    """A time line, which only a page draws. `draw` gives the words at the two ends of its axis, and its points."""
 
     title: str
-    axis: tuple[str, str]
-    moments: Sequence[Moment]
+    draw: Callable[[], tuple[tuple[str, str], Sequence[Moment]]]
 
 
 PageBlock = Block | Moments
@@ -35,7 +34,7 @@ class ListRow(NamedTuple):
     """One row of a listing. `key` names it in a link, and must be the same in a later report."""
 
     key: str
-    cells: Sequence[str | int]
+    cells: list[str | int]
     tone: Tone
     path: str  # of the result that it belongs to
     words: Sequence[str] = ()  # by which a search finds it, beyond its cells
@@ -73,7 +72,7 @@ class Listing(NamedTuple):
     """The rows that a page lets people search, sort and save."""
 
     noun: str  # for one row
-    columns: Sequence[str]
+    columns: list[str]
     rows: Sequence[ListRow]
     facet: str  # the column whose values are offered as a filter
     facet_values: Sequence[str]  # the most urgent first, which is also how that column sorts

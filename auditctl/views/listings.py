@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
+from sys import intern
+from typing import Any
 
 from auditctl.model.report import UNSOUND, Finding, Report, Verdict
 from auditctl.model.views import Fields, Number, Table, Tone
@@ -70,7 +72,7 @@ def runs_listing(report: Report, layout: Layout) -> Listing:
     columns = "Verdict", "Run", "Started (UTC)", heading or "Agent", "Status", "Model"
     return Listing(
         "run",
-        (*columns, "Calls", "Writes", "Denied", "Tokens", "Cost", "Match"),
+        [*columns, "Calls", "Writes", "Denied", "Tokens", "Cost", "Match"],
         with_own_keys(listed),
         facet="Verdict",
         facet_values=list(VERDICT_TONES),
@@ -97,7 +99,7 @@ def run_row(row: RunRow, cells: Sequence[str | int], tone: Tone, runs: OpenedRun
     ]
     blocks = [*runs.story(run), Fields(fields, "The record"), *runs.time_line(run)]
     run_ids = [row["run_id"]] if row["run_id"] else []
-    listed = ListRow(row["run_id"] or row["path"], cells, tone, row["path"], row["modes"], run_ids, blocks)
+    listed = ListRow(row["run_id"] or row["path"], [*cells], tone, row["path"], row["modes"], run_ids, blocks)
     listed = listed._replace(status=row["status"] or "broken", is_about=partial(_is_about_run, row["run_id"]))
     return runs.as_runs(listed, [run], row["verdict"])
 
@@ -116,10 +118,11 @@ def _origin(row: Origin) -> list[tuple[str, str | None]]:
     ]
 
 
-def _of_one_call(listed: ListRow, row: CallRow | RiskRow, terms: Sequence[str], runs: OpenedRuns) -> ListRow:
-    run, day = runs.of(row), second(row["time"])[:10]
+def _of_one_call(row: CallRow | RiskRow, terms: Sequence[str], runs: OpenedRuns) -> dict[str, Any]:
+    """Return the members that the rows of a call and of a risk have in common."""
+    run, day = runs.of(row), intern(second(row["time"])[:10])
     days = (day, day) if day else (run["days"][0], run["days"][1])
-    return listed._replace(terms=terms, shared_terms=run["terms"], days=days, call=call_key(row))
+    return {"path": row["path"], "terms": terms, "shared_terms": run["terms"], "days": days, "call": call_key(row)}
 
 
 def calls_listing(report: Report, layout: Layout) -> Listing:
@@ -150,8 +153,8 @@ def calls_listing(report: Report, layout: Layout) -> Listing:
         )
         key = f"{row['run_id'] or row['path']}/{call_key(row)}"
         words = [row["run_id"] or "", row["id"] or "", *marks_of(row), *(one["url"] for one in row["requests"])]
-        one = ListRow(key, cells, MARKS[sort_of(row)], row["path"], words, (), blocks[row["path"], row["run_id"]])
-        listed.append(_of_one_call(one._replace(is_about=partial(_is_about_call, row, terms)), row, terms, runs))
+        own = {"words": words, "blocks": blocks[row["path"], row["run_id"]], **_of_one_call(row, terms, runs)}
+        listed.append(ListRow(key, [*cells], MARKS[sort_of(row)], is_about=partial(_is_about_call, row, terms), **own))
     overview = _of_the_whole(layout)
     for run, calls in by_run.items() if len(by_run) <= _MOST_AT_THE_TOP else ():
         name = " ".join(filter(None, (calls[0]["agent"], runs.ids.shown(calls[0]["run_id"]))))
@@ -159,7 +162,7 @@ def calls_listing(report: Report, layout: Layout) -> Listing:
     columns = "Effect", "Time (UTC)", heading or "Agent", "Run", "Call", "What it did", "Risk", "Approved by", "Result"
     return Listing(
         "call",
-        (*columns, "File"),
+        [*columns, "File"],
         with_own_keys(listed),
         facet="Effect",
         facet_values=list(SORTS),
@@ -208,11 +211,11 @@ def risks_listing(report: Report, layout: Layout) -> Listing:
         )
         key = f"{row['run_id'] or row['path']}/{call_key(row)}/{row['risk']}"
         words, tone = [row["run_id"] or "", row["id"] or ""], _SEVERITY_TONES[row["severity"]]
-        one = ListRow(key, cells, tone, row["path"], words, (), blocks[run["key"]], guide=row["risk"])
-        listed.append(_of_one_call(one._replace(is_about=partial(_is_about_risk, row)), row, terms, runs))
+        own = {"words": words, "blocks": blocks[run["key"]], "guide": row["risk"], **_of_one_call(row, terms, runs)}
+        listed.append(ListRow(key, [*cells], tone, is_about=partial(_is_about_risk, row), **own))
     return Listing(
         "risk",
-        ("Severity", "Time (UTC)", "Project", "Run", "Risk", "What it did", "Call"),
+        ["Severity", "Time (UTC)", "Project", "Run", "Risk", "What it did", "Call"],
         with_own_keys(listed),
         facet="Severity",
         facet_values=list(_SEVERITY_TONES),

@@ -97,7 +97,7 @@ def _listing(report: Report, items: Sequence[Item], overview: Sequence[Block]) -
         rows.append(run_row(row, cells, _TONES[item.standing], runs))
     return Listing(
         "run",
-        ("Standing", "Run", "Last record (UTC)", "Agent", "Writes", "Denied", "Tokens", "Summary"),
+        ["Standing", "Run", "Last record (UTC)", "Agent", "Writes", "Denied", "Tokens", "Summary"],
         with_own_keys(rows),
         facet="Standing",
         facet_values=list(_TONES),

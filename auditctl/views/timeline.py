@@ -1,6 +1,7 @@
 """Puts the calls of a run on a time line, and marks those that stand out."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from auditctl.model.views import Tone
 from auditctl.runs.rows import CallMembers, RiskRow
@@ -41,7 +42,12 @@ def call_key(call: CallMembers | RiskRow) -> str:
 
 
 def calls_in_time(title: str, calls: Sequence[CallMembers]) -> Moments:
-    """Return the time line of some calls. Unless each has a time, they are spaced evenly in their order."""
+    """Return the time line of some calls. It is worked out when it is drawn, so that only one is held at a time."""
+    return Moments(title, partial(_draw, calls))
+
+
+def _draw(calls: Sequence[CallMembers]) -> tuple[tuple[str, str], list[Moment]]:
+    """Unless each call has a time, they are spaced evenly in their order."""
     recorded = [call["time"] for call in calls if call["time"]]
     if len(recorded) == len(calls):
         places = list(map(times.parse_time, recorded))
@@ -51,7 +57,7 @@ def calls_in_time(title: str, calls: Sequence[CallMembers]) -> Moments:
         places = list(range(len(calls)))
         axis = "first", "last (in order, because times are not recorded)"
     start, length = min(places), max(places) - min(places) or 1
-    return Moments(title, axis, [_moment(call, (at - start) / length) for call, at in zip(calls, places, strict=True)])
+    return axis, [_moment(call, (at - start) / length) for call, at in zip(calls, places, strict=True)]
 
 
 def _moment(call: CallMembers, position: float) -> Moment:

@@ -254,7 +254,7 @@ EFFECTS = {
     **dict.fromkeys(("--branch", "--pr", "--does", "--risk"), NO_MATCH),
     "status --since": "no runs",
     "status --storage": "and 1 more",
-    "policy update --transcripts": "4 transcripts",
+    "policy update --transcripts": "4 unproven",
     **dict.fromkeys(
         (f"status {flag}" for flag in ("--seal", "--seal-key", "--checkpoint", "--shard")), "takes no seal"
     ),

@@ -147,11 +147,12 @@ def calls_command(
     output = output.for_a_list()
     with watching(output) as observer:
         inspection = list_calls(paths, options, observer, filters, by, output.has_page)
+    has_table = any(format not in ("html", "csv", "json", "jsonl") for format, _ in output.destinations())
     words = {"denied": filters.denied, "unapproved": filters.unapproved}
     noun = " ".join((*(word for word in words if words[word]), "write" if filters.writes else "call"))
 
     def lay_out(report: Report) -> Layout:
-        return _with_page(calls_layout(report, by, noun), calls_listing, report, options)
+        return _with_page(calls_layout(report, by, noun, has_table), calls_listing, report, options)
 
     return print_report(inspection, output, lay_out)
 

@@ -4,6 +4,7 @@ Markup is made here, in Python, where text from evidence is escaped. What the sc
 """
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from auditctl.model.views import Fields
 from auditctl.reporters import common
@@ -27,7 +28,7 @@ def render(page: Page) -> Iterator[str]:
     report, headline, listing = page.report, common.headline(page), _listing(page)
     troubled = any(section.view.troubled for section in page.sections)
     checked = None if report.checked_at_ms is None else times.format_milliseconds(report.checked_at_ms)
-    parts = [
+    start = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{assets.security_policy()}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -37,12 +38,15 @@ def render(page: Page) -> Iterator[str]:
         f"<h1>{verdict_badge(report.verdict, troubled)} {safe(headline)}</h1>",
         *Blocks().draw([Fields([*coverage_lines(report), ("Checked", checked)])]),
         "</header>\n<main>",
-        *(_with_listing(page, listing) if listing else _without_listing(page)),
+    ]
+    end = [
         '<p id="said" class="unseen" role="status"></p>\n</main>',
         f"<footer>auditctl {__version__}. The verdict judges the evidence, not how the run went.</footer>",
         f'<script type="module">{assets.script()}</script>\n</body>\n</html>',
     ]
-    return (f"{part}\n" for part in parts)
+    pending = chain(start, _with_listing(page, listing) if listing else _without_listing(page), end)
+    while parts := list(islice(pending, 20)):
+        yield "\n".join(parts) + "\n"
 
 
 def _listing(page: Page) -> Listing | None:

@@ -20,18 +20,17 @@ def key_of(view: CauseView) -> str:
     return f"{view.cause.code}: {view.words}"
 
 
-def causes_of_rows(page: Page, rows: Sequence[ListRow]) -> list[list[CauseView]]:
-    """Return the causes that each row has: those of its file that concern it."""
+def causes_of_rows(page: Page, rows: Sequence[ListRow]) -> Iterator[list[CauseView]]:
+    """Yield the causes that each row has: those of its file that concern it."""
     by_path = defaultdict(list)
     for view in page.causes:
         for result, own in view.sections:
             stories = (story for story in own.stories if story.lead.code == view.cause.code)
             stories = (story for story in stories if words_of(story) == view.words)
             by_path[result.path].append((view, [one for story in stories for one in (story.lead, *story.consequences)]))
-    return [
-        [view for view, findings in by_path.get(row.path, ()) if not row.is_about or any(map(row.is_about, findings))]
-        for row in rows
-    ]
+    for row in rows:
+        of_file = by_path.get(row.path, ())
+        yield [view for view, findings in of_file if not row.is_about or any(map(row.is_about, findings))]
 
 
 def draw_causes(page: Page, rows: Listing) -> Iterator[str]:

@@ -7,6 +7,7 @@ rows. So the script draws one page of rows at a time from the data, in which eac
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count as numbers
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -24,7 +25,7 @@ from auditctl.runs.risk_guide import GUIDES
 from auditctl.runs.rows import DRAWN_RUNS, DrawnRun
 from auditctl.text.wording import count
 from auditctl.views.listing import Listing, ListRow, Moments
-from auditctl.views.page import Page, Section
+from auditctl.views.page import CauseView, Page, Section
 from auditctl.views.timeline import MARKS
 
 _PAGE = 100
@@ -42,7 +43,7 @@ def draw_listing(page: Page, listing: Listing, blocks: Blocks) -> Iterator[str]:
     if not listing.rows:
         yield f"<p>There are no {listing.noun}s to list.</p></section>"
         return
-    listing = _without_empty_columns(listing)
+    _drop_empty_columns(listing)
     details = _Details(page, listing, blocks.below())
     styles = [_style(listing, index) for index in range(len(listing.columns))]
     yield from _controls(listing)
@@ -53,8 +54,22 @@ def draw_listing(page: Page, listing: Listing, blocks: Blocks) -> Iterator[str]:
     )
     yield '<script type="application/json" id="data">{'
     for number, (name, value) in enumerate(_data(page, listing, styles, details, blocks)):
-        yield f'{"," * bool(number)}"{name}":' + inert_json(orjson.dumps(value).decode()).replace("<", "\\u003c")
+        yield f'{"," * bool(number)}"{name}":'
+        yield from _in_pieces(value) if isinstance(value, Iterator) else [_as_json(value)]
     yield "}</script></section>"
+
+
+def _as_json(value: object) -> str:
+    return inert_json(orjson.dumps(value).decode()).replace("<", "\\u003c")
+
+
+def _in_pieces(items: Iterator[object]) -> Iterator[str]:
+    """Yield a list as JSON, without ever holding all of it."""
+    separator = "["
+    while piece := list(islice(items, _PAGE)):
+        yield separator + _as_json(piece)[1:-1]
+        separator = ","
+    yield "]" if separator == "," else "[]"
 
 
 class _Details:
@@ -90,14 +105,13 @@ class _Details:
         yield f"<dt>To recover</dt><dd>{prose(guide.advice)}</dd></dl>"
 
 
-def _without_empty_columns(listing: Listing) -> Listing:
-    kept = [
-        index
-        for index, name in enumerate(listing.columns)
-        if name == listing.link or any(row.cells[index] != "" for row in listing.rows)
-    ]
-    rows = [row._replace(cells=[row.cells[index] for index in kept]) for row in listing.rows]
-    return listing._replace(columns=[listing.columns[index] for index in kept], rows=rows)
+def _drop_empty_columns(listing: Listing) -> None:
+    """The rows are changed in place, because there may be very many."""
+    for index, name in reversed(list(enumerate(listing.columns))):
+        if name != listing.link and all(row.cells[index] == "" for row in listing.rows):
+            del listing.columns[index]
+            for row in listing.rows:
+                del row.cells[index]
 
 
 def _style(listing: Listing, index: int) -> str:
@@ -173,10 +187,9 @@ def _data(
     markup: defaultdict[str, int] = defaultdict(numbers().__next__)
 
     def positions(strings: Iterable[str]) -> list[int]:
-        return [texts[string] for string in strings]
+        return list(map(texts.__getitem__, strings))
 
-    rows = []
-    for number, (row, causes) in enumerate(zip(listing.rows, causes_of_rows(page, listing.rows), strict=True)):
+    def as_data(number: int, row: ListRow, causes: Sequence[CauseView]) -> tuple[object, ...]:
         words = [row.path, *row.run_ids, *row.words]
         if listing.prints_details:
             words += _words_of(details.section_of(number, row), [view.words for view in causes])
@@ -189,13 +202,13 @@ def _data(
             map(key_of, causes),
         )
         counted = row.days, row.tokens, row.status.replace("_", " ")
-        rows.append((inert(row.key), row.tone, inert(row.call), *map(positions, strings), *counted, pieces))
-    yield "rows", rows
-    del rows
-    yield "records", [positions(record) for record in csvout.records(listing.sheet)] if listing.sheet else None
-    yield "timeLines", [_time_line(one, positions) for one in blocks.time_lines]
-    yield "texts", list(map(inert, texts))
-    yield "markup", list(markup)
+        return inert(row.key), row.tone, inert(row.call), *map(positions, strings), *counted, pieces
+
+    yield "rows", map(as_data, numbers(), listing.rows, causes_of_rows(page, listing.rows))
+    yield "records", map(positions, csvout.records(listing.sheet)) if listing.sheet else None
+    yield "timeLines", (_time_line(one, positions) for one in blocks.time_lines)
+    yield "texts", map(inert, texts)
+    yield "markup", iter(markup)
     yield "columns", [{"name": name, "style": style} for name, style in zip(listing.columns, styles, strict=True)]
     yield "tones", {**MARKS, **{status.replace("_", " "): tone for status, tone in _STATUS_TONES.items()}}
     yield from {"noun": listing.noun, "pageSize": _PAGE, "printsDetails": listing.prints_details}.items()
@@ -212,11 +225,12 @@ def _searchable(page: Page) -> Sequence[str]:
 
 
 def _time_line(block: Moments, positions: Callable[[Iterable[str]], list[int]]) -> dict[str, Any]:
-    moments = [
+    axis, moments = block.draw()
+    listed = [
         (round(one.position, 3), one.line, *positions((one.key, one.time, one.label, one.note, *one.marks)))
-        for one in block.moments
+        for one in moments
     ]
-    return {"axis": block.axis, "moments": moments}
+    return {"axis": axis, "moments": listed}
 
 
 def _words_of(section: Section | None, causes: Sequence[str]) -> list[str]:

@@ -46,7 +46,7 @@ def list_results(page: Page) -> Listing:
     are_runs = "Run" in names.headings and all(one.view.summary.run_ids or one.result.about_run for one in sections)
     return Listing(
         "result",
-        columns,
+        list(columns),
         with_own_keys(rows),
         facet="Verdict",
         facet_values=verdicts,

@@ -90,7 +90,7 @@ def fuzz(name, data):
     drawn = choices.below(16)
     report = Report(tuple(map(publish_result, TARGETS[name](choices))))
     assert not [result.findings for result in report.results if result.has("input/internal")]
-    page, printed = make_page(report, Layout(expanded=True)), jsonout.as_json(report)
+    page, printed = make_page(report, Layout(expanded=True)), "".join(jsonout.as_json(report))
     if drawn < 5:
         reporter = ("html", "sarif", "junit", "github", "markdown")[drawn]
         printed += "".join(importlib.import_module(f"auditctl.reporters.{reporter}").render(page))
