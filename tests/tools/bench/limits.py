@@ -13,7 +13,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from tests.producers import capsule, catalog, journal, package, portfolio, projection, receipt, routing
+from tests.producers import capsule, catalog, claude_code, journal, package, portfolio, projection, receipt, routing
 from tests.producers.common import compact, edited
 from tests.tools.bench.measure import AUDITCTL, apart, measure
 
@@ -45,6 +45,12 @@ def unknown_effects():
     for number in range(125_000):
         run.add("ResponseDeliveryStarted", fingerprint=str(number), request_hash="", request_bytes=0)
     return run.data()
+
+
+def many_calls():
+    call = claude_code.Session().bash("cd src && grep -rn NUMBER . | head", None).records[-1]
+    line = compact(call).replace(b"toolu_", b"toolu_NUMBER") + b"\n"
+    return b"".join(line.replace(b"NUMBER", b"%d" % number) for number in range(200_001))
 
 
 def with_packet(**members):
@@ -112,6 +118,7 @@ INPUTS = {
     "receipt-runs": lambda: compact(receipt.results(*[{}] * 200_001)),
     "receipt-faults": lambda: compact(receipt.results(*[{"receipt": {}}] * 200_000)),
     "receipt-undecided": lambda: compact(receipt.results(*[{}] * 200_000)),
+    "transcript-of-200001-calls": many_calls,
     "routing-receipts": lambda: compact({**routing.chain(), "receipts": [{}] * MILLION}),
 }
 

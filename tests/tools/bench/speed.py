@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from tests.harness import FIXTURES, save
-from tests.producers import codex, journal, package, portfolio, projection, seal
+from tests.producers import claude_code, codex, journal, package, portfolio, projection, seal
 from tests.producers.common import NOON, compact
 from tests.producers.transcripts import as_lines
 from tests.reporters.page.browsers import installed, launch, new_page
@@ -151,6 +151,31 @@ def rollout_goals(folder):
     yield "the same, times a tenth", costs[1].seconds / costs[0].seconds, 12
 
 
+def write_sessions(folder, number):
+    """Sessions of 1.5 MB. Each has 50 commands that no other has, and 50 edits of 5 kB."""
+    output = "a line of a test's output\n" * 700
+    for seed in range(number):
+        session = claude_code.Session(seed)
+        for turn in range(50):
+            session.bash(f"cd pkg{seed} && go test ./... -run Case{turn} 2>&1 | tail -5; git status --short", output)
+            session.call("Write", {"file_path": f"/work/shop/{seed}/{turn}.go", "content": "x := 1\n" * 700})
+        save(folder / f"{seed}.jsonl", session.bash("git reset --hard").data())
+
+
+def session_goals(folder):
+    for number in (30, 300):
+        apart(write_sessions, folder / f"sessions-{number}", number)
+    for command in ("risks", "show", "runs"):
+        tenth, whole = (measure(*AUDITCTL, command, folder / f"sessions-{number}", runs=3) for number in (30, 300))
+        yield (
+            f"{command} of 300 sessions: {whole}, exit {whole.exit_code}; times a tenth",
+            whole.seconds / tenth.seconds,
+            12,
+        )
+    cost = measure(*AUDITCTL, "calls", folder / "sessions-300", "--show-arguments", "--format", "json")
+    yield f"their calls as JSON, with arguments: {cost}, exit {cost.exit_code}; MiB", cost.mebibytes, 300
+
+
 def write_calls(folder):
     """5,000 runs of ten calls each."""
     for seed in range(5000):
@@ -177,7 +202,8 @@ def page_goals(folder):
     policy = "--policy", FIXTURES / "policy.toml"  # so that every result has a finding
     for command, what in (("inspect", "5,000 results"), ("runs", "5,000 runs"), ("calls", "50,000 calls")):
         path = folder / f"{command}.html"
-        measure(*AUDITCTL, command, folder / "page", *SIGNED, *policy, "--format", "html", "--output", path)
+        cost = measure(*AUDITCTL, command, folder / "page", *SIGNED, *policy, "--format", "html", "--output", path)
+        yield f"making a page of {what}: {cost}; MiB", cost.mebibytes, 300
         with sync_playwright() as playwright:
             for name in filter(installed, ("chromium", "firefox")):
                 browser = launch(playwright, name)
@@ -208,6 +234,7 @@ PARTS = {
     "status": status_goals,
     "ledger": ledger_goals,
     "rollout": rollout_goals,
+    "sessions": session_goals,
     "page": page_goals,
 }
 
