@@ -169,8 +169,8 @@ def _collect_files(tool: Tool, arguments: Any, out: Collector) -> None:
 
 def _patterns(texts: list[str], out: Collector) -> Iterator[str]:
     """Yield each glob of a search. Spaces and commas separate several, and one that starts with `!` leaves out."""
-    from auditctl.effects.shell.braces import expand_braces
     from auditctl.effects.shell.budget import TooMuch
+    from auditctl.effects.shell.words import expand_braces
 
     for word in (word for text in texts for word in text.split() if not word.startswith("!")):
         try:

@@ -1,11 +1,7 @@
 """The limits on the work that reading one command may take."""
 
 _MOST_CHARACTERS = 8_000_000  # that are scanned or that words expand to
-
-
 _MOST_STEPS = 20_000
-
-
 _DEEPEST = 32  # of wrappers, shells, subshells and substitutions inside each other
 
 

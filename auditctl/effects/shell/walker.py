@@ -13,38 +13,21 @@ from tree_sitter import Node
 from auditctl.effects.collector import Collector
 from auditctl.effects.commands import read_simple_command
 from auditctl.effects.file_risks import File
-from auditctl.effects.invocation import FETCHED_STREAM, STREAM, Input
-from auditctl.effects.model import FETCHED, ON_HOSTS, UNKNOWN, Does, RiskName, TestRun
-from auditctl.effects.places import Site
+from auditctl.effects.invocation import Input
+from auditctl.effects.model import ON_HOSTS, UNKNOWN
 from auditctl.effects.shell import builtins
 from auditctl.effects.shell.budget import Budget, TooMuch
 from auditctl.effects.shell.grammar import HereDocument, parse_script, text_of
+from auditctl.effects.shell.nested import INVALID, Flow, InnerCommands, ProgramsShell
+from auditctl.effects.shell.nodes import assignment_of, drops_lines, leaves_of_test, parts_of, timed_subshell
 from auditctl.effects.shell.redirects import Redirects, is_idle, words_after_target
 from auditctl.effects.shell.scope import Scope
 from auditctl.effects.shell.statements import Chain, Pipeline, Stage, chains_of
-from auditctl.effects.shell.words import SPLIT, Expander, plain_words
+from auditctl.effects.shell.words import Expander, plain_words
 
-_INVALID = "it is not valid Bash"
 _SIMPLE = frozenset(("command", "declaration_command", "unset_command"))
 _SAME_SHELL = frozenset(("command", "builtin", "time"))  # the wrappers that start no other process
 _CANNOT_FAIL = frozenset(("cd", "pushd", "popd", "echo", "printf", "export", "set", "true", ":", "tail", "tee", "pwd"))
-_DROPS_LINES = re.compile(rb"\s*(?:head|[ef]?grep|rg|sed|awk)\b")
-
-
-class Flow(NamedTuple):
-    """How a command is connected to those around it."""
-
-    decides: bool = True  # if it fails, the whole call may report an error
-    is_optional: bool = False  # it may not run at all, or may run again
-    is_tested: bool = False  # its failure does not end a script that has `set -e`
-    is_captured: bool = False
-    is_filtered: bool = False
-    stdin: Input = Input()
-    depth: int = 0
-
-    def deeper(self) -> "Flow":
-        """Return the flow of what is nested in a command."""
-        return self._replace(depth=self.depth + 1)
 
 
 def read_script(text: str, out: Collector) -> str | None:
@@ -88,10 +71,14 @@ class _Walker:
         self._traps: list[str] = []
         self._unread: set[tuple[int, int]] = set()  # the here-documents that no redirection has claimed
 
+    def into(self, out: Collector) -> "_Walker":
+        """Return a walker that shares only this one's budget."""
+        return _Walker(out, self.budget)
+
     def finish(self) -> None:
         """Complete what only the whole command shows."""
         if self._unread:
-            self.out.give_up(_INVALID)
+            self.out.give_up(INVALID)
         if self.out.test and self.other_causes:
             self.out.test = self.out.test._replace(is_only_cause=False)
 
@@ -99,7 +86,7 @@ class _Walker:
         """Read a whole script, then the traps that it has set and the functions that it never calls."""
         parsed = parse_script(text, self.budget)
         if parsed is None:
-            self.out.give_up(_INVALID)
+            self.out.give_up(INVALID)
             return
         outer = self.documents, self._traps, self._uncalled
         self.documents, self._traps, self._uncalled = parsed.documents, [], {}
@@ -148,7 +135,7 @@ class _Walker:
             return
         earlier_test, first_effect, first_file = out.test, len(out.effects), len(out.opened)
         stdin = flow.stdin
-        last_filter = max((index for index, one in enumerate(stages) if _drops_lines(one)), default=0)
+        last_filter = max((index for index, one in enumerate(stages) if drops_lines(one)), default=0)
         for index, stage in enumerate(stages):
             decides = flow.decides and (scope.has_pipefail or stage is stages[-1])
             is_filtered = flow.is_filtered or index < last_filter
@@ -182,18 +169,18 @@ class _Walker:
         node, out = stage.node, self.out
         self.budget.step()
         first_effect, first_command, first_file = len(out.effects), len(out.commands), len(out.opened)
-        expander = Expander(scope, _Substitutions(self, scope, flow), self.budget)
+        expander = Expander(scope, InnerCommands(self, scope, flow), self.budget)
         words: list[str] | None = None
         assignments: list[Node] = []
         redirect_nodes = stage.redirects
         if node is not None and node.type == "command" and node.children[-1].type == "subshell":
-            node = _timed_subshell(node)
+            node = timed_subshell(node)
         if node is not None and node.type in _SIMPLE:
-            assignments, parts, redirect_nodes = _parts_of(node, stage.redirects)
+            assignments, parts, redirect_nodes = parts_of(node, stage.redirects)
             words = self._declared(parts, expander) if node.type != "command" else expander.words(parts)
         elif any(map(words_after_target, redirect_nodes)):
             out.give_up("its words and redirections cannot be told apart")
-        settings = [_assignment(one, expander) for one in assignments]
+        settings = [assignment_of(one, expander) for one in assignments]
         redirects = Redirects(redirect_nodes, scope.folder, expander, self.document, out) if redirect_nodes else None
         if redirects and redirects.stdin:
             flow = flow._replace(stdin=redirects.stdin)
@@ -221,7 +208,7 @@ class _Walker:
         """The values in `export` and its like are not split into words."""
         words = []
         for part in parts:
-            words += [_assignment(part, expander)] if part.type == "variable_assignment" else expander.words([part])
+            words += [assignment_of(part, expander)] if part.type == "variable_assignment" else expander.words([part])
         return words
 
     def command(self, words: Sequence[str], scope: Scope, flow: Flow, substituted: Sequence[File] = ()) -> None:
@@ -232,7 +219,7 @@ class _Walker:
             self._uncalled.pop(name, None)
             self._call(self._functions[name], words[1:], scope, flow.deeper())
             return
-        program = _Program(self, scope, flow, name in _SAME_SHELL, substituted)
+        program = ProgramsShell(self, scope, flow, name in _SAME_SHELL, substituted)
         read_simple_command(words, scope.folder, program, out)
         if flow.decides and not program.has_handed_on and name not in _CANNOT_FAIL:
             self.other_causes += 1
@@ -262,7 +249,7 @@ class _Walker:
         kind = node.type
         if kind in ("variable_assignment", "variable_assignments"):
             for one in node.named_children if kind == "variable_assignments" else [node]:
-                builtins.assign(_assignment(one, expander), scope)
+                builtins.assign(assignment_of(one, expander), scope)
         elif kind == "subshell":
             self.block(node.children, scope.copy(), flow.deeper())
         elif kind == "compound_statement" and node.children[0].type == "{":
@@ -281,7 +268,7 @@ class _Walker:
             expander.find_substitutions(node)
             self.other_causes += flow.decides
         else:
-            self.out.give_up(_INVALID)
+            self.out.give_up(INVALID)
 
     def _define(self, node: Node, scope: Scope) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -293,7 +280,7 @@ class _Walker:
             self._functions[text_of(name)] = self._uncalled[text_of(name)] = _Function(body, self.documents)
 
     def _test(self, node: Node, scope: Scope, flow: Flow, expander: Expander) -> None:
-        words = ["[", *(word for part in _leaves_of_test(node) for word in expander.words([part]))]
+        words = ["[", *(word for part in leaves_of_test(node) for word in expander.words([part]))]
         self.command(words, scope, flow)
         if node.children[0].type != "[":  # `[[` is part of the language, and no command
             self.out.commands.pop()
@@ -345,149 +332,3 @@ class _Walker:
             scope.merge([before])
             if scope == before:
                 break
-
-
-class _Substitutions:
-    """Reads the commands inside the words of one command."""
-
-    __slots__ = ("_flow", "_scope", "_walker")
-
-    def __init__(self, walker: _Walker, scope: Scope, flow: Flow) -> None:
-        self._walker, self._scope, self._flow = walker, scope, flow
-
-    def _inner_flow(self) -> Flow:
-        return Flow(decides=False, is_tested=True, is_captured=True, depth=self._flow.depth + 1)
-
-    def of_node(self, node: Node) -> str:
-        walker, scope, first_effect = self._walker, self._scope.copy(), len(self._walker.out.effects)
-        written = text_of(node).lstrip()
-        if written.startswith("`") and "\\" in written:
-            return self.of_text(written[1:-1])
-        walker.block(node.children, scope, self._inner_flow())
-        if node.type == "process_substitution":
-            return FETCHED_STREAM if walker.has_fetched(first_effect) else STREAM
-        return self._output(scope, first_effect, is_sure="||" not in written)
-
-    def of_text(self, script: str) -> str:
-        scope, first_effect = self._scope.copy(), len(self._walker.out.effects)
-        self._walker.script(re.sub(r"\\([`$\\])", r"\1", script), scope, self._inner_flow())
-        return self._output(scope, first_effect, is_sure="||" not in script)
-
-    def at_start_of(self, text: str) -> tuple[str, int]:
-        for closing in re.finditer(r"\)", text) if text.startswith("$(") else ():
-            parsed = parse_script(": " + text[: closing.end()], self._walker.budget)
-            if parsed is not None:
-                self._walker.script(f"output={text[: closing.end()]}", self._scope.copy(), self._inner_flow())
-                return UNKNOWN, closing.end()
-        self._walker.out.give_up(_INVALID)
-        return UNKNOWN, len(text)
-
-    def _output(self, scope: Scope, first_effect: int, is_sure: bool) -> str:
-        walker = self._walker
-        if walker.has_fetched(first_effect):
-            return FETCHED
-        words = walker.last_words
-        is_known = words and (is_sure or words[0] == "mktemp") and len(walker.out.effects) == first_effect
-        return (builtins.printed_path(words, scope, walker.out.project) if is_known else None) or UNKNOWN
-
-
-class _Program:
-    """The shell as one program sees it."""
-
-    def __init__(
-        self, walker: _Walker, scope: Scope, flow: Flow, shares_scope: bool, substituted: Sequence[File]
-    ) -> None:
-        self._walker, self._scope, self._flow, self._shares_scope = walker, scope, flow, shares_scope
-        self.stdin, self.is_captured, self.substituted = flow.stdin, flow.is_captured, substituted
-        self.has_handed_on = False  # its result is that of another command, or of tests
-
-    def variable(self, name: str) -> str | None:
-        return self._scope.variables.get(name)
-
-    def run_command(self, words: Sequence[str], folder: str) -> None:
-        scope = self._scope if self._shares_scope else self._scope.copy()
-        scope.folder, self.has_handed_on = folder, True
-        self._walker.budget.step(len(words))
-        start = 0
-        while start < len(words) and builtins.ASSIGNMENT.match(words[start]):
-            builtins.assign(words[start], scope, is_exported=True)
-            self._walker.out.mention(words[start], folder)
-            start += 1
-        if start < len(words):
-            self._walker.command(words[start:], scope, self._flow.deeper(), self.substituted)
-
-    def run_script(self, text: str, folder: str, arguments: Sequence[str] = ()) -> None:
-        scope, self.has_handed_on = self._scope.inherited(folder), True
-        builtins.set_arguments(arguments, scope)
-        self._walker.script(text, scope, self._flow.deeper())
-
-    def run_elsewhere(self, words: Sequence[str], is_script: bool) -> None:
-        """The files there are not the run's, so only what the command does to a shared resource counts."""
-        out, there = self._walker.out, Collector(Site())
-        walker, flow = _Walker(there, self._walker.budget), self._flow.deeper()
-        if is_script:
-            walker.script(" ".join(words), Scope("."), flow)
-        elif words:
-            walker.command(words, Scope("."), flow)
-        out.add_risk(there.risks.get(RiskName.DESTROY_RESOURCE))
-        out.remote_commands += [*there.commands, *there.remote_commands]
-
-    def note_test(self, program: str) -> None:
-        flow, self.has_handed_on = self._flow, True
-        self._walker.out.add(Does.TEST, program)
-        fails_call = flow.decides and not flow.is_optional
-        self._walker.out.test = TestRun(program, fails_call, fails_call, flow.is_filtered)
-
-
-def _timed_subshell(command: Node) -> Node:
-    """The grammar takes `time (...)` for a command whose last word is a subshell."""
-    is_timed = command.child_count == 2 and command.children[0].text == b"time"
-    return command.children[-1] if is_timed else command.children[0]
-
-
-def _parts_of(command: Node, redirects: Sequence[Node]) -> tuple[list[Node], list[Node], list[Node]]:
-    """Return a simple command's assignments, the nodes of its words, and its redirections."""
-    assignments, parts, own = [], [], []
-    is_declaration = command.type != "command"
-    for child in command.children:
-        kind = child.type
-        if kind == "command_name":
-            parts += child.children
-        elif kind == "file_redirect":
-            own.append(child)
-            parts += words_after_target(child)
-        elif kind == "variable_assignment" and not is_declaration:
-            assignments.append(child)
-        elif kind != "comment":
-            parts.append(child)
-    for redirect in redirects:
-        parts += words_after_target(redirect)
-    return assignments, parts, [*own, *redirects]
-
-
-def _assignment(node: Node, expander: Expander) -> str:
-    """Return an assignment as NAME=VALUE. An array's value has its words joined by SPLIT."""
-    name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
-    operator = "+=" if node.children[1].type == "+=" else "="
-    if name is None or name.type != "variable_name":  # one item of an array
-        expander.find_substitutions(node)
-        return f"{text_of(node).partition('[')[0]}={UNKNOWN}"
-    if value is not None and value.type == "array":
-        items = expander.words([item for item in value.named_children if item.type != "comment"])
-        return text_of(name) + operator + SPLIT * (operator == "+=") + SPLIT.join(items)
-    return text_of(name) + operator + (expander.text(value) if value else "")
-
-
-def _leaves_of_test(node: Node) -> list[Node]:
-    leaves, pending = [], list(reversed(node.children[1:-1]))
-    while pending:
-        part = pending.pop()
-        if part.type.endswith("_expression") or part.type in ("redirected_statement", "command", "command_name"):
-            pending += reversed(part.children)
-        else:
-            leaves.append(part)
-    return leaves
-
-
-def _drops_lines(stage: Stage) -> bool:
-    return stage.node is not None and _DROPS_LINES.match(stage.node.text or b"") is not None

@@ -8,8 +8,7 @@ from typing import Protocol
 from tree_sitter import Node
 
 from auditctl.effects.model import UNKNOWN
-from auditctl.effects.shell.braces import expand_braces
-from auditctl.effects.shell.budget import Budget
+from auditctl.effects.shell.budget import Budget, TooMuch
 from auditctl.effects.shell.grammar import text_of
 from auditctl.effects.shell.scope import Scope
 
@@ -215,3 +214,21 @@ def _ansi_character(escape: re.Match[str]) -> str:
     if escape[5] is not None:
         return _ANSI_LETTERS.get(escape[5], escape[5])
     return chr(int(escape[1], 8) if escape[1] else int(escape[2] or escape[3] or escape[4], 16))
+
+
+_MOST_FROM_BRACES = 5000
+
+
+_LONGEST_WITH_BRACES = 2000
+
+
+def expand_braces(word: str) -> list[str]:
+    """Return the words that a word with braces stands for. A backslash keeps a character as it is."""
+    import bracex
+
+    if len(word) > _LONGEST_WITH_BRACES:
+        raise TooMuch
+    try:
+        return bracex.expand(word, limit=_MOST_FROM_BRACES) or [""]
+    except (bracex.ExpansionLimitException, RecursionError, ValueError, OverflowError):
+        raise TooMuch from None
