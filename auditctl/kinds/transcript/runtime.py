@@ -1,6 +1,6 @@
 """What the kind needs from the reader of one runtime's transcripts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from auditctl.kinds.detector import LocalFolder
@@ -16,6 +16,43 @@ class Reader(Protocol):
 
     def finish(self) -> Sequence[RunBuilder]:
         """Return the runs."""
+
+
+class Session(Protocol):
+    """Reads the records of one run."""
+
+    def read(self, line: int | None, record: Json) -> None:
+        """Take in the next record, which may be a header."""
+
+    def finish(self) -> RunBuilder:
+        """Return the run."""
+
+
+class BySession:
+    """The reader of a format in which a header starts a run, or takes one up again, and the run's records follow it.
+
+    `key_of` gives what tells a header's run from others, and None for any other record.
+    """
+
+    def __init__(
+        self, key_of: Callable[[Json], Hashable | None], start: Callable[[Notes, Json], Session], notes: Notes
+    ) -> None:
+        self._key_of, self._start, self._notes = key_of, start, notes
+        self._sessions: dict[Hashable, Session] = {}
+        self._current: Session | None = None
+
+    def read(self, line: int | None, record: Json) -> None:
+        """Give a record to the run of the last header."""
+        if (key := self._key_of(record)) is not None:
+            if key not in self._sessions:
+                self._sessions[key] = self._start(self._notes, record)
+            self._current = self._sessions[key]
+        if self._current:
+            self._current.read(line, record)
+
+    def finish(self) -> list[RunBuilder]:
+        """Return the runs."""
+        return [session.finish() for session in self._sessions.values()]
 
 
 class Database(Protocol):

@@ -1,6 +1,7 @@
 """Reads the sessions of GitHub Copilot CLI. A sub-agent's events are in the same file, and count as the run's own."""
 
 import re
+from functools import partial
 from typing import Any
 
 from auditctl.effects.model import Does
@@ -8,7 +9,7 @@ from auditctl.effects.tools import NO_EFFECT, OTHER_LANGUAGE, WEB_SEARCH, Tool
 from auditctl.kinds.detector import LocalFolder
 from auditctl.kinds.transcript.builder import Notes, RunBuilder
 from auditctl.kinds.transcript.open_call import Ending, OpenCall
-from auditctl.kinds.transcript.runtime import Runtime
+from auditctl.kinds.transcript.runtime import BySession, Runtime
 from auditctl.kinds.transcript.values import parsed, text, tokens, tokens_with_cache_inside
 from auditctl.runs.model import Aspect, Rate, Usage
 from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
@@ -37,28 +38,13 @@ def _is_start(event: Json) -> bool:
     return event.get("type") == "session.start" and dig(event, "data", "sessionId") is not None
 
 
-class _Reader:
-    def __init__(self, notes: Notes) -> None:
-        self._notes = notes
-        self._sessions: dict[str | None, _Session] = {}
-        self._current: _Session | None = None
-
-    def read(self, line: int | None, record: Json) -> None:
-        if _is_start(record):
-            session = dig_text(record, "data", "sessionId")
-            if session not in self._sessions:
-                self._sessions[session] = _Session(RunBuilder("copilot", self._notes, _TOOLS, tuple(Aspect), session))
-            self._current = self._sessions[session]
-        if self._current:
-            self._current.read(line, record)
-
-    def finish(self) -> list[RunBuilder]:
-        return [session.finish() for session in self._sessions.values()]
+def _session_of(event: Json) -> str | None:
+    return str(event["data"]["sessionId"]) if _is_start(event) else None
 
 
 class _Session:
-    def __init__(self, run: RunBuilder) -> None:
-        self._run = run
+    def __init__(self, notes: Notes, start: Json) -> None:
+        self._run = RunBuilder("copilot", notes, _TOOLS, tuple(Aspect), dig_text(start, "data", "sessionId"))
         self._seen: set[str] = set()
         self._folder: str | None = None
         self._calls: dict[str | None, OpenCall] = {}
@@ -171,6 +157,6 @@ class _Session:
 RUNTIME = Runtime(
     "Copilot CLI",
     _is_start,
-    _Reader,
+    partial(BySession, _session_of, _Session),
     folders=(LocalFolder("COPILOT_HOME", (".copilot",), "session-state/*/events.jsonl"),),
 )

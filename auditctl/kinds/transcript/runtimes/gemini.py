@@ -1,6 +1,7 @@
 """Reads Gemini CLI's sessions, as JSON lines or as one document, and its stream of events."""
 
 import re
+from functools import partial
 from typing import Any
 
 from auditctl.effects.model import Does
@@ -8,7 +9,7 @@ from auditctl.effects.tools import NO_EFFECT, WEB_SEARCH, Tool
 from auditctl.kinds.detector import LocalFolder
 from auditctl.kinds.transcript.builder import Notes, RunBuilder
 from auditctl.kinds.transcript.open_call import Ending, OpenCall
-from auditctl.kinds.transcript.runtime import Runtime
+from auditctl.kinds.transcript.runtime import BySession, Runtime
 from auditctl.kinds.transcript.values import text, text_of_blocks, tokens
 from auditctl.runs.model import Aspect, Child, Rate, Usage
 from auditctl.validators.pointers import Json, dig, dig_objects, dig_text
@@ -58,25 +59,16 @@ def _ending(status: object, error: str, output: str) -> Ending:
     return Ending.ERROR if lines and re.fullmatch(r"Exit Code: -?0*[1-9][0-9]*", lines[-1]) else Ending.OK
 
 
-class _Reader:
-    def __init__(self, notes: Notes) -> None:
-        self._notes = notes
-        self._runs: dict[tuple[bool, str | None], _Session | _Stream] = {}
-        self._current: _Session | _Stream | None = None
+def _session_of(record: Json) -> tuple[bool, str | None] | None:
+    is_start = _is_header(record) or _is_init(record)
+    return (_is_init(record), text(record.get("sessionId") or record.get("session_id"))) if is_start else None
 
-    def read(self, line: int | None, record: Json) -> None:
-        if _is_header(record) or _is_init(record):
-            key = _is_init(record), text(record.get("sessionId") or record.get("session_id"))
-            if key not in self._runs:
-                run = RunBuilder("gemini", self._notes, _TOOLS, (Aspect.MODELS,), key[1])
-                self._runs[key] = _Stream(run) if _is_init(record) else _Session(run)
-            self._current = self._runs[key]
-        if self._current:
-            self._current.run.last_line = line
-            self._current.read(line, record)
 
-    def finish(self) -> list[RunBuilder]:
-        return [one.finish() for one in self._runs.values()]
+def _start(notes: Notes, record: Json) -> "_Session | _Stream":
+    run = RunBuilder(
+        "gemini", notes, _TOOLS, (Aspect.MODELS,), text(record.get("sessionId") or record.get("session_id"))
+    )
+    return _Stream(run) if _is_init(record) else _Session(run)
 
 
 class _Session:
@@ -91,7 +83,7 @@ class _Session:
         self._has_workspace = False
 
     def read(self, line: int | None, record: Json) -> None:
-        run = self.run
+        run, self.run.last_line = self.run, line
         if _is_header(record):
             run.note_time(record.get("startTime"))
             directories = record.get("directories")
@@ -165,7 +157,7 @@ class _Stream:
 
     def read(self, line: int | None, event: Json) -> None:
         run, kind = self.run, event.get("type")
-        time = run.note_time(event.get("timestamp"))
+        run.last_line, time = line, run.note_time(event.get("timestamp"))
         if kind == "init":
             run.lacks_end, self._asked_model, self._earlier = True, event.get("model"), list(run.usage)
         elif kind == "message":
@@ -206,6 +198,6 @@ class _Stream:
 RUNTIME = Runtime(
     "Gemini CLI",
     lambda record: _is_header(record) or _is_init(record),
-    _Reader,
+    partial(BySession, _session_of, _start),
     folders=(LocalFolder("GEMINI_CLI_HOME", ("",), ".gemini/tmp/*/chats"),),
 )

@@ -1,13 +1,14 @@
 """Reads pi's sessions. Their entries form a tree, but what ran on a branch that was left still ran."""
 
 import re
+from functools import partial
 from typing import Any
 
 from auditctl.effects.tools import OTHER_LANGUAGE, Tool
 from auditctl.kinds.detector import LocalFolder
 from auditctl.kinds.transcript.builder import Notes, RunBuilder
 from auditctl.kinds.transcript.open_call import Ending, OpenCall
-from auditctl.kinds.transcript.runtime import Runtime
+from auditctl.kinds.transcript.runtime import BySession, Runtime
 from auditctl.kinds.transcript.values import text, text_of_blocks, tokens
 from auditctl.runs.model import Aspect, Rate, Usage
 from auditctl.validators import times
@@ -37,27 +38,13 @@ def _is_header(record: Json) -> bool:
     return record.get("type") == "session" and record.keys() >= {"id", "timestamp", "cwd"}
 
 
-class _Reader:
-    def __init__(self, notes: Notes) -> None:
-        self._notes = notes
-        self._sessions: dict[str | None, _Session] = {}
-        self._current: _Session | None = None
-
-    def read(self, line: int | None, record: Json) -> None:
-        if _is_header(record):
-            if text(record["id"]) not in self._sessions:
-                self._sessions[text(record["id"])] = _Session(self._notes, record, line)
-            self._current = self._sessions[text(record["id"])]
-        elif self._current:
-            self._current.read(line, record)
-
-    def finish(self) -> list[RunBuilder]:
-        return [session.finish() for session in self._sessions.values()]
+def _session_of(record: Json) -> str | None:
+    return str(record["id"]) if _is_header(record) else None
 
 
 class _Session:
-    def __init__(self, notes: Notes, header: Json, line: int | None) -> None:
-        self._run = run = RunBuilder("pi", notes, _TOOLS, (Aspect.MODELS,), text(header["id"]), last_line=line)
+    def __init__(self, notes: Notes, header: Json) -> None:
+        self._run = run = RunBuilder("pi", notes, _TOOLS, (Aspect.MODELS,), text(header["id"]))
         run.directory, self._began = text(header["cwd"]), run.note_time(header["timestamp"])
         if parent_file := text(header.get("parentSession")):  # it is a path, and is never opened
             run.parent = re.split(r"[/\\]", parent_file)[-1].partition("_")[2].removesuffix(".jsonl") or None
@@ -135,7 +122,7 @@ class _Session:
 RUNTIME = Runtime(
     "pi",
     _is_header,
-    _Reader,
+    partial(BySession, _session_of, _Session),
     folders=(
         LocalFolder("PI_CODING_AGENT_DIR", (".pi/agent",), "sessions"),
         LocalFolder("PI_CODING_AGENT_SESSION_DIR", (), ""),
