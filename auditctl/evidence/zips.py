@@ -1,4 +1,8 @@
-"""Zip files, read in memory. No entry is inflated past the size that the directory declares."""
+"""Zip files, read in memory. No entry is inflated past the size that the directory declares.
+
+`zipfile` reads the directory. It does not read the entries, because it cuts one short at its declared size without a
+word, and so would hide what follows.
+"""
 
 import io
 import struct

@@ -1,4 +1,7 @@
-"""Spreads work over several processes, and returns the results in a fixed order."""
+"""Spreads work over several processes, and returns the results in a fixed order.
+
+The workers of `concurrent.futures` stay for ever if their parent is killed, as a CI job's is when it times out.
+"""
 
 from __future__ import annotations
 
