@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from auditctl.config.flags import choices_of, require_choice
 from auditctl.config.options import Options
-from auditctl.inspection.run import Observer
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.settings import load_settings
 from auditctl.model.report import Report
 from auditctl.publish import publish

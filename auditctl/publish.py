@@ -1,4 +1,4 @@
-"""Makes the report from what a run found. This is where secrets are masked, and then long text is cut.
+"""Makes the report from what an inspection found. This is where secrets are masked, and then long text is cut.
 
 Every check, filter, group and comparison has seen the true text by now, so masking cannot change an answer. The API and
 the reporters are given only the report, which holds no secret.
@@ -12,7 +12,7 @@ from functools import lru_cache
 from heapq import nsmallest
 from typing import Any
 
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.registry import KINDS
 from auditctl.model.report import (
     LONGEST_TEXT,

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from auditctl.cli import INTERNAL
 from auditctl.cli.flags import Output
 from auditctl.cli.output import descriptor_of, tell, write
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.model import rules
 from auditctl.model.report import Report
 from auditctl.publish import publish, publish_answers

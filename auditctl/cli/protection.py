@@ -46,7 +46,7 @@ def _protect(flag: str, output: str | None, named: Sequence[str | None], targets
     if not os.path.isfile(place):
         return
     inputs = [*named, *(target.source.path for target in targets if not target.origin)]
-    # A report that an earlier run left in a searched directory is not evidence, and may be replaced.
+    # A report that an earlier inspection left in a searched directory is not evidence, and may be replaced.
     if not _is_our_own(place):
         inputs += [target.source.path for target in targets if target.origin]
     if any(_same(place, path) for path in inputs if path) or _is_a_project_file(place):

@@ -1,4 +1,4 @@
-"""Watches a run: it protects the inputs from the output, and shows progress on standard error."""
+"""Watches an inspection: it protects the inputs from the output, and shows progress on standard error."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 from auditctl.cli.flags import Output
 from auditctl.cli.output import complain
 from auditctl.cli.protection import protect
-from auditctl.inspection.run import Observer
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.search import Target
 from auditctl.inspection.targets import Progress
 
 if TYPE_CHECKING:
     import rich.progress
 
-_FIRST_DELAY = 0.3  # seconds; a short run shows no bar at all
+_FIRST_DELAY = 0.3  # seconds; a short inspection shows no bar at all
 _REDRAW_DELAY = 0.1
 
 

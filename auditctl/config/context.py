@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class SettingsFile(NamedTuple):
-    """A file that a run is held to, such as a checkpoint. The kind that it belongs to parses its data."""
+    """A file that an inspection is held to, such as a checkpoint. The kind that it belongs to parses its data."""
 
     path: str
     sha256: str
@@ -26,7 +26,7 @@ class SettingsFile(NamedTuple):
 
 
 class Context(NamedTuple):
-    """The options of a run, together with the keys and the files that they name."""
+    """The options of an inspection, together with the keys and the files that they name."""
 
     options: Options = Options()
     trust: Trust = Trust()
@@ -35,13 +35,13 @@ class Context(NamedTuple):
     now_ms: float = 0
     # How many cores the present check may use. Inside a worker it is 1.
     jobs: int = 1
-    # A cache for one run, in which a kind keeps what it has worked out about a directory.
+    # A cache for an inspection, in which a kind keeps what it has worked out about a directory.
     memo: dict[str, Any] | None = None
     # The file was found by a search or through a link, so its neighbours should be there too.
     searched: bool = False
     # The command itself names an unsigned kind, so keys in the environment do not demand a signature.
     unsigned_is_fine: bool = False
-    # The results are only printed, so those of a large run may be kept in a compact form.
+    # The results are only printed, so those of a large inspection may be kept in a compact form.
     compact: bool = False
     # Makes the sources for the paths that the caller names.
     disk: Disk | None = None
@@ -50,7 +50,7 @@ class Context(NamedTuple):
 
     @property
     def settings_paths(self) -> list[str]:
-        """The paths of the files that configure this run, which its output must never replace."""
+        """The paths of the files that configure this inspection, which its output must never replace."""
         return [*self.trust.files, *(path for path in self.options.settings_paths if path not in self.trust.files[:1])]
 
     def needing(self, **needs: Any) -> Context:

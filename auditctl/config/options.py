@@ -1,4 +1,4 @@
-"""The options of a run. The command line and the Python API both describe their work with them."""
+"""The options of an inspection. The command line and the Python API both describe their work with them."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, NamedTuple
@@ -193,6 +193,6 @@ class Options(NamedTuple):
 
     @property
     def settings_paths(self) -> list[str]:
-        """The paths of the files that the options name to configure the run."""
+        """The paths of the files that the options name to configure the inspection."""
         named = (self.trust, self.policy, self.checkpoint, self.baseline, self.seal, self.prices)
         return [*self.public_keys, *self.hmac_key_files, *self.seal_keys, *self.files_from, *filter(None, named)]

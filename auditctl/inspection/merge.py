@@ -1,4 +1,4 @@
-"""Joins the stored JSON reports of several runs into one report."""
+"""Joins the stored JSON reports of several inspections into one report."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from auditctl.evidence.pipes import require_one_reader
 from auditctl.inspection.examine import as_refusal, conclude, refused
 from auditctl.inspection.rejudge import check_seal_key, rejudge
 from auditctl.inspection.search import locate
-from auditctl.inspection.whole_run import (
+from auditctl.inspection.whole import (
     Coverage,
     Inspection,
     complete,
@@ -33,7 +33,7 @@ from auditctl.validators.pointers import Json
 
 
 def merge(paths: Sequence[str], context: Context) -> Inspection:
-    """Return what one run over all the shares would have given."""
+    """Return what one inspection of all the shares would have given."""
     reports: list[Report] = []
     results: list[Result] = []
     documents: list[Json] = []
@@ -118,13 +118,13 @@ def _require_same_settings(path: str, report: Report, context: Context) -> None:
 
 
 def _carried_over(report: Report, seal: SealOutcome | None, context: Context) -> list[Result]:
-    """Return a report's results, without those about the whole run, which are made anew."""
-    whole_run = {report.policy_sha256, report.checkpoint_sha256} - {None}
+    """Return a report's results, without those about the whole inspection, which are made anew."""
+    about_all = {report.policy_sha256, report.checkpoint_sha256} - {None}
     carried = []
     for result in report.results:
         if result.authenticity is Authenticity.SEALED and not (seal and seal.verified):
             result = replace(result, authenticity=Authenticity.UNSIGNED, signer=None)
-        if result.kind or result.sha256 not in whole_run or result.verdict is Verdict.UNREADABLE:
+        if result.kind or result.sha256 not in about_all or result.verdict is Verdict.UNREADABLE:
             carried.append(rejudge(result, context))
     return carried
 

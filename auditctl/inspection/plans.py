@@ -12,7 +12,7 @@ from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.settings import read_setting, setting_text
 from auditctl.inspection.search import Dormant, Exclusions, Target, is_searchable, locate, search
 from auditctl.inspection.targets import Inspected, Progress, inspect_targets, runs_in
-from auditctl.inspection.whole_run import Coverage, Inspection, complete, empty_directory, nothing
+from auditctl.inspection.whole import Coverage, Inspection, complete, empty_directory, nothing
 from auditctl.kinds import registry
 from auditctl.model import rules
 from auditctl.model.amendments import Amendments
@@ -22,13 +22,13 @@ from auditctl.validators.digests import sha256_hex
 
 
 class Observer(NamedTuple):
-    """What a caller wants to be told while a run goes on. The default wants nothing."""
+    """What a caller wants to be told while an inspection goes on. The default wants nothing."""
 
     # Is given the files of settings and the targets before any is inspected, and may raise UsageError.
     check_inputs: Callable[[Sequence[str | None], Sequence[Target]], None] = lambda named, targets: None
     progress: Progress | None = None
     tell: Callable[[str], None] = lambda message: None
-    only_prints: bool = False  # so the results of a large run may be kept in a compact form
+    only_prints: bool = False  # so the results of a large inspection may be kept in a compact form
 
 
 class Plan(NamedTuple):
@@ -110,18 +110,20 @@ def gather(work: Plan, context: Context) -> Gathered:
 
 
 def carry_out(work: Plan, context: Context) -> Inspection:
-    """Inspect the planned targets, or this run's share of them."""
+    """Inspect the planned targets, or this inspection's share of them."""
     share = _parse_share(context.options.shard)
     if share is None:
-        return conclude_run(work, gather(work, context), context)
+        return conclude_inspection(work, gather(work, context), context)
     results, coverage, empty, parts = gather(work._replace(targets=_take_share(work.targets, *share)), context)
     listed = "\0".join(sorted(target.source.path for target in work.targets)).encode("utf-8", "surrogateescape")
     shard = Shard(*share, sha256_hex(listed), tuple(empty))
     return complete(results, context, coverage, shard)._replace(runs=runs_in(parts))
 
 
-def conclude_run(work: Plan, gathered: Gathered, context: Context, amendments: Amendments | None = None) -> Inspection:
-    """Complete a whole run, which never passes if it met no evidence."""
+def conclude_inspection(
+    work: Plan, gathered: Gathered, context: Context, amendments: Amendments | None = None
+) -> Inspection:
+    """Complete a whole inspection, which never passes if it met no evidence."""
     results = gathered.results + [empty_directory(path, context, gathered.coverage) for path in gathered.empty]
     if not results:
         results.append(nothing(work.name, "no path is left to inspect", context))

@@ -23,7 +23,7 @@ from auditctl.text.quoting import quote
 
 
 def rejudge(result: Result, context: Context) -> Result:
-    """Return a stored result as this run's settings would have had it. Its verdict improves only by a waiver."""
+    """Return a stored result as this inspection's settings would have had it. Its verdict improves only by a waiver."""
     detector = KINDS.get(result.kind or "")
     result = replace(result, strict=result.strict or context.options.strict)
     if detector is None:
@@ -53,7 +53,7 @@ def rejudge(result: Result, context: Context) -> Result:
 
 
 def _with_findings(result: Result, findings: Sequence[Finding], context: Context) -> Result:
-    """Let no expired waiver waive, and apply whatever excuses this run has."""
+    """Let no expired waiver waive, and apply whatever excuses this inspection has."""
     find_exemption = context.exemptions(result.path, result.sha256 if result.kind else None)
     expired = [waiver for waiver in context.policy.waivers if waiver.expired(context.now_ms)]
 
@@ -118,7 +118,7 @@ def _check_key(signing: Signing, signer: str | None, context: Context, out: Find
 
 
 def check_seal_key(seal: SealOutcome, context: Context, out: Findings) -> bool:
-    """Report if the key of a stored seal does not count under this run's keys, and return True if it does."""
+    """Report if the key of a stored seal does not count under this inspection's keys, and return True if it does."""
     options, trust = context.options, context.trust
     with suppress(ValueError, OverflowError):
         with_standing(Key("seal", b""), seal.key_id or "", trust.stored).judge(seal.sealed_at, out)

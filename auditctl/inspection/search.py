@@ -20,7 +20,7 @@ LINKED_FOLDER = Foreign("a link to a directory", reason="link")
 
 
 class Target(NamedTuple):
-    """One piece of work that a run has to do."""
+    """One piece of work that an inspection has to do."""
 
     source: Source
     # The kind, if it is known without reading the file, as it is for a directory.
@@ -36,7 +36,7 @@ class Target(NamedTuple):
 
 
 class Exclusions:
-    """The `--exclude` globs of a run. It remembers which of them have matched, and the paths that they left out."""
+    """The `--exclude` globs. It remembers which of them have matched, and the paths that they left out."""
 
     def __init__(self, context: Context) -> None:
         self._globs = context.options.exclude

@@ -1,4 +1,4 @@
-"""Checks the options of a run, and loads the keys, the policy and the checkpoint that they name."""
+"""Checks the options of an inspection, and loads the keys, the policy and the checkpoint that they name."""
 
 import os
 import re
@@ -25,7 +25,7 @@ from auditctl.validators.digests import sha256_hex
 
 
 def load_settings(options: Options, *, for_reports: bool = False, policy_data: bytes | None = None) -> Context:
-    """Return the context for a run with these options, or raise UsageError before any evidence is read.
+    """Return the context for an inspection with these options, or raise UsageError before any evidence is read.
 
     `policy_data` stands in for the content of the policy file, for a command that edits it.
     """

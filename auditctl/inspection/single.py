@@ -5,8 +5,8 @@ from auditctl.config.options import Options
 from auditctl.evidence.pipes import require_one_reader
 from auditctl.evidence.source import Form, Source
 from auditctl.inspection.examine import Examined, as_refusal, examine, refused
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.recognise import recognise
-from auditctl.inspection.run import Observer
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.settings import load_settings
 from auditctl.inspection.targets import unexpected

@@ -1,4 +1,4 @@
-"""Makes the findings that span files. They rest on results alone, so `merge` can make them as well as one run can."""
+"""Makes the findings that span files. They rest on results alone, so `merge` can make them too."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 class Coverage(NamedTuple):
-    """What a run passed over."""
+    """What an inspection passed over."""
 
     skipped: int = 0
     not_inspected: Sequence[Skipped] = ()
@@ -40,7 +40,7 @@ class Coverage(NamedTuple):
 
 
 class Inspection(NamedTuple):
-    """All that a run found, in its true text. It is never printed: `publish` makes the report from it."""
+    """All that an inspection found, in its true text. It is never printed: `publish` makes the report from it."""
 
     results: Sequence[Result]
     context: Context
@@ -87,7 +87,7 @@ def complete(
 ) -> Inspection:
     """Add the findings that span these results. A share leaves to `merge` what only the whole set can show.
 
-    `name` is the path under which to report a finding about the whole run, if no file of settings is to blame.
+    `name` is the path under which to report a finding about the whole inspection, if no file of settings is to blame.
     """
     coverage, out = coverage or Coverage(), amendments or Amendments(context.collector)
     out.all_results = results
@@ -110,7 +110,7 @@ def complete(
     final = list(map(out.applied_to, results))
     for (path, sha256), findings in out.by_file.items():
         if findings.listed:
-            final.append(replace(conclude(path, findings, context, sha256=sha256), about_run=True))
+            final.append(replace(conclude(path, findings, context, sha256=sha256), about_all=True))
     unused = [
         *_unused_waivers(final, context),
         *(Unused("exclude", glob) for glob in coverage.unused_globs),
@@ -179,7 +179,7 @@ def _baseline_outcome(results: Sequence[Result], context: Context) -> list[HeldT
 
 
 def nothing(path: str, message: str, context: Context) -> Result:
-    """Return the result that keeps a run without any evidence from passing."""
+    """Return the result that keeps an inspection without any evidence from passing."""
     out = Findings()
     out.add(rules.NOTHING, message)
     return conclude(path, out, context)

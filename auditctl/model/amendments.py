@@ -9,7 +9,7 @@ from auditctl.model.rules import UNSIGNED
 
 
 class Amendments:
-    """Findings to add to results that are already complete, and findings about the run as a whole."""
+    """Findings to add to results that are already complete, and findings about the inspection as a whole."""
 
     def __init__(self, collector: Callable[[str, str | None], Findings]) -> None:
         """`collector` makes the collector for a path, given the digest under which a baseline may know it."""
@@ -30,7 +30,7 @@ class Amendments:
         return self._by_result[id(result)]
 
     def on_file(self, path: str, sha256: str | None) -> Findings:
-        """Return the collector for a file that the run was held to, such as the policy."""
+        """Return the collector for a file that the inspection was held to, such as the policy."""
         if (path, sha256) not in self.by_file:
             self.by_file[path, sha256] = self._collector(path, None)
         return self.by_file[path, sha256]

@@ -17,7 +17,7 @@ LONGEST_TEXT = 2000  # characters of a message or a subject
 
 
 class Verdict(StrEnum):
-    """The judgement of a file or a run.
+    """The judgement of a file or an inspection.
 
     The members are listed worst first, and where several apply the worst stands.
     """
@@ -202,7 +202,9 @@ class Result:
     facts: dict[str, Any] = field(default_factory=dict)
     strict: bool = False
     merged: bool = field(default=False, compare=False)  # read back from a stored report
-    about_run: bool = field(default=False, compare=False)  # it holds findings about the run as a whole, not a file
+    about_all: bool = field(
+        default=False, compare=False
+    )  # it holds findings about the inspection as a whole, not a file
     checked_at_ms: float | None = field(default=None, compare=False)  # only for people to read
 
     @property
@@ -311,7 +313,7 @@ class Unused(NamedTuple):
 
 
 class HeldTo(NamedTuple):
-    """A file that a run was held to, such as its policy, and a few words on how that went."""
+    """A file that an inspection was held to, such as its policy, and a few words on how that went."""
 
     what: str
     path: str
@@ -321,7 +323,7 @@ class HeldTo(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """The results of one run, and the digests of the policy and checkpoint that it was held to."""
+    """The results of an inspection, and the digests of the policy and checkpoint that it was held to."""
 
     results: tuple[Result, ...]
     skipped: int = 0

@@ -124,7 +124,7 @@ def report_schema(kinds: Mapping[str, object], answers: Mapping[str, object]) ->
         ),
     )
     result = _object(
-        "One file or directory, or the run as a whole. `--format jsonl` prints one a line.",
+        "One file or directory, or the inspection as a whole. `--format jsonl` prints one a line.",
         path={"type": "string"},
         kind=_nullable("string", "Null where no kind was recognised.", examples=list(kinds)),
         verdict=verdict,

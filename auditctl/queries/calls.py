@@ -9,8 +9,8 @@ from auditctl.config.globs import plain_host
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.effects.model import ON_FILES
-from auditctl.inspection.run import Observer
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.plans import Observer
+from auditctl.inspection.whole import Inspection
 from auditctl.model.report import UNSOUND, Result, Verdict
 from auditctl.queries.drawing import drawn_runs
 from auditctl.queries.filters import CallFilters, Window
@@ -101,7 +101,7 @@ class Selection:
 
     def _is_in_doubt(self, result: Result) -> bool:
         """Whether a file might lack a matching call because it is not sound, or says something of the whole answer."""
-        if result.verdict in UNSOUND or result.about_run or counts_in_any_answer(result):
+        if result.verdict in UNSOUND or result.about_all or counts_in_any_answer(result):
             return True
         runs = self.ledger.inspection.runs.get(result.path)
         if runs is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from auditctl.config.context import Context
 from auditctl.inspection.search import Target
 from auditctl.inspection.single import examine_as, kind_of
-from auditctl.inspection.whole_run import Inspection, complete
+from auditctl.inspection.whole import Inspection, complete
 from auditctl.kinds.base import Comparable, Compared, Difference
 from auditctl.kinds.detector import Detector
 from auditctl.kinds.registry import KINDS

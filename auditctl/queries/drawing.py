@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.base import HasRuns
 from auditctl.kinds.registry import KINDS
 from auditctl.model.views import MOST_IN_FULL

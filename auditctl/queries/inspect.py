@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from auditctl.config.context import Context
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
-from auditctl.inspection.run import Observer, carry_out, plan
+from auditctl.inspection.plans import Observer, carry_out, plan
 from auditctl.inspection.settings import load_settings
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.registry import companion_of
 from auditctl.model.errors import UsageError
 
@@ -29,7 +29,7 @@ def inspect_paths(paths: Sequence[str], context: Context, observer: Observer, *,
     With `for_page`, the runs are kept for an HTML page, and a few files are described in full for their time lines.
     """
     if context.options.seal is not None:
-        from auditctl.seals.run import carry_out_witnessed, witnessing
+        from auditctl.seals.witnessed import carry_out_witnessed, witnessing
 
         context, seal = witnessing(paths, context)
     work = plan(paths, context, observer)

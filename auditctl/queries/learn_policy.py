@@ -7,9 +7,9 @@ from typing import NamedTuple
 from auditctl.config.drafting import Learned, without_secrets, write_policy
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
-from auditctl.inspection.run import Observer
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.settings import load_settings
-from auditctl.inspection.whole_run import Inspection, section_met_by
+from auditctl.inspection.whole import Inspection, section_met_by
 from auditctl.kinds.base import HasSection
 from auditctl.kinds.registry import KINDS
 from auditctl.queries.inspect import inspect_paths

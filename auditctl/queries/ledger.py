@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from auditctl.config.context import Context
-from auditctl.inspection.run import Observer
-from auditctl.inspection.whole_run import Inspection, nothing
+from auditctl.inspection.plans import Observer
+from auditctl.inspection.whole import Inspection, nothing
 from auditctl.model.report import Result
 from auditctl.model.rules import LOSSES
 from auditctl.queries.filters import CallFilters, RunFilters, Window, check_filters

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.effects.model import Risk, Severity
-from auditctl.inspection.run import Observer
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.plans import Observer
+from auditctl.inspection.whole import Inspection
 from auditctl.model.report import Origin, Result
 from auditctl.model.views import MOST_IN_FULL
 from auditctl.queries.calls import Selection

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, cast
 from auditctl.config.context import Context
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
-from auditctl.inspection.run import Observer
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.plans import Observer
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.registry import require_rule
 from auditctl.model.report import MATCH, UNSOUND, Result, Verdict
 from auditctl.model.views import MOST_IN_FULL

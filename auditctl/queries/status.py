@@ -7,11 +7,11 @@ from typing import NamedTuple
 from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.evidence.names import is_searched, split_name
-from auditctl.inspection.run import Gathered, Observer, Plan, gather, plan
+from auditctl.inspection.plans import Gathered, Observer, Plan, gather, plan
 from auditctl.inspection.search import Target
 from auditctl.inspection.single import kind_of
 from auditctl.inspection.targets import runs_in
-from auditctl.inspection.whole_run import Inspection, complete, empty_directory, nothing
+from auditctl.inspection.whole import Inspection, complete, empty_directory, nothing
 from auditctl.kinds import registry
 from auditctl.model.report import Level
 from auditctl.queries.filters import RunFilters, Window
@@ -58,7 +58,7 @@ def recent_runs(
     if not results and not work.targets and not work.dormant:
         results.append(nothing(work.name, "no path is left to inspect", context))
     inspection = complete(results, context, gathered.coverage, name=work.name)._replace(unused=())
-    judged = {result.path: result for result in inspection.results if not result.about_run}
+    judged = {result.path: result for result in inspection.results if not result.about_all}
     calls, listed, earlier = own_calls(accounts), [], 0
     for account in accounts:
         copies = [Recorded(one.run, judged[one.result.path]) for one in account.copies if _is_recent(one, opened)]

@@ -81,11 +81,11 @@ def headline(page: Page) -> str:
 
 def noun_of(page: Page) -> str:
     """Return what to call one of the results: the name of their kind, if they have only one."""
-    kinds = {result.kind for result in page.report.results if not result.about_run}
+    kinds = {result.kind for result in page.report.results if not result.about_all}
     if len(kinds - {None}) != 1:
         return "file" if kinds == {None} else "result"
     # A few files of no kind among many of one are most likely damaged files of that kind.
-    unknown = sum(result.kind is None and not result.about_run for result in page.report.results)
+    unknown = sum(result.kind is None and not result.about_all for result in page.report.results)
     return str((kinds - {None}).pop()) if unknown * 4 < len(page.report.results) else "result"
 
 
@@ -93,10 +93,10 @@ def _totals(page: Page) -> str:
     verdicts = dict.fromkeys(("invalid", "unreadable", "unproven", "to look at"), 0)
     troubles: Counter[str] = Counter()
     others = dict.fromkeys(("with a warning", "clean"), 0)
-    whole_run = []
+    about_all = []
     for result, view in page.sections:
-        if result.about_run:
-            whole_run += [view.headline] if result.verdict is not Verdict.PASS else []
+        if result.about_all:
+            about_all += [view.headline] if result.verdict is not Verdict.PASS else []
         elif result.verdict is not Verdict.PASS:
             verdicts["to look at" if result.verdict is Verdict.ATTENTION else result.verdict] += 1
         elif view.troubled:
@@ -105,7 +105,7 @@ def _totals(page: Page) -> str:
             others["with a warning" if any(finding.is_cause for finding in result.findings) else "clean"] += 1
     counts = {**verdicts, **dict(troubles.most_common()), **others}
     text = count(sum(counts.values()), noun_of(page))
-    return "; ".join((f"{text}: {tally(counts, len(counts))}".removesuffix(": "), *whole_run[:1]))
+    return "; ".join((f"{text}: {tally(counts, len(counts))}".removesuffix(": "), *about_all[:1]))
 
 
 def bar_parts(block: Table) -> list[list[tuple[float, Tone]]]:
@@ -128,8 +128,8 @@ def finding_tone(finding: Finding) -> Tone:
 
 
 def is_lone(page: Page) -> bool:
-    """Whether the page is about one file, apart from any results about the run as a whole."""
-    return not page.layout.overview and sum(not result.about_run for result in page.report.results) == 1
+    """Whether the page is about one file, apart from any results about the inspection as a whole."""
+    return not page.layout.overview and sum(not result.about_all for result in page.report.results) == 1
 
 
 def filled(blocks: Sequence[Block]) -> list[Block]:

@@ -18,14 +18,14 @@ _REASONS = {
 
 
 def held_to_lines(report: Report) -> list[tuple[str, str]]:
-    """Return a label and a text for each file that the run was held to. These belong at the top of a report."""
+    """Return a label and a text for each file that the inspection was held to. These belong at the top of a report."""
     return [
         (file.what.capitalize(), f"{file.outcome} ({file.path}, SHA-256 {file.sha256[:12]})") for file in report.held_to
     ]
 
 
 def gap_lines(report: Report) -> list[tuple[str, str]]:
-    """Return a label and a text for what the run passed over, and for the settings that matched nothing."""
+    """Return a label and a text for what the inspection passed over, and for the settings that matched nothing."""
     lines = [("Skipped", _skipped(report))] if report.skipped else []
     lines += [("Not read", advice) for advice in sorted({file.advice for file in report.not_inspected} - {""})]
     if report.unused:

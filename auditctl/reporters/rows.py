@@ -16,7 +16,7 @@ class Rows:
 
     def __init__(self, page: Page) -> None:
         self._page = page
-        paths = [result.path for result in page.report.results if not result.about_run]
+        paths = [result.path for result in page.report.results if not result.about_all]
         shared = os.path.commonprefix(paths)  # noqa: RUF071 (the paths are as reported, not normalised)
         self.folder = shared[: shared.rfind("/") + 1]
         self._originals: dict[str, Section] = {}
@@ -63,7 +63,7 @@ class Rows:
         names = []
         for section in view.sections[:most]:
             name = self.short_name(section)
-            if section.result.about_run:
+            if section.result.about_all:
                 times = sum(finding.code == view.cause.code for finding in section.result.findings)
                 times += section.result.omitted.get(view.cause.code, 0)
                 name += f" ({times:,} times)" if times > 1 and view.cause.subject is None else ""

@@ -79,7 +79,7 @@ def _footer(canvas: Canvas, page: Page) -> Canvas:
 def _several(canvas: Canvas, page: Page, footer: Canvas) -> None:
     sections, rows = common.worst_first(page.sections), Rows(page)
     if page.layout.terse:
-        _findings_of_many(canvas, [section for section in sections if section.result.about_run], set())
+        _findings_of_many(canvas, [section for section in sections if section.result.about_all], set())
     elif page.layout.causes_only or (page.layout.overview and len(sections) > fleet.MANY):
         fleet.draw_causes(canvas, page.beside_overview(), rows, most_lines=30)
     elif len(sections) > fleet.MANY:
@@ -144,7 +144,7 @@ def _findings_of_many(canvas: Canvas, sections: Sequence[Section], advised: set[
 
 
 def _worth_listing(section: Section) -> Sequence[Story]:
-    """Notes about a file are left to that file's own report, but notes about the whole run are kept."""
+    """Notes about a file are left to that file's own report, but notes about the whole inspection are kept."""
     if section.result.kind is None:
         return section.view.stories
     return [story for story in section.view.stories if story.level is not Level.NOTE and not story.lead.baselined]

@@ -10,8 +10,8 @@ from auditctl.evidence.disk import Reading
 from auditctl.evidence.names import is_sidecar
 from auditctl.evidence.paths import portable
 from auditctl.evidence.source import Form, Source
+from auditctl.inspection.plans import Plan
 from auditctl.inspection.recognise import is_seal
-from auditctl.inspection.run import Plan
 from auditctl.inspection.search import Target, locate
 from auditctl.inspection.targets import Inspected
 from auditctl.kinds.detector import Detector
@@ -31,7 +31,7 @@ class Basis(NamedTuple):
 
 
 class Inventory:
-    """Everything under the one PATH of a run, after it has been inspected."""
+    """Everything under the one PATH of an inspection, after it has been inspected."""
 
     def __init__(
         self, path: str, work: Plan, parts: Sequence[Inspected], context: Context, kept_out: Iterable[str | None]
@@ -83,7 +83,7 @@ class Inventory:
                 self.files[name] = source
 
     def _forget(self, paths: Iterable[str | None]) -> None:
-        """Leave out the seal itself and any secret of this run, if they lie among the evidence."""
+        """Leave out the seal itself and any secret of this inspection, if they lie among the evidence."""
         for path in filter(None, paths):
             with suppress(ValueError):  # on Windows, a path on another drive has no relative form
                 name = os.path.relpath(os.path.realpath(path), os.path.realpath(self._root))

@@ -12,14 +12,14 @@ from auditctl.config.trust import sealkeys
 from auditctl.config.trust.keys import Key, with_standing
 from auditctl.evidence import limits
 from auditctl.evidence.pipes import require_one_reader
-from auditctl.inspection.run import Observer, plan
+from auditctl.inspection.plans import Observer, plan
 from auditctl.inspection.settings import load_settings
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.model import rules, sealrules
 from auditctl.model.errors import UsageError
 from auditctl.seals.envelope import signed_bundle
-from auditctl.seals.run import Witnessed, carry_out_witnessed, excused_codes, own_verdict, witnessing
 from auditctl.seals.statement import Statement, Subject, write_statement
+from auditctl.seals.witnessed import Witnessed, carry_out_witnessed, excused_codes, own_verdict, witnessing
 from auditctl.text.masking import mask
 from auditctl.text.quoting import quote
 from auditctl.text.wording import size

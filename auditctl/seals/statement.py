@@ -40,7 +40,7 @@ class Statement(NamedTuple):
     policy_sha256: str | None = None
     previous: str | None = None  # the digest of the payload of the seal before it
     baseline_sha256: str | None = None
-    waived: Sequence[str] = ()  # as for a subject, but with the findings about the whole run too
+    waived: Sequence[str] = ()  # as for a subject, but with the findings about the whole inspection too
 
 
 class Unsound(ValueError):

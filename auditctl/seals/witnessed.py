@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence.witness import WitnessedDisk
-from auditctl.inspection.run import Plan, conclude_run, gather
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.plans import Plan, conclude_inspection, gather
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.registry import KINDS
 from auditctl.model import sealrules as rules
 from auditctl.model.amendments import Amendments
@@ -23,7 +23,7 @@ from auditctl.seals.statement import Subject
 
 
 class Witnessed(NamedTuple):
-    """What such a run found, and what a new seal would say."""
+    """What such an inspection found, and what a new seal would say."""
 
     inspection: Inspection
     subjects: list[Subject]
@@ -74,7 +74,7 @@ def carry_out_witnessed(
                 if result.kind and not KINDS[result.kind].signed:
                     out.vouch(result, outcome.signer)
         out.held_to.append(HeldTo("seal", seal.path, seal.sha256, str(outcome)))
-    inspection = conclude_run(work, gathered, context, out)._replace(seal=outcome)
+    inspection = conclude_inspection(work, gathered, context, out)._replace(seal=outcome)
     final = {id(before): after for before, after in zip(gathered.results, inspection.results, strict=False)}
     return Witnessed(inspection, _subjects(inventory, final), inventory.unread())
 

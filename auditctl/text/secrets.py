@@ -36,7 +36,7 @@ _NEEDLES = Needles(*_HINTS)
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
-    """Compile a pattern on first use, so that a run pays only for those that it needs."""
+    """Compile a pattern on first use, so that an inspection pays only for those that it needs."""
     return re.compile(pattern, re.ASCII)
 
 

@@ -34,7 +34,7 @@ def runtime_title(name: str) -> str:
 
 def basis(report: Report, unfinished: int = 0, unread: int = 0, *, only_gaps: bool = False) -> str:
     """Say what a list rests on: whether its files are sound and whole, and who vouches for them."""
-    files = [result for result in report.results if not result.about_run]
+    files = [result for result in report.results if not result.about_all]
     verdicts = Counter(result.verdict for result in files)
     gaps = [
         f"{count(verdicts[verdict], 'file is', 'files are')} {verdict}"
@@ -67,7 +67,7 @@ def basis(report: Report, unfinished: int = 0, unread: int = 0, *, only_gaps: bo
         )
     if verdicts[Verdict.ATTENTION] > unfinished:
         parts.append(f"{count(verdicts[Verdict.ATTENTION], 'file needs', 'files need')} a look")
-    if any(result.about_run and result.verdict is not Verdict.PASS for result in report.results):
+    if any(result.about_all and result.verdict is not Verdict.PASS for result in report.results):
         parts.append("a demand on the whole is not met")
     return "; ".join(parts)
 

@@ -12,7 +12,7 @@ from auditctl.views.layout import Layout
 def differences_layout(report: Report) -> Layout:
     """Return how to show two files and their differences. A report with one result tells them in its own view."""
     differences = report.answers["differences"]
-    if differences is None or sum(not result.about_run for result in report.results) < 2:
+    if differences is None or sum(not result.about_all for result in report.results) < 2:
         return Layout()
     files = Fields([(label, result.path) for label, result in zip("AB", report.results, strict=False)])
     rows = [(one["what"], _in_words(one["a"], one["b"]), _in_words(one["b"], one["a"])) for one in differences]

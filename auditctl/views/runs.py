@@ -25,7 +25,7 @@ def runs_layout(report: Report, by: str | None, is_filtered: bool, *, is_whole: 
     else:
         table = _table(rows, report.checked_at_ms or 0)._replace(latest=None if is_whole else _MOST_ROWS)
     totals = _totals(report, rows, report.answers["totals"])
-    if any(result.verdict is not Verdict.PASS and not result.about_run for result in report.results):
+    if any(result.verdict is not Verdict.PASS and not result.about_all for result in report.results):
         which = "the verdict is" if by else "a run that is marked ! or INVALID does"
         totals.append(("Findings", f"--details shows why {which} not pass"))
     lead = _matches(report, rows) if is_filtered else count(len(rows), "run")
@@ -45,7 +45,7 @@ def _matches(report: Report, rows: Sequence[RunRow]) -> str:
 def _without_a_row(report: Report, rows: Sequence[RunRow]) -> list[str]:
     """Return the paths of the files that do not pass, and that no row stands for."""
     listed = {row["path"] for row in rows}
-    doubtful = (result for result in report.results if result.verdict is not Verdict.PASS and not result.about_run)
+    doubtful = (result for result in report.results if result.verdict is not Verdict.PASS and not result.about_all)
     return [result.path for result in doubtful if result.path not in listed and result.facts.get(MATCH) != "certain"]
 
 

@@ -110,7 +110,7 @@ def _listing(report: Report, items: Sequence[Item], overview: Sequence[Block]) -
 
 def _items(report: Report) -> Iterator[Item]:
     rows: Sequence[RunRow] = report.answers["runs"]
-    results = {result.path: result for result in report.results if not result.about_run}
+    results = {result.path: result for result in report.results if not result.about_all}
     stories = {path: view_of(result).stories for path, result in results.items() if result.findings}
     ids = ShortIds(row["run_id"] for row in rows)
     for row, name, tool in zip(rows, who(rows)[1], report.answers["waiting_on"], strict=True):
@@ -169,7 +169,7 @@ def _unproven(report: Report) -> list[Entry]:
 def _files_without_a_run(report: Report, listed: set[str]) -> Iterator[Entry]:
     for result in sorted(report.results, key=lambda result: result.verdict.rank):
         deciding = [finding for finding in result.deciding() if finding.level is not Level.UNPROVEN]
-        if deciding and (result.about_run or result.path not in listed):
+        if deciding and (result.about_all or result.path not in listed):
             yield Entry(result.path, f"{shorten(deciding[0].message, 150)} [{deciding[0].code}]")
 
 
@@ -212,7 +212,7 @@ def _closing_lines(report: Report, done: Sequence[Item], morning: Morning) -> li
     )
     warnings = Counter(shorten(item.words, 60) for item in done if item.words)
     said = [f"{count(number, 'run')}: {words}" for words, number in warnings.most_common(2)]
-    about_all = (one for result in report.results if result.about_run for one in result.findings if one.is_cause)
+    about_all = (one for result in report.results if result.about_all for one in result.findings if one.is_cause)
     said += dict.fromkeys(words_of(Story(one)) for one in about_all if one.level is Level.WARNING)
     totals = report.answers["totals"]
     cost = f"{money(totals['cost'])} in all; {totals['unpriced']:,} with no price" if "cost" in totals else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from auditctl.inspection.search import Target
 from auditctl.inspection.single import Session
-from auditctl.inspection.whole_run import Inspection, complete
+from auditctl.inspection.whole import Inspection, complete
 from auditctl.kinds.base import Difference, Model
 from auditctl.kinds.catalog.coverage import coverage
 from auditctl.kinds.catalog.detect import CATALOG

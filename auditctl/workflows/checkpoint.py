@@ -7,9 +7,9 @@ from auditctl.config.context import SettingsFile
 from auditctl.config.options import Options
 from auditctl.evidence import limits
 from auditctl.evidence.settings import read_setting
-from auditctl.inspection.run import Observer
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.settings import load_settings
-from auditctl.inspection.whole_run import Inspection, nothing
+from auditctl.inspection.whole import Inspection, nothing
 from auditctl.kinds.journal import checkpoint
 from auditctl.kinds.journal.results import facts_of
 from auditctl.model.errors import UsageError

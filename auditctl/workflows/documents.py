@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from auditctl.config.options import Options
-from auditctl.inspection.run import Observer
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.search import locate
 from auditctl.inspection.single import Session, kind_of
-from auditctl.inspection.whole_run import Inspection, complete
+from auditctl.inspection.whole import Inspection, complete
 from auditctl.kinds.capsule.detect import CAPSULE
 from auditctl.kinds.catalog.detect import CATALOG
 from auditctl.kinds.package.detect import PACKAGE

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from auditctl.config.context import Context
 from auditctl.evidence.names import split_name
-from auditctl.inspection.run import Gathered, Observer, Plan, carry_out, gather, plan
+from auditctl.inspection.plans import Gathered, Observer, Plan, carry_out, gather, plan
 from auditctl.inspection.search import Target
 from auditctl.inspection.single import examine_as
-from auditctl.inspection.whole_run import Inspection, complete, nothing
+from auditctl.inspection.whole import Inspection, complete, nothing
 from auditctl.kinds.journal import family, rules
 from auditctl.kinds.journal.as_run import RUNTIME, outline_of
 from auditctl.kinds.journal.detect import JOURNAL, name_identity

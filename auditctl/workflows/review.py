@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hashlib import file_digest
 from typing import Any, NamedTuple
 
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.journal.results import facts_of
 from auditctl.model.errors import UsageError
 from auditctl.text.masking import mask

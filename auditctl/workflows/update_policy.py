@@ -11,9 +11,9 @@ from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.config.widened import widened
 from auditctl.evidence.settings import read_setting
-from auditctl.inspection.run import Observer
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.settings import load_settings
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.base import HasRuns
 from auditctl.kinds.registry import KINDS
 from auditctl.model.errors import UsageError

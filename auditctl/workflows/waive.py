@@ -12,9 +12,9 @@ from auditctl.config.needs import Keep
 from auditctl.config.options import Options
 from auditctl.config.policy import REASON_PLACEHOLDER, Waiver
 from auditctl.config.tomledit import Document
-from auditctl.inspection.run import Observer
+from auditctl.inspection.plans import Observer
 from auditctl.inspection.settings import checked_policy, load_settings
-from auditctl.inspection.whole_run import Inspection
+from auditctl.inspection.whole import Inspection
 from auditctl.kinds.registry import check_waivable
 from auditctl.model.errors import UsageError
 from auditctl.model.report import Finding, Result, Verdict
@@ -109,7 +109,7 @@ def _storable(text: str) -> str:
 
 def _choose(inspection: Inspection, choice: Choice) -> list[_Chosen]:
     """Return the one file that was inspected, or each copy of the chosen run."""
-    files = [result for result in inspection.results if not result.about_run]
+    files = [result for result in inspection.results if not result.about_all]
     if choice.prefix is None:
         if len(files) != 1:
             raise UsageError(f"there are {count(len(files), 'file')} here; name one, or pick a run with --run")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from auditctl.inspection import run as inspection_run
+from auditctl.inspection import plans
 from tests.harness import FIXTURES, SIGNED, save
 from tests.producers import capsule, catalog, claude_code, journal, seal
 from tests.tools import manual
@@ -338,13 +338,13 @@ def outcome(auditctl, monkeypatch):
     stored = "inspect", "failed.jsonl", "fixtures/catalog.json", "--format", "json"
     auditctl(*stored, "--output", "report.json")
     auditctl(*stored, "--policy", "warns.toml", "--output", "warned.json")
-    jobs, inspect_targets = [], inspection_run.inspect_targets
+    jobs, inspect_targets = [], plans.inspect_targets
 
     def counting(targets, context, progress):
         jobs.append(context.jobs)
         return inspect_targets(targets, context, progress)
 
-    monkeypatch.setattr(inspection_run, "inspect_targets", counting)
+    monkeypatch.setattr(plans, "inspect_targets", counting)
 
     def run(line):
         save("keys.toml", f'version = 1\n[[key]]\nname = "demo"\ned25519 = "{journal.KEY}"\n')

@@ -60,7 +60,7 @@ class Key:
 
 
 class Trust(NamedTuple):
-    """The keys and identities of a run. `explicit` means that the caller named some, and so expects signed evidence."""
+    """The keys and identities in force. `explicit` means that the caller named some, and so expects signed evidence."""
 
     keys: tuple[Key, ...] = ()
     explicit: bool = False

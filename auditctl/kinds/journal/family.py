@@ -153,7 +153,7 @@ def _node(depth: int, entry: Child | None, result: Result | None) -> Node:
 
 def family_calls(members: Sequence[Result], others: Sequence[Result]) -> list[Block]:
     """Return the Retry line and the calls of a family. `others` are reported beside it, and may cast doubt on it."""
-    doubtful = [result for result in others if not result.about_run and result.verdict is not Verdict.PASS]
+    doubtful = [result for result in others if not result.about_all and result.verdict is not Verdict.PASS]
     line = retry_line([*members, *(replace(result, facts={}) for result in doubtful)], whole_family=True)
     runs = [facts for result in members if (facts := facts_of(result))]
     runs.sort(key=lambda run: (parse_time(run["first_record_at"] or "1970-01-01"), run["run_id"] or ""))

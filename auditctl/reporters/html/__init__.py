@@ -52,7 +52,7 @@ def render(page: Page) -> Iterator[str]:
 def _listing(page: Page) -> Listing | None:
     if page.layout.listing:
         return page.layout.listing()
-    files = sum(not result.about_run for result in page.report.results)
+    files = sum(not result.about_all for result in page.report.results)
     return list_results(page) if files > 1 else None
 
 

@@ -33,7 +33,7 @@ _MOST_RUNS_OF_A_FILE = 10
 def list_results(page: Page) -> Listing:
     """Return a row for each result, the worst first."""
     sections, names = common.worst_first(page.sections), Rows(page)
-    has_kinds = len({section.result.kind for section in sections if not section.result.about_run}) > 1
+    has_kinds = len({section.result.kind for section in sections if not section.result.about_all}) > 1
     runs = OpenedRuns(page.report)
     rows = [_row(section, names, has_kinds, runs) for section in sections[:_MOST_RESULTS]]
     columns = "Verdict", *names.headings, "Kind", "Time (UTC)", "Status", "Tokens", "Summary"
@@ -43,7 +43,7 @@ def list_results(page: Page) -> Listing:
             f"This page lists the worst {_MOST_RESULTS:,} of {len(sections):,} results. --format json has all."
         )
     verdicts = [verdict.value for verdict in Verdict]
-    are_runs = "Run" in names.headings and all(one.view.summary.run_ids or one.result.about_run for one in sections)
+    are_runs = "Run" in names.headings and all(one.view.summary.run_ids or one.result.about_all for one in sections)
     return Listing(
         "result",
         list(columns),
@@ -58,7 +58,7 @@ def list_results(page: Page) -> Listing:
 
 def _row(section: Section, names: Rows, has_kinds: bool, runs: OpenedRuns) -> ListRow:
     result, summary = section.result, section.view.summary
-    own = [] if result.about_run else runs.in_file(result.path)
+    own = [] if result.about_all else runs.in_file(result.path)
     # A file's own count may include its children's tokens, which have their own rows.
     spent = [sum(run["tokens"].values()) for run in own if run["tokens"] is not None]
     tokens = (sum(spent) if spent else None) if own else summary.tokens
