@@ -14,6 +14,8 @@ from auditctl.version import __version__
 
 ABOUT = """Inspect the audit evidence that AI-agent runtimes leave on disk.
 
+To see what your own coding agents did, start with: auditctl risks --local
+
 Kinds: {kinds}.
 
 Exit codes: 0 pass, 1 invalid, 2 attention, 3 unproven, 4 unreadable, 64 usage error, 70 internal error, 130 interrupt.
@@ -81,7 +83,8 @@ def build_app(words: Sequence[str] = ()) -> TyperGroup:
     for path in chosen or COMMANDS:
         group = root
         if len(path) > 1:
-            new = TyperGroup(name=path[0], help=GROUPS[path[0]], no_args_is_help=True, rich_markup_mode=None)
+            about = GROUPS[path[0]]
+            new = TyperGroup(name=path[0], help=about, short_help=about, no_args_is_help=True, rich_markup_mode=None)
             group = cast(TyperGroup, root.commands.setdefault(path[0], new))
         function = getattr(import_module(f"auditctl.cli.commands.{COMMANDS[path]}"), f"{path[-1]}_command")
         group.add_command(Command(path[-1], function))

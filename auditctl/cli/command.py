@@ -50,7 +50,10 @@ class Command(TyperCommand):
             for field in (field for field in declared._fields if field in note.fields):
                 annotation = get_args(declared.__annotations__[field])
                 params.append(_parameter(f"{parameter.name}__{field}", *annotation))
-        super().__init__(name, callback=self._call, params=params, help=inspect.getdoc(function), rich_markup_mode=None)
+        text = inspect.getdoc(function) or ""
+        # Given the first line as the short help, the list of commands wraps it. Otherwise it would cut it off.
+        summary = text.partition("\n")[0]
+        super().__init__(name, callback=self._call, params=params, help=text, short_help=summary, rich_markup_mode=None)
 
     def _call(self, **values: Any) -> int | None:
         given: dict[str, Any] = {}
