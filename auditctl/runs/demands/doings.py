@@ -85,7 +85,8 @@ def check_paths(run: Run, demands: Demands) -> Iterator[Breach]:
             named.update(entries)
             for entry in entries:
                 message = f"{effect_words(effect, call.took_effect)}, which is in deny_paths"
-                yield Breach("deny_paths", rules.PATH, message, effect.target, entry=entry)
+                subject = entry if _is_in_a_command(effect.target or "", call) else effect.target
+                yield Breach("deny_paths", rules.PATH, message, subject, entry=entry)
             if allowed is not None and not entries and call.may_have_acted and _is_lasting_change(effect):
                 yield from _check_change(effect, allowed, project)
         for path in _mentioned_paths(call, project) if demands.get("deny_paths") else ():
@@ -94,6 +95,12 @@ def check_paths(run: Run, demands: Demands) -> Iterator[Breach]:
                 yield Breach("deny_paths", rules.PATH, message, entry, entry=entry)
 
     return per_call(check, gated_calls(run))
+
+
+def _is_in_a_command(path: str, call: Call) -> bool:
+    """Whether a word of a command names the file, and not a redirection or a tool. Waivers then go by the entry."""
+    name = path.rpartition("/")[2]
+    return any(name in word for words in call.action.commands for word in words[1:])
 
 
 def _is_lasting_change(effect: Effect) -> bool:
