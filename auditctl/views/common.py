@@ -11,6 +11,9 @@ from auditctl.runs.rows import Origin, RiskRow
 from auditctl.text.wording import count
 from auditctl.views.listing import Sheet
 
+# Scripts pick columns by their position, so the columns of newer members follow all the others.
+_LAST_COLUMNS = ("branches", "pull_requests", "effects", "took_effect", "risk")
+
 
 def short_projects(rows: Sequence[Origin | RiskRow]) -> list[str]:
     """Return as much of each row's project as tells it from the others."""
@@ -91,4 +94,4 @@ def sheet_of(rows: Sequence[Mapping[str, Any]], row_type: type) -> Sheet:
             columns += [(member, part) for part in parts]
         elif member in row_type.__required_keys__ or (rows and member in rows[0]):  # type: ignore[attr-defined]
             columns.append((member,))
-    return Sheet(columns, rows)
+    return Sheet(sorted(columns, key=lambda column: column[0] in _LAST_COLUMNS), rows)
