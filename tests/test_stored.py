@@ -93,3 +93,67 @@ def test_a_policy_with_a_waiver_and_a_report_with_a_transcript_keep_their_meanin
     assert [(kind, verdict) for kind, verdict, _ in stored] == [("transcript", "unproven"), ("journal", "pass")]
     assert standing(auditctl.json("inspect", "evidence", *flags).report) == stored
     assert standing(auditctl.json("merge", "report.json", *flags).report) == stored
+
+
+@pytest.fixture
+def agents():
+    shutil.copytree(STORED / "0.3.0/agents", ".", dirs_exist_ok=True)
+
+
+def stored_report(name):
+    return json.loads(Path(name).read_bytes())
+
+
+def test_a_policy_for_transcripts_and_its_waivers_give_the_same_findings(auditctl, agents):
+    def findings(report):
+        return {
+            (result["path"], result["verdict"], found["code"], found["subject"], found["waived"])
+            for result in report["results"]
+            for found in result["findings"]
+        }
+
+    stored = findings(stored_report("inspect.json"))
+    assert sum(waived for *_, waived in stored) == 2
+    assert findings(auditctl.json("inspect", "evidence", "--policy", "policy.toml", *THEN).report) == stored
+    assert findings(auditctl.json("merge", "inspect.json", "--policy", "policy.toml", *THEN).report) == stored
+
+
+def test_a_report_on_transcripts_still_serves_as_a_baseline(auditctl, agents):
+    assert auditctl("inspect", "evidence", "--policy", "policy.toml", *THEN).code == 2
+    assert auditctl("inspect", "evidence", "--policy", "policy.toml", "--baseline", "inspect.json", *THEN).code == 0
+
+
+def test_a_seal_over_transcripts_still_verifies_and_still_notices_a_change(auditctl, agents):
+    command = "inspect", "evidence", "--seal", "ci.seal", "--seal-key", "ci.pub", "--strict"
+    ran = auditctl.json(*command)
+    assert (ran.code, ran.report["seal"]["unchanged"]) == (0, 5)
+    path = Path("evidence/agent-run.jsonl")
+    path.write_bytes(path.read_bytes().replace(b"--force", b"--quiet"))
+    assert "seal/changed" in auditctl.json(*command).codes
+
+
+@pytest.mark.parametrize("command", ["runs", "calls"])
+def test_a_report_of_runs_or_calls_merges_with_every_fact(auditctl, agents, command):
+    merged = auditctl.json("merge", f"{command}.json", *THEN).report["results"]
+    stored = stored_report(f"{command}.json")["results"]
+    assert {one["path"]: one["facts"] for one in merged} == {one["path"]: one["facts"] for one in stored}
+
+
+@pytest.mark.parametrize("report", ["inspect.json", "runs.json", "calls.json"])
+@pytest.mark.parametrize("form", ["table", "html", "markdown", "sarif", "junit", "github", "jsonl"])
+def test_a_report_on_transcripts_can_be_shown_in_every_format(auditctl, agents, report, form):
+    policy = ["--policy", "policy.toml"] * (report == "inspect.json")
+    ran = auditctl("merge", report, *policy, *THEN, "--format", form)
+    assert (ran.code, "Traceback" in ran.err) == (2 if policy else 0, False)
+
+
+@pytest.mark.parametrize("command", ["runs", "calls"])
+def test_a_list_still_has_every_row_and_member_and_each_column_in_its_place(auditctl, agents, command):
+    rows, stored = auditctl.json(command, "evidence", *THEN).report[command], stored_report(f"{command}.json")[command]
+    assert [(row["path"], row["run_id"], row.get("line")) for row in rows] == [
+        (row["path"], row["run_id"], row.get("line")) for row in stored
+    ]
+    assert stored[0].keys() <= rows[0].keys()
+    columns = Path(f"{command}.csv").read_text("utf-8").splitlines()[0].split(",")
+    header = auditctl(command, "evidence", *THEN, "--format", "csv").out.splitlines()[0]
+    assert header.split(",")[: len(columns)] == columns
