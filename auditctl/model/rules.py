@@ -157,7 +157,7 @@ LINK = _input.unreadable(
 COMPRESSION = _input.unreadable(
     "compression",
     "The file is packed in a way that auditctl does not read.",
-    "Unpack it, and inspect its content. auditctl reads gzip, bzip2, xz, tar, and zip without a password.",
+    "Unpack it, and inspect its content. auditctl reads gzip, zstd, bzip2, xz, tar, and zip without a password.",
 )
 UNKNOWN_KIND = _input.unreadable(
     "unknown-kind",
@@ -187,8 +187,8 @@ SHARD_MISSING = _input.unreadable(
 NOTHING = _input.unreadable(
     "nothing",
     "A directory or list holds no evidence, so nothing was checked.",
-    "Check the path and any --exclude. A search opens only *.json, *.jsonl, *.zip, *.tar and *.tgz, which may be "
-    "compressed or rotated, and it follows no link.",
+    "Check the path and any --exclude. A search opens only *.json, *.jsonl, *.ndjson, *.zip, *.tar, *.tgz and "
+    "opencode*.db, which may be compressed or rotated, and it follows no link.",
 )
 INTERNAL = _input.unreadable(
     "internal",
