@@ -15,7 +15,7 @@ from tests.harness import A_SECRET, NOW, SIGNED, pointers, save
 from tests.producers import claude_code, journal
 from tests.producers.common import edited
 from tests.producers.documents import DOCUMENTS
-from tests.tools import manual
+from tests.tools import reference
 
 VALUE = "q7MadeUpValue41k9x2mZZ0011"
 PLANTS = [
@@ -88,7 +88,9 @@ def shows_a_secret(text):
 
 def test_every_command_that_reads_evidence_is_tried():
     lines = ["inspect", *(line for lines in COMMANDS.values() for line in lines)]
-    untried = [words for words in manual.all_commands() if not any(line.startswith(" ".join(words)) for line in lines)]
+    untried = [
+        words for words in reference.all_commands() if not any(line.startswith(" ".join(words)) for line in lines)
+    ]
     # `projection reduce` prints the producer's own bytes, which must not be changed.
     assert {words[0] for words in untried} == {"explain", "schema", "trust", "projection"}
 

@@ -10,7 +10,7 @@ import pytest
 from auditctl.inspection import plans
 from tests.harness import FIXTURES, SIGNED, save
 from tests.producers import capsule, catalog, claude_code, journal, seal
-from tests.tools import manual
+from tests.tools import reference
 
 ONCE = capsule.with_lamport(capsule.digested(capsule.content()))
 FAILED = journal.Journal().think().call("refund", "POST https://shop.example.com/refunds", error="declined").end()
@@ -305,7 +305,7 @@ EFFECTS = {
 }
 OPTIONS = [
     (" ".join(words), parameter.opts[0])
-    for words, command in manual.all_commands().items()
+    for words, command in reference.all_commands().items()
     for parameter in command.params
     if parameter.param_type_name == "option"
 ]
@@ -373,9 +373,9 @@ def test_the_option_is_applied_or_refused(outcome, command, option):
     assert set(re.findall(f"({effect})", with_it)) - set(re.findall(f"({effect})", without)), (without, with_it)
 
 
-@pytest.mark.parametrize("words", manual.all_commands(), ids=" ".join)
+@pytest.mark.parametrize("words", reference.all_commands(), ids=" ".join)
 def test_a_single_demand_cannot_be_given_twice(auditctl, words):
-    for parameter in manual.all_commands()[words].params:
+    for parameter in reference.all_commands()[words].params:
         option = parameter.opts[0]
         if parameter.param_type_name == "argument" or parameter.is_flag or parameter.multiple:
             continue
