@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -38,15 +39,39 @@ def follow(shell, page):
         assert re.fullmatch(pattern, done.stdout), (command, done.stdout)
 
 
-@pytest.mark.parametrize("page", ["../README.md", "auditctl-triage.md", "auditctl-runs.md"])
+@pytest.mark.parametrize(
+    "page", ["../README.md", "auditctl-risks.md", "auditctl-agents.md", "auditctl-triage.md", "auditctl-runs.md"]
+)
 def test_the_examples_show_real_output(shell, page):
     follow(shell, page)
 
 
+def test_the_readmes_first_answer_is_about_the_users_own_agents(shell, tmp_path, monkeypatch):
+    shutil.copytree(FIXTURES / "team/pi", tmp_path / "home/.pi/agent/sessions")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path / "home"))
+    _install, ask = examples("../README.md", "sh")[0].splitlines()
+    done = shell(ask.removeprefix(".venv/bin/"))
+    assert (done.returncode, "read ~/.aws/credentials" in done.stdout) == (2, True)
+
+
+@posix_only
+def test_the_pipe_from_an_agent_keeps_a_copy_and_fails_the_job(shell):
+    (script,) = examples("auditctl-agents.md", "sh")
+    save("job.sh", f"claude() {{ cat fixtures/agent-run.jsonl; }}\n{script}")
+    shutil.copy("fixtures/agent-policy.toml", ".")
+    assert shell("bash job.sh").returncode == 2
+    assert Path("run.jsonl").read_bytes() == (FIXTURES / "agent-run.jsonl").read_bytes()
+
+
+def test_the_row_that_the_development_page_shows_is_in_the_table():
+    (row,) = examples("auditctl-development.md", "python")
+    assert row.strip() in (ROOT / "auditctl/effects/programs/databases.py").read_text("utf-8")
+
+
 @needs("openssl")
-@pytest.mark.parametrize("page", ["auditctl-agents.md", "auditctl-auditor.md"])
-def test_the_guides_with_a_seal_can_be_followed(shell, page):
-    follow(shell, page)
+def test_the_answer_to_an_auditor_can_be_followed(shell):
+    follow(shell, "auditctl-auditor.md")
 
 
 @needs("cosign")
@@ -72,7 +97,7 @@ def test_the_gate_guide_leads_to_a_green_job_that_a_new_fault_turns_red(shell, t
 @needs("parallel")
 def test_the_manuals_examples_run(shell):
     commands = re.findall(r"(?m)^((?:.*\\\n)*.+)", "".join(examples("auditctl.md", "sh")))
-    assert len(commands) == 11
+    assert len(commands) == 13
     assert [(command, shell(command).returncode) for command in commands] == [(command, 0) for command in commands]
 
 
@@ -98,10 +123,11 @@ def test_the_manual_has_every_policy_key():
 
 def test_the_manual_has_every_finding_code_and_the_facts_of_every_kind():
     text = "".join(page.read_text("utf-8") for page in manual.PAGES)
-    assert [rule.code for rule in all_rules() if f"- `{rule.code}` (" not in text] == []
-    assert {kind for kinds in re.findall(r"generated: facts ([\w ]+) -->", text) for kind in kinds.split()} == set(
-        KINDS
-    )
+    explained = set(re.findall(r"- `([\w/-]+)` \(", text))
+    assert [rule.code for rule in all_rules() if f"`{rule.code}`" not in text] == []
+    assert [one.code for one in all_rules() if not {one.code, re.sub(r"\w+/", "KIND/", one.code)} & explained] == []
+    assert set(re.findall(r"generated: members (\w+)", text)) == {"report", *KINDS} - {"backend"}
+    assert "### BackendFacts" in text
     assert "../shared" not in text + README
 
 
