@@ -111,18 +111,22 @@ def fleet_goals(folder):
 
 
 def write_a_year(folder):
-    """50,000 journals with their claims, of which the last 200 were written in the last day."""
+    """50,000 journals with their claims, whose files were written evenly over a year."""
     for seed in range(50_000):
         run = journal.completed(seed)
         files = run.write(folder), save(run.companion(folder, "jsonl"), run.claim(result=True))
         for path in files:
-            os.utime(path, (NOON / 1000 - (seed < 49_800) * 3 * 86_400,) * 2)
+            os.utime(path, (NOON / 1000 - seed * 365 * 86_400 / 50_000,) * 2)
 
 
 def status_goals(folder):
     apart(write_a_year, folder / "year")
     cost = measure(*AUDITCTL, "status", folder / "year", *SIGNED, "--now", str(NOON + 3_600_000), runs=3)
-    yield f"status of 50,000 journals, 200 in the window: {cost}, exit {cost.exit_code}; seconds", cost.seconds, 2
+    yield (
+        f"status of 50,000 journals, 950 of them from the last week: {cost}, exit {cost.exit_code}; seconds",
+        cost.seconds,
+        2,
+    )
 
 
 def ledger_goals(folder):
