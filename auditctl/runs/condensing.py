@@ -1,13 +1,16 @@
 """Cuts a run down to what a question needs, so that thousands fit in memory and pass quickly between processes."""
 
 import copyreg
+from collections.abc import Hashable
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from auditctl.config.needs import Keep
 from auditctl.effects.model import Action, Does, Effect
 from auditctl.runs.accounts import day, digest_of
 from auditctl.runs.model import Call, Run, Tokens, Usage, add_up, grouped
+
+T = TypeVar("T", bound=Hashable)
 
 _RUNS_A_PROGRAM = (Effect(Does.RUN),)
 
@@ -28,8 +31,17 @@ def condensed(run: Run, keep: Keep, keeps_arguments: bool, is_priced: bool) -> R
         summable = grouped((one for one in usage if not one.id), lambda one: (one.spender, one.model, day(one.time)))
         sums = [group[0]._replace(tokens=add_up(one.tokens for one in group)) for group in summable.values()]
         usage = (*sums, *(one for one in usage if one.id))
-    calls = [_condensed_call(call, keep, keeps_arguments) for call in run.calls]
-    return run._replace(usage=usage, calls=calls, children=tuple(run.children), models=tuple(run.models))
+    return run._replace(
+        usage=usage,
+        calls=tuple(_condensed_call(call, keep, keeps_arguments) for call in run.calls),
+        children=tuple(run.children),
+        unlisted=tuple(run.unlisted),
+        denials=_shared(tuple(run.denials)),
+        models=_shared(tuple(run.models)),
+        recorded=_shared(tuple(run.recorded)),
+        agent=_shared(run.agent),
+        folder=_shared(run.folder),
+    )
 
 
 def _condensed_call(call: Call, keep: Keep, keeps_arguments: bool) -> Call:
@@ -41,10 +53,10 @@ def _condensed_call(call: Call, keep: Keep, keeps_arguments: bool) -> Call:
             None,
             None,
             call.id,
-            call.tool,
+            _shared(call.tool),
             *fate,
             role=call.role,
-            ran_as=call.ran_as,
+            ran_as=_shared(call.ran_as),
             action=_tools_of(call.action),
             arguments=arguments,
         )
@@ -76,10 +88,14 @@ def _risks_of(action: Action) -> Action:
     )
 
 
-@lru_cache(maxsize=256)
-def _shared(action: Action) -> Action:
-    """Return one object for equal actions, which is then sent between processes only once."""
-    return action
+def _shared(value: T) -> T:
+    """Return one object for equal values, which is then sent between processes only once."""
+    return cast(T, _first_equal(value))
+
+
+@lru_cache(maxsize=512, typed=True)
+def _first_equal(value: Hashable) -> Hashable:
+    return value
 
 
 def _without_words(action: Action) -> Action:
