@@ -34,14 +34,16 @@ def risks_layout(report: Report, asked: Asked, lists_all: bool) -> Layout:
         else:
             blocks.append(_counted(severity, same))
     is_counted = any(isinstance(block, Table) and "Runs" in block.columns for block in blocks)
+    gaps = basis(report, totals["incomplete"], only_gaps=True)
+    all_seen = "" if gaps else "nothing: each call shows what it did"
     blocks += [
-        Fields([("Not seen", unseen_words(totals["unseen"]) or "nothing: each call shows what it did")]),
+        Fields([("Not seen", unseen_words(totals["unseen"]) or all_seen)]),
         Agenda("Next", _next_steps(rows, ids, asked, is_counted)),
     ]
     headline = f"{count(totals['runs'], 'run')}, {count(totals['calls'], 'call')}: {risk_tally(totals['risks'])}"
     return Layout(
         blocks,
-        "; ".join(filter(None, (headline, basis(report, totals["incomplete"], only_gaps=True)))),
+        "; ".join(filter(None, (headline, gaps))),
         causes_only=True,
         told_codes=(rules.RISK.code, *_beside_the_point(report)),
         sheet=sheet(report, "risks", RiskRow),

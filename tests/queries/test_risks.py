@@ -163,3 +163,10 @@ def test_bytes_after_the_seal_cannot_take_a_risk_back(auditctl):
 def test_each_risk_is_explained(auditctl, name):
     ran = auditctl("explain", f"risk/{name}")
     assert (ran.code, "Recover" in ran.out, f"risk/{name}" in auditctl("explain", "risk").out) == (0, True, True)
+
+
+def test_nothing_is_said_to_be_unseen_only_if_every_file_was_read(auditctl):
+    sound = FIXTURES / "team/pi"
+    assert "each call shows what it did" in auditctl("risks", sound).out
+    ran = auditctl("risks", sound, save("cut.json", b'{"a":'))
+    assert (ran.code, "each call shows what it did" in ran.out, "Not seen" in ran.out) == (4, False, False)
