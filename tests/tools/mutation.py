@@ -29,17 +29,19 @@ NOT_RULES = ("__init__.py", "rules.py", "schema.py", "view.py", "summaries.py", 
 FILES = [
     *sorted(ROOT.glob("auditctl/validators/*.py")),
     *sorted(ROOT.glob("auditctl/text/*.py")),
+    *sorted(ROOT.glob("auditctl/effects/**/*.py")),
     *(ROOT / "auditctl" / name for name in ("model/report.py", "model/findings.py", "inspection/examine.py")),
     *sorted(path for path in ROOT.glob("auditctl/kinds/*/**/*.py") if path.name not in NOT_RULES),
 ]
 # The tests mirror the package, except for these files.
 TESTED_BY = {
-    "text/quoting.py": "text/test_secrets.py",
     "validators/signatures.py": "validators/test_digests.py",
     "validators/times.py": "validators/test_digests.py",
 }
 # These packages are tested through the commands that use them.
 TESTS_OF_PACKAGE = {
+    "text": ["text", "test_masking.py"],
+    "effects": ["effects", "queries/test_risks.py", "queries/test_effect_gate.py"],
     "seals": ["seals/test_seals.py", "seals/test_envelope.py", "inspection/test_round_trips.py"],
     "trust": ["cli/commands/test_trust.py", "cli/commands/test_trust_edits.py"],
     "config": [
