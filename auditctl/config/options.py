@@ -56,7 +56,7 @@ class Options(NamedTuple):
             "--signatures",
             "WHICH",
             "Verify all of a journal's signatures, or only the last, which covers the earlier records through the "
-            "hash chain. The default is all, except that runs and calls verify the last.",
+            "hash chain. The default is all, except that the commands about runs verify the last.",
             KEYS,
         ),
     ] = None
