@@ -128,7 +128,7 @@ class _Renderer:
         from auditctl.views.page import make_page, with_relatives
 
         if self.layout.listing:
-            return make_page(self._published, self.layout)
+            return self.page._replace(report=self._published)
         drawn = publish_answers(drawn_results(self._inspection))
         page = make_page(replace(self._published, answers=drawn), self.layout)
         return page if self.layout.overview else with_relatives(page)

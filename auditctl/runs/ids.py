@@ -15,6 +15,7 @@ class ShortIds:
     def __init__(self, run_ids: Iterable[str | None] = ()) -> None:
         parts = {part for run_id in run_ids if run_id for part in run_id.split("/", 1)}
         self._starts = Counter(part[:length] for part in parts for length in _LENGTHS if length <= len(part))
+        self._shown: dict[str | None, str] = {}  # a ledger asks once for each call of a run
 
     def _start(self, part: str) -> str:
         lengths = _LENGTHS[1:] if _STARTS_WITH_TIME.match(part) else _LENGTHS
@@ -22,7 +23,9 @@ class ShortIds:
 
     def shown(self, run_id: str | None) -> str:
         """Return the start of each part of an id."""
-        return "/".join(map(self._start, run_id.split("/", 1))) if run_id else "-"
+        if run_id not in self._shown:
+            self._shown[run_id] = "/".join(map(self._start, run_id.split("/", 1))) if run_id else "-"
+        return self._shown[run_id]
 
     def prefix(self, run_id: str) -> str:
         """Return a start of an id by which --run picks it."""
