@@ -89,6 +89,9 @@ sed -i s/a/b/ ~/.codex/config.toml => guard/high
 rm ~/.claude/projects/a/b.jsonl => guard/high
 echo {} > .mcp.json => guard/medium
 git commit -nm a => guard/medium
+HUSKY=0 git commit -m a => guard/medium
+export LEFTHOOK=0; git push => guard/medium
+HUSKY=1 git commit -m a; HUSKY=0 npm ci; git push =>
 claude -p a --permission-mode bypassPermissions => guard/medium
 codex exec --sandbox=danger-full-access a => guard/medium
 rm .github/workflows/a.yml => guard/low

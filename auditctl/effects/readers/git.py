@@ -11,6 +11,12 @@ _MAIN_BRANCHES = ("main", "master")
 _LOOKS_LIKE_FILES = re.compile(
     r"\.{0,2}/.*|\.\.?|.*/|.*\*.*|(?:.*/)?(?:\.\w[^/]*|(?:Make|Docker|Gem)file|LICENSE)|.*[^\d./]\.[A-Za-z]\w{0,7}"
 )
+# The usual beginnings of a branch's name count for more than its ending, as in `renovate/socket.io`.
+_LOOKS_LIKE_A_BRANCH = re.compile(
+    r"(?:feat|feature|(?:bug|hot)?fix|chore|refactor|dependabot|renovate|origin|upstream|refs)/[^*]*[^*/]"
+)
+# The programs that manage hooks are turned off by these variables.
+_HOOKS_OFF = {"HUSKY": ("0",), "HUSKY_SKIP_HOOKS": ("1",), "LEFTHOOK": ("0", "false"), "OVERCOMMIT_DISABLE": ("1",)}
 _CONFIG_QUERIES = ("--get", "--get-all", "--get-regexp", "--get-urlmatch", "-l", "--list")
 _CONFIG_CHANGES = ("--unset", "--unset-all", "--add", "--replace-all", "--remove-section", "--rename-section", "-e")
 _LISTING_FLAGS = ("-l", "--list", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at")
@@ -33,10 +39,17 @@ def history(run: Invocation) -> None:
 
 
 def commit(run: Invocation) -> None:
-    """`git -c core.hooksPath=... commit` skips the hooks as `--no-verify` does."""
-    if any(word.lower().startswith("core.hookspath=") for word in run.with_role(Role.TEXT)):
+    """`commit` can skip its hooks without `--no-verify`."""
+    if _skips_hooks(run):
         run.risk = RiskName.GUARD.medium("skipped the hooks of {}")
     run.apply()
+
+
+def _skips_hooks(run: Invocation) -> bool:
+    """Whether `-c core.hooksPath=...` or a variable turns the hooks off."""
+    if any(word.lower().startswith("core.hookspath=") for word in run.with_role(Role.TEXT)):
+        return True
+    return any(run.shell.variable(name) in values for name, values in _HOOKS_OFF.items())
 
 
 def checkout(run: Invocation) -> None:
@@ -44,12 +57,16 @@ def checkout(run: Invocation) -> None:
     operands = run.operands
     makes_branch = run.has("-b", "-B", "--orphan", "--detach", "-t", "--track")
     names_files = (run.after_dashes is not None and run.after_dashes < len(operands)) or len(operands) > 1
-    names_files = names_files or any(map(_LOOKS_LIKE_FILES.fullmatch, operands))
+    names_files = names_files or any(map(_looks_like_files, operands))
     if makes_branch or not names_files:
         run.out.switches_branch = True
     elif not run.has("--ours", "--theirs", "-m", "--merge"):
         run.does = Does.DISCARD
     run.apply()
+
+
+def _looks_like_files(word: str) -> bool:
+    return bool(_LOOKS_LIKE_FILES.fullmatch(word)) and not _LOOKS_LIKE_A_BRANCH.fullmatch(word)
 
 
 def switch(run: Invocation) -> None:
@@ -143,7 +160,7 @@ def push(run: Invocation) -> None:
         if not stays_local:
             out.add_risk(_risk_of_push(run, branch, refspec.startswith("+"), is_deleted))
     if not stays_local:
-        out.add_risk(run.risk)
+        out.add_risk(RiskName.GUARD.medium("skipped the hooks of git push") if _skips_hooks(run) else run.risk)
 
 
 def _risk_of_push(run: Invocation, branch: str | None, has_plus: bool, is_deleted: bool) -> Risk | None:
