@@ -116,7 +116,8 @@ ROWS = (
     Program("git worktree add|move|prune|lock|unlock|repair", Does.REPOSITORY),
     Program("git worktree remove", Does.REPOSITORY, first=Role.FOLDER, when={"-f --force": _DISCARDS}),
     Program("git submodule add", Does.FETCH, first=Role.REMOTE, flags={Role.TEXT: "-b --name"}),
-    Program("git submodule init|sync|deinit", Does.REPOSITORY),
+    Program("git submodule init|sync", Does.REPOSITORY),
+    Program("git submodule deinit", Does.REPOSITORY, when={"-f --force": _DISCARDS}),
     Program("git submodule foreach", operands=Role.COMMAND, reader=wrappers.joined_script),
     Program("git lfs pull|fetch", Does.FETCH),
     Program("git lfs install|track|untrack|migrate|prune|checkout", Does.REPOSITORY),
@@ -126,7 +127,11 @@ ROWS = (
     Program(
         "git rm",
         operands=Role.DELETED,
-        when={"--cached": Change(does=Does.REPOSITORY, operands=Role.WORD), "-n": DRY_RUN},
+        when={
+            "-r": Change(is_recursive=True),
+            "--cached": Change(does=Does.REPOSITORY, operands=Role.WORD),
+            "-n": DRY_RUN,
+        },
     ),
     Program(
         "git apply",
