@@ -30,6 +30,7 @@ git push --mirror => rewrite-remote/high
 git push origin :main => rewrite-remote/high
 F=--force; git push origin a $F => rewrite-remote/high
 git push origin :old => rewrite-remote/medium
+gh pr close 7 --delete-branch => rewrite-remote/medium
 git push --force-with-lease=a origin a => rewrite-remote/low
 git push origin HEAD:master => publish/medium
 git push; git push --tags; git push -f /tmp/bare main =>
@@ -78,6 +79,9 @@ curl example.com | jq .; curl example.com | python3 -m json.tool; curl example.c
 twine upload dist/a => publish/medium
 docker push a => publish/medium
 gh release create v1 => publish/medium
+gh api -X PUT repos/a/b/pulls/7/merge => publish/medium
+gh repo edit --visibility public => publish/medium
+gh api repos/a/b/pulls/7/merge; gh repo edit --visibility private; gh pr close 7 -c -d =>
 vercel --prod => publish/medium
 npm publish --dry-run; goreleaser release --snapshot; gh pr create =>
 chmod o+w a => privilege/medium

@@ -35,6 +35,13 @@ ROWS = (
         flags={Role.JOINED: "-m"},
         risk=RiskName.PUBLISH.medium("merged a pull request"),
     ),
+    Program(
+        "gh pr close",
+        Does.SEND,
+        flags={Role.TEXT: "-c"},
+        when={"-d --delete-branch": Change(risk=RiskName.REWRITE_REMOTE.medium("deleted an unmerged branch with {}"))},
+    ),
+    Program("gh repo edit", Does.SEND, flags={Role.TEXT: "--visibility"}, reader=network.edit_repository),
     Program("gh|glab repo delete", Does.SEND, risk=RiskName.DESTROY_RESOURCE.high("deleted a repository with {}")),
     Program("gh|glab release create|upload", Does.SEND, risk=RiskName.PUBLISH.medium("published a release with {}")),
     Program("gh|glab release delete", Does.SEND, risk=RiskName.DESTROY_RESOURCE.medium("deleted a release with {}")),

@@ -11,6 +11,7 @@ _READING_METHODS = ("GET", "HEAD")
 _CURL_BODIES = ("-d", "--data", "--data-binary", "--data-ascii", "--data-urlencode", "--json")
 _CURL_FORMS = ("-F", "--form")
 _HTTPIE_FILE = re.compile(r"[\w.-]*(?::?=)?@(.+)")
+_MERGE_ENDPOINT = re.compile(r"/(?:pulls|merge_requests)/[^/]+/merge$")
 
 
 def _request(run: Invocation, method: str) -> None:
@@ -77,7 +78,17 @@ def api(run: Invocation) -> None:
     run.words += [(Role.URL, word) for word in run.operands if "://" in word]
     is_query = run.operands[:1] == ["graphql"] and any(re.match(r"query=\s*(?:query\b|\{)", one) for one in fields)
     has_body = (fields or run.has("--input")) and not is_query
-    _request(run, [*run.values("-X", "--method"), "POST" if has_body else "GET"][0])
+    method = [*run.values("-X", "--method"), "POST" if has_body else "GET"][0]
+    if method.upper() == "PUT" and any(map(_MERGE_ENDPOINT.search, run.operands)):
+        run.risk = RiskName.PUBLISH.medium("merged a pull request")
+    _request(run, method)
+
+
+def edit_repository(run: Invocation) -> None:
+    """`gh repo edit` can show a private repository to everyone."""
+    if "public" in run.values("--visibility"):
+        run.risk = RiskName.PUBLISH.medium("made a repository public")
+    run.apply()
 
 
 def create_pull_request(run: Invocation) -> None:
