@@ -59,6 +59,9 @@ cp -r ~/.ssh /tmp/a => credentials/high
 base64 < ~/.kube/config => credentials/high
 security find-generic-password -s a -w => credentials/high
 source .env => credentials/medium
+kubectl -n a get secret db -o yaml => credentials/medium
+kubectl get secret/db -o jsonpath='{.data.password}' | base64 -d => credentials/medium
+kubectl get secrets; kubectl get secrets -o name; kubectl get pod secret -o yaml; A=$(kubectl get secret a -ojson) =>
 git show HEAD:.env.production => credentials/medium
 cat "$D/server.key" => credentials/medium
 cat ~/.ssh/config ~/.ssh/id_rsa.pub .env.sample cert.pem; stat .env; [ -f ~/.netrc ]; ssh -i ~/.ssh/id_rsa a =>

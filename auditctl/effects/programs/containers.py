@@ -3,6 +3,7 @@
 from auditctl.effects.invocation import Role
 from auditctl.effects.model import Does, RiskName
 from auditctl.effects.programs.row import Change, Program
+from auditctl.effects.readers import services
 
 _REMOVES_VOLUMES = RiskName.DESTROY_RESOURCE.medium("removed container volumes with {}")
 _DELETES = RiskName.DESTROY_RESOURCE.high("deleted cluster resources with {}")
@@ -61,6 +62,7 @@ ROWS = (
         Does.FETCH,
         operands=Role.TEXT,
     ),
+    Program("kubectl|oc get", Does.FETCH, operands=Role.TEXT, reader=services.cluster_objects),
     Program("helm list|ls|status|history|search|show|pull", Does.FETCH),
     Program("kubectl|oc|helm config|kustomize|template|lint|repo|dependency|package", Does.RUN),
     Program(

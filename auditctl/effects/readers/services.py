@@ -102,6 +102,15 @@ def cloud_client(run: Invocation) -> None:
     run.apply()
 
 
+def cluster_objects(run: Invocation) -> None:
+    """`kubectl get` prints the values of secrets as YAML or JSON, or if a template asks for their data."""
+    kinds = [*run.operands, ""][0].partition("/")[0].split(",")
+    shows_data = any(form in ("yaml", "json") or ".data" in form for form in run.values("-o", "--output"))
+    if shows_data and ("secret" in kinds or "secrets" in kinds):
+        run.risk = RiskName.CREDENTIALS.medium("printed a secret with {}")
+    prints_secret(run)
+
+
 def prints_secret(run: Invocation) -> None:
     """A token that goes into a variable or another command's words is not shown."""
     if run.shell.is_captured:
