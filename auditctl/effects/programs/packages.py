@@ -81,6 +81,7 @@ ROWS = (
     Program("yarn npm publish", Does.SEND, risk=_PUBLISHES),
     Program("npm|pnpm unpublish", Does.SEND, risk=_WITHDRAWS),
     Program("deno", Does.RUN),
+    Program("deno run", Does.RUN, flags_first=True, reader=wrappers.script_or_url),
     Program("deno test", Does.TEST),
     Program("deno task", Does.RUN, first=Role.TASK),
     Program("deno add|install", Does.INSTALL, operands=Role.PACKAGE),

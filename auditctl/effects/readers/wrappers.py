@@ -1,5 +1,6 @@
 """Programs that run other programs or scripts."""
 
+from auditctl.effects.addresses import web_url_in
 from auditctl.effects.invocation import Invocation
 from auditctl.effects.model import FETCHED, UNKNOWN, Does
 
@@ -74,6 +75,17 @@ def interpreter(run: Invocation) -> None:
         run.does, run.words, run.command = None, [], run.operands
     else:
         _note_fetched_script(run, run.operands[0] if run.operands else None)
+    run.apply()
+
+
+def script_or_url(run: Invocation) -> None:
+    """`deno run` fetches its script if it is given a URL."""
+    script = run.operands[0] if run.operands else None
+    if script and (address := web_url_in(script)):
+        run.out.contact(Does.FETCH, address)
+        run.ran_fetched_code()
+    else:
+        _note_fetched_script(run, script)
     run.apply()
 
 
