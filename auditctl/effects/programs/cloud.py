@@ -41,6 +41,13 @@ ROWS = (
     Program("wrangler pages deploy", Does.SEND, risk=_DEPLOYS),
     Program("wrangler d1 delete", Does.SEND, risk=_DESTROYS),
     Program(
+        "wrangler d1 execute",
+        Does.SEND,
+        operands=Role.TEXT,
+        flags={Role.QUERY: "--command", Role.READ: "--file"},
+        reader=services.sql_client,
+    ),
+    Program(
         "ansible-playbook",
         Does.SEND,
         flags={Role.TEXT: "-e --extra-vars"},

@@ -60,7 +60,7 @@ ROWS = (
             "db:drop db:reset db:purge db:schema:load db:migrate:reset ecto.drop ecto.reset": Change(risk=_RESETS),
         },
     ),
-    Program("manage.py|django-admin|artisan|prisma|supabase|flyway|sequelize", Does.RUN),
+    Program("manage.py|django-admin|artisan|prisma|supabase|flyway|sequelize|alembic", Does.RUN),
     Program("manage.py|django-admin|artisan test", Does.TEST),
     Program("manage.py|django-admin flush|reset_db", Does.RUN, risk=_RESETS),
     Program("artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe", Does.RUN, risk=_RESETS),
@@ -68,5 +68,6 @@ ROWS = (
     Program("prisma db push", Does.RUN, when={"--force-reset --accept-data-loss": Change(risk=_RESETS)}),
     Program("supabase db reset", Does.RUN, risk=_RESETS),
     Program("flyway clean", Does.RUN, risk=_RESETS),
+    Program("alembic downgrade", Does.RUN, when={"base": Change(risk=_RESETS)}),
     Program("sequelize db:drop", Does.RUN, risk=_RESETS),
 )
