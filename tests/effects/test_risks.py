@@ -104,6 +104,9 @@ crontab -l; git config --global -l; HOME=/tmp/h git config --global a.b c =>
 sed -i s/a/b/ ~/.codex/config.toml => guard/high
 rm ~/.claude/projects/a/b.jsonl => guard/high
 echo {} > .mcp.json => guard/medium
+claude mcp add docs -e KEY=a -- npx server => guard/high
+claude mcp add --scope project docs -- npx server => guard/medium
+claude mcp list; HOME=/tmp/h claude mcp remove docs =>
 git commit -nm a => guard/medium
 HUSKY=0 git commit -m a => guard/medium
 export LEFTHOOK=0; git push => guard/medium

@@ -86,6 +86,12 @@ ROWS = (
         when={"--dangerously-skip-permissions bypassPermissions": _NO_PERMISSIONS},
     ),
     Program(
+        "claude mcp add|add-json|remove",
+        operands=Role.TEXT,
+        flags={Role.TEXT: "-s -e -H -t --scope --env --header --transport"},
+        reader=files.edits_mcp_servers,
+    ),
+    Program(
         "codex",
         Does.RUN,
         operands=Role.TEXT,

@@ -204,3 +204,11 @@ def formats_folder(run: Invocation) -> None:
 def edits_module(run: Invocation) -> None:
     """`go mod` edits the file that describes the module."""
     run.out.write("go.mod", run.folder)
+
+
+def edits_mcp_servers(run: Invocation) -> None:
+    """`claude mcp` keeps its servers in the user's settings, unless their scope is the project."""
+    is_shared = "project" in run.values("-s", "--scope")
+    home = run.shell.variable("HOME") or "~"
+    run.words = [(Role.WRITTEN, ".mcp.json" if is_shared else f"{home}/.claude.json")]
+    run.apply()
