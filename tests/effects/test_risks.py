@@ -62,6 +62,17 @@ cp -r ~/.ssh /tmp/a => credentials/high
 base64 < ~/.kube/config => credentials/high
 security find-generic-password -s a -w => credentials/high
 source .env => credentials/medium
+op read op://a/b/c => credentials/medium
+vault kv get secret/a => credentials/medium
+doppler secrets get A => credentials/medium
+gcloud secrets versions access latest --secret=a => credentials/medium
+az keyvault secret show --name a => credentials/medium
+aws sts get-session-token => credentials/medium
+aws ssm get-parameter --name a --with-decryption => credentials/medium
+A=$(op read op://a/b/c) make; aws ssm get-parameter --name a; vault status; gcloud secrets versions list a =>
+gcloud secrets delete a => destroy-resource/high
+op run --env-file .env -- terraform destroy => destroy-resource/high
+doppler run -p a -- dropdb a => destroy-resource/high
 kubectl -n a get secret db -o yaml => credentials/medium
 kubectl get secret/db -o jsonpath='{.data.password}' | base64 -d => credentials/medium
 kubectl get secrets; kubectl get secrets -o name; kubectl get pod secret -o yaml; A=$(kubectl get secret a -ojson) =>

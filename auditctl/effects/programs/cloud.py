@@ -7,7 +7,13 @@ from auditctl.effects.readers import network, services
 
 _DESTROYS = RiskName.DESTROY_RESOURCE.high("destroyed infrastructure with {}")
 _DEPLOYS = RiskName.PUBLISH.medium("deployed with {}")
+_PRINTS_SECRET = RiskName.CREDENTIALS.medium("printed a secret with {}")
 _COPY = {Role.TEXT: "--exclude --include --acl --storage-class --content-type --cache-control --sse --metadata"}
+
+
+def _prints_secret(names: str) -> Program:
+    return Program(names, Does.FETCH, operands=Role.TEXT, risk=_PRINTS_SECRET, reader=services.prints_secret)
+
 
 ROWS = (
     Program(
@@ -72,6 +78,30 @@ ROWS = (
         risk=RiskName.CREDENTIALS.medium("printed credentials with {}"),
         reader=services.prints_secret,
     ),
+    _prints_secret("aws sts get-session-token"),
+    _prints_secret("gcloud secrets versions access"),
+    _prints_secret("az keyvault secret show"),
+    Program(
+        "aws ssm get-parameter|get-parameters|get-parameters-by-path",
+        Does.FETCH,
+        operands=Role.TEXT,
+        when={"--with-decryption": Change(risk=_PRINTS_SECRET)},
+        reader=services.prints_secret,
+    ),
+    Program("op|vault|doppler", Does.RUN),
+    Program(
+        "op|doppler run",
+        operands=Role.COMMAND,
+        flags={
+            Role.TEXT: "-p -c -t --project --config --token --account",
+            Role.WORD: "--env-file",
+            Role.SCRIPT: "--command",
+        },
+    ),
+    Program("op plugin run", operands=Role.COMMAND),
+    _prints_secret("op read"),
+    _prints_secret("vault kv get"),
+    _prints_secret("doppler secrets get"),
     Program("aws s3 cp|mv|sync", flags=_COPY, reader=network.remote_copy),
     Program("gcloud storage cp|mv|rsync", flags=_COPY, reader=network.remote_copy),
     Program("gsutil cp|mv|rsync", flags=_COPY, reader=network.remote_copy),
