@@ -116,6 +116,10 @@ class Invocation:
         """Return the words that have a role."""
         return [word for own, word in self.words if own is role]
 
+    def in_home(self, name: str) -> str:
+        """Return the path of a file in the home folder, which the call may have moved by setting HOME."""
+        return f"{self.shell.variable('HOME') or '~'}/{name}"
+
     def apply(self) -> None:
         """Add the effects that the program's row and the roles of its words give."""
         out, folder, start = self.out, self.folder, len(self.out.effects)

@@ -209,6 +209,5 @@ def edits_module(run: Invocation) -> None:
 def edits_mcp_servers(run: Invocation) -> None:
     """`claude mcp` keeps its servers in the user's settings, unless their scope is the project."""
     is_shared = "project" in run.values("-s", "--scope")
-    home = run.shell.variable("HOME") or "~"
-    run.words = [(Role.WRITTEN, ".mcp.json" if is_shared else f"{home}/.claude.json")]
+    run.words = [(Role.WRITTEN, ".mcp.json" if is_shared else run.in_home(".claude.json"))]
     run.apply()

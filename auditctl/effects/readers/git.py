@@ -132,7 +132,7 @@ def config(run: Invocation) -> None:
         return
     files = run.values("-f", "--file")
     if run.has("--global"):
-        files.append(run.shell.variable("GIT_CONFIG_GLOBAL") or f"{run.shell.variable('HOME') or '~'}/.gitconfig")
+        files.append(run.shell.variable("GIT_CONFIG_GLOBAL") or run.in_home(".gitconfig"))
     elif run.has("--system"):
         files.append("/etc/gitconfig")
     run.words = [(Role.WRITTEN, file) for file in files]
