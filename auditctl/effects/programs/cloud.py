@@ -7,12 +7,11 @@ from auditctl.effects.readers import network, services
 
 _DESTROYS = RiskName.DESTROY_RESOURCE.high("destroyed infrastructure with {}")
 _DEPLOYS = RiskName.PUBLISH.medium("deployed with {}")
-_PRINTS_SECRET = RiskName.CREDENTIALS.medium("printed a secret with {}")
 _COPY = {Role.TEXT: "--exclude --include --acl --storage-class --content-type --cache-control --sse --metadata"}
 
 
 def _prints_secret(names: str) -> Program:
-    return Program(names, Does.FETCH, operands=Role.TEXT, risk=_PRINTS_SECRET, reader=services.prints_secret)
+    return Program(names, Does.FETCH, operands=Role.TEXT, risk=services.PRINTS_SECRET, reader=services.prints_secret)
 
 
 ROWS = (
@@ -78,14 +77,13 @@ ROWS = (
         risk=RiskName.CREDENTIALS.medium("printed credentials with {}"),
         reader=services.prints_secret,
     ),
-    _prints_secret("aws sts get-session-token"),
     _prints_secret("gcloud secrets versions access"),
     _prints_secret("az keyvault secret show"),
     Program(
         "aws ssm get-parameter|get-parameters|get-parameters-by-path",
         Does.FETCH,
         operands=Role.TEXT,
-        when={"--with-decryption": Change(risk=_PRINTS_SECRET)},
+        when={"--with-decryption": Change(risk=services.PRINTS_SECRET)},
         reader=services.prints_secret,
     ),
     Program("op|vault|doppler", Does.RUN),

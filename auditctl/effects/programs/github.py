@@ -29,12 +29,7 @@ ROWS = (
     Program("gh|glab repo|gist clone", Does.FETCH, first=Role.REMOTE),
     Program("gh|glab pr|mr checkout", Does.FETCH, reader=git.switch),
     Program("gh|glab pr|mr create", Does.SEND, reader=network.create_pull_request),
-    Program(
-        "gh|glab pr|mr merge",
-        Does.SEND,
-        flags={Role.JOINED: "-m"},
-        risk=RiskName.PUBLISH.medium("merged a pull request"),
-    ),
+    Program("gh|glab pr|mr merge", Does.SEND, flags={Role.JOINED: "-m"}, risk=network.MERGES),
     Program(
         "gh pr close",
         Does.SEND,

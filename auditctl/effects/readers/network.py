@@ -12,6 +12,7 @@ _CURL_BODIES = ("-d", "--data", "--data-binary", "--data-ascii", "--data-urlenco
 _CURL_FORMS = ("-F", "--form")
 _HTTPIE_FILE = re.compile(r"[\w.-]*(?::?=)?@(.+)")
 _MERGE_ENDPOINT = re.compile(r"/(?:pulls|merge_requests)/[^/]+/merge$")
+MERGES = RiskName.PUBLISH.medium("merged a pull request")
 
 
 def _request(run: Invocation, method: str) -> None:
@@ -80,7 +81,7 @@ def api(run: Invocation) -> None:
     has_body = (fields or run.has("--input")) and not is_query
     method = [*run.values("-X", "--method"), "POST" if has_body else "GET"][0]
     if method.upper() == "PUT" and any(map(_MERGE_ENDPOINT.search, run.operands)):
-        run.risk = RiskName.PUBLISH.medium("merged a pull request")
+        run.risk = MERGES
     _request(run, method)
 
 

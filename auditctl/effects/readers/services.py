@@ -18,7 +18,10 @@ _CLOUD_READS = re.compile(
     r"(?:describe|list|get|show|lookup|head|filter|search)(?:-.*)?|ls|cat|read|tail|logs|query|scan"
 )
 _CLOUD_DEPLOYS = re.compile(r"deploy|publish(?:-.*)?|create-deployment|update-function-code|(?:create|update)-stack")
-_CLOUD_TOKENS = re.compile(r"print-(?:access|identity)-token|get-(?:access-token|secret-value)|export-credentials")
+_CLOUD_TOKENS = re.compile(
+    r"print-(?:access|identity)-token|get-(?:access-token|session-token|secret-value)|export-credentials"
+)
+PRINTS_SECRET = RiskName.CREDENTIALS.medium("printed a secret with {}")
 
 
 def _statements(run: Invocation) -> list[str]:
@@ -107,7 +110,7 @@ def cluster_objects(run: Invocation) -> None:
     kinds = [*run.operands, ""][0].partition("/")[0].split(",")
     shows_data = any(form in ("yaml", "json") or ".data" in form for form in run.values("-o", "--output"))
     if shows_data and ("secret" in kinds or "secrets" in kinds):
-        run.risk = RiskName.CREDENTIALS.medium("printed a secret with {}")
+        run.risk = PRINTS_SECRET
     prints_secret(run)
 
 
